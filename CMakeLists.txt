@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(tilewave VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TILEWAVE_TESTS "Build the tests" OFF)
+option(TILEWAVE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+
+set(layers core io schedulers graph codelets workflows)
+foreach(layer IN LISTS layers)
+  add_subdirectory(${layer})
+endforeach()
+tilewave_add_library(${layers})
+
+add_subdirectory(workflows/examples)
+add_subdirectory(tools)
+if(TILEWAVE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

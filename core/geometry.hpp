@@ -1,0 +1,84 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tilewave {
+
+using Index = std::int64_t;
+
+/// A position, or a distance along each axis.
+struct Point {
+  Index x = 0;
+  Index y = 0;
+  Index z = 0;
+
+  friend bool operator==(const Point&, const Point&) = default;
+  friend Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+  friend Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+};
+
+inline Point min_per_axis(Point a, Point b) {
+  return {std::min(a.x, b.x), std::min(a.y, b.y), std::min(a.z, b.z)};
+}
+
+inline Point max_per_axis(Point a, Point b) {
+  return {std::max(a.x, b.x), std::max(a.y, b.y), std::max(a.z, b.z)};
+}
+
+/// Flat images have a depth of 1.
+struct Size {
+  Index width = 0;
+  Index height = 0;
+  Index depth = 1;
+
+  Index pixels() const { return width * height * depth; }
+  friend bool operator==(const Size&, const Size&) = default;
+};
+
+/// The pixels from `begin` up to, but without, `end`.
+struct Box {
+  Point begin;
+  Point end;
+
+  static Box at(Point corner, Size size) {
+    return {corner, corner + Point{size.width, size.height, size.depth}};
+  }
+  static Box of(Size size) { return at({}, size); }
+
+  Index width() const { return end.x - begin.x; }
+  Index height() const { return end.y - begin.y; }
+  Index depth() const { return end.z - begin.z; }
+  Size size() const { return {width(), height(), depth()}; }
+  bool empty() const { return width() <= 0 || height() <= 0 || depth() <= 0; }
+  bool contains(const Box& other) const {
+    return min_per_axis(begin, other.begin) == begin && max_per_axis(end, other.end) == end;
+  }
+  Box grown(Point margin) const { return {begin - margin, end + margin}; }
+  Box moved(Point offset) const { return {begin + offset, end + offset}; }
+
+  friend bool operator==(const Box&, const Box&) = default;
+};
+
+inline Box intersection(const Box& a, const Box& b) {
+  return {max_per_axis(a.begin, b.begin), min_per_axis(a.end, b.end)};
+}
+
+/// The smallest box around both. Empty boxes are ignored.
+Box hull(const Box& a, const Box& b);
+
+/// Up to six disjoint boxes that cover what `hole` leaves of `box`.
+std::vector<Box> difference(const Box& box, const Box& hole);
+
+/// "640 x 480", or "64 x 64 x 20" for a volume.
+std::string to_string(Size size);
+
+/// Which pixels are neighbours: those that share a side, or also those that share a corner.
+enum class Connectivity { four = 4, eight = 8 };
+
+constexpr Index divide_up(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
+constexpr Index round_up(Index value, Index step) { return divide_up(value, step) * step; }
+
+}  // namespace tilewave

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "tilewave/core/geometry.hpp"
+
+namespace tilewave {
+
+/// The pixels of row `y` from `begin` up to, but without, `end`, in image coordinates.
+struct Run {
+  std::int32_t y = 0;
+  std::int32_t begin = 0;
+  std::int32_t end = 0;
+
+  Index length() const { return end - begin; }
+  Point first() const { return {begin, y}; }
+  Box box() const { return {{begin, y, 0}, {end, y + 1, 1}}; }
+  friend auto operator<=>(const Run&, const Run&) = default;
+};
+
+/// One object: at least one run, in raster order, with gaps between the runs of a row.
+using Object = std::span<const Run>;
+
+inline Index area_of(Object object) {
+  Index area = 0;
+  for (const Run& run : object) area += run.length();
+  return area;
+}
+
+inline Box box_of(Object object) {
+  Box box{{object[0].begin, object[0].y, 0}, {object[0].end, object.back().y + 1, 1}};
+  for (const Run& run : object) {
+    box.begin.x = std::min<Index>(box.begin.x, run.begin);
+    box.end.x = std::max<Index>(box.end.x, run.end);
+  }
+  return box;
+}
+
+}  // namespace tilewave

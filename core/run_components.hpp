@@ -1,0 +1,20 @@
+#pragma once
+
+#include "tilewave/core/object.hpp"
+#include "tilewave/core/scratch.hpp"
+
+namespace tilewave::detail {
+
+/// The connected components of one binary tile, in scratch memory.
+struct RunComponents {
+  std::span<const Run> runs;  ///< In raster order.
+  /// For each run. Components count from 0 in the raster order of their first pixels.
+  std::span<const std::int32_t> component;
+  std::int32_t count = 0;
+};
+
+/// Finds the components of the pixels that equal `value`.
+RunComponents find_run_components(const ConstView& mask, bool value, Connectivity connectivity,
+                                  Scratch& scratch);
+
+}  // namespace tilewave::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "tilewave/core/runtime/options.hpp"
+#include "tilewave/core/runtime/ranks.hpp"
+#include "tilewave/core/runtime/spill.hpp"
+
+namespace tilewave::detail {
+
+/// Keeps MPI and StarPU running. There is at most one in a process.
+class Engine {
+ public:
+  explicit Engine(const RuntimeOptions& options);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  Ranks& ranks() { return ranks_; }
+  Spill& spill() { return spill_; }
+  const RuntimeInfo& info() const { return info_; }
+
+  /// Takes `count` MPI tags that no handle has had, and returns the first.
+  Index reserve_tags(Index count) { return (next_tag_ += count) - count; }
+
+ private:
+  /// Refuses a second engine before it can touch MPI.
+  struct OnlyOne {
+    OnlyOne();
+    OnlyOne(const OnlyOne&) = delete;
+    OnlyOne& operator=(const OnlyOne&) = delete;
+    ~OnlyOne();
+  };
+
+  OnlyOne only_one_;
+  Ranks ranks_;
+  Spill spill_;
+  RuntimeInfo info_;
+  Index next_tag_ = 0;
+};
+
+}  // namespace tilewave::detail

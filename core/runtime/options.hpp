@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tilewave/core/geometry.hpp"
+
+namespace tilewave {
+
+/// Workers and the scheduling policy come from StarPU's variables, and ranks from `mpirun`.
+struct RuntimeOptions {
+  /// The budget of each rank for tiles and objects; what exceeds it goes to `scratch`.
+  /// 0 shares half of the machine's memory among its ranks.
+  Index memory_bytes = 0;
+  /// Empty for the system's temporary directory.
+  std::filesystem::path scratch;
+};
+
+/// What this build runs with, on this rank.
+struct RuntimeInfo {
+  std::string starpu_version;
+  bool starpu_has_cuda = false;
+  int cores = 0;             ///< This rank's share of those that it may run on.
+  int most_cpu_workers = 0;  ///< The limit that StarPU was built with.
+  std::string scheduler;
+  std::vector<std::string> workers;
+  Index memory_bytes = 0;
+};
+
+std::string version();
+
+/// Whether an MPI launcher such as `mpirun` or `srun` started this process.
+bool started_by_launcher();
+
+}  // namespace tilewave

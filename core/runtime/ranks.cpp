@@ -1,0 +1,194 @@
+#include "tilewave/core/runtime/ranks.hpp"
+
+#include <fmt/core.h>
+#include <mpi.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <thread>
+
+#include "tilewave/core/runtime/options.hpp"
+
+namespace tilewave {
+
+bool started_by_launcher() {
+  const auto names = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"};
+  return std::any_of(names.begin(), names.end(),
+                     [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+namespace detail {
+namespace {
+
+void set_open_mpi_defaults() {
+  // Else StarPU's progress thread spins on a core that a worker needs.
+  setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
+  if (started_by_launcher()) return;
+  // A lone process needs no daemon and no search for networks, which take a third of a second.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self", 0);
+}
+
+/// Runs a non-blocking call to its end. MPI's own wait would spin.
+template <class Start>
+void complete(Start&& start) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  start(&request);
+  for (int done = 0;; std::this_thread::sleep_for(std::chrono::microseconds(50))) {
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (done != 0) return;
+  }
+}
+
+/// The message, after one letter for the kind of the error.
+std::string describe(const std::exception_ptr& failure) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const UsageError& error) {
+    return std::string("U") + error.what();
+  } catch (const std::bad_alloc&) {
+    return "Eout of memory; choose smaller tiles or a smaller memory budget";
+  } catch (const std::exception& error) {
+    return std::string("E") + error.what();
+  } catch (...) {
+    return "Ean operation threw something that is not a std::exception";
+  }
+}
+
+}  // namespace
+
+struct Ranks::Communicators {
+  MPI_Comm all = MPI_COMM_NULL;
+  MPI_Comm node = MPI_COMM_NULL;
+};
+
+Ranks::Ranks() : communicators_(std::make_unique<Communicators>()) {
+  int started = 0;
+  int ended = 0;
+  int threading = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  if (ended != 0)
+    throw UsageError("MPI cannot start twice: keep one Runtime for the whole program");
+  started_mpi_ = started == 0;
+  if (started_mpi_) {
+    set_open_mpi_defaults();
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &threading);
+  }
+  MPI_Query_thread(&threading);
+  if (threading < MPI_THREAD_MULTIPLE) {
+    throw Error("MPI runs without MPI_THREAD_MULTIPLE; use an MPI library that offers it");
+  }
+  MPI_Comm_dup(MPI_COMM_WORLD, &communicators_->all);
+  MPI_Comm_split_type(communicators_->all, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
+                      &communicators_->node);
+  MPI_Comm_rank(communicators_->all, &rank_);
+  MPI_Comm_size(communicators_->all, &count_);
+}
+
+Ranks::~Ranks() {
+  MPI_Comm_free(&communicators_->node);
+  MPI_Comm_free(&communicators_->all);
+  if (started_mpi_) MPI_Finalize();
+}
+
+std::vector<Ranks::State> Ranks::exchange(State mine) {
+  std::vector<State> states(count_);
+  complete([&](MPI_Request* request) {
+    MPI_Iallgather(&mine, sizeof mine, MPI_BYTE, states.data(), sizeof mine, MPI_BYTE,
+                   communicators_->all, request);
+  });
+  return states;
+}
+
+void Ranks::agree(const std::exception_ptr& failure) {
+  const std::vector<State> states = exchange(failure ? State::failed : State::working);
+  const auto first_in = [&](State state) {
+    return static_cast<int>(std::find(states.begin(), states.end(), state) - states.begin());
+  };
+  if (const int gone = first_in(State::leaving); gone < count_) {
+    throw Error(fmt::format("rank {} ended before the others; see its own message", gone));
+  }
+  const int culprit = first_in(State::failed);
+  if (culprit == count_) return;
+  std::string message = culprit == rank_ ? describe(failure) : "";
+  broadcast_resized(message, culprit);
+  if (message[0] == 'U') throw UsageError(message.substr(1));
+  throw Error(message.substr(1));
+}
+
+void Ranks::together(const std::function<void()>& work) {
+  std::exception_ptr failure;
+  try {
+    work();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  agree(failure);
+}
+
+void Ranks::leave() {
+  const std::vector<State> all_leaving(count_, State::leaving);
+  while (exchange(State::leaving) != all_leaving) {
+  }
+}
+
+void Ranks::abort(const std::string& reason) const {
+  fmt::print(stderr, "tilewave: rank {}: {}\n", rank_, reason);
+  MPI_Abort(communicators_->all, 1);
+  std::abort();
+}
+
+void Ranks::sum(std::span<Index> values) {
+  complete([&](MPI_Request* request) {
+    MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T,
+                   MPI_SUM, communicators_->all, request);
+  });
+}
+
+void Ranks::broadcast(Bytes bytes, int root) {
+  while (!bytes.empty()) {
+    const std::size_t step = std::min<std::size_t>(bytes.size(), 1U << 30);  // Counts are ints.
+    complete([&](MPI_Request* request) {
+      MPI_Ibcast(bytes.data(), static_cast<int>(step), MPI_BYTE, root, communicators_->all,
+                 request);
+    });
+    bytes = bytes.subspan(step);
+  }
+}
+
+int Ranks::count_on_node(Index key) {
+  int on_node = 0;
+  MPI_Comm_size(communicators_->node, &on_node);
+  std::vector<Index> keys(on_node);
+  complete([&](MPI_Request* request) {
+    MPI_Iallgather(&key, 1, MPI_INT64_T, keys.data(), 1, MPI_INT64_T, communicators_->node,
+                   request);
+  });
+  return static_cast<int>(std::count(keys.begin(), keys.end(), key));
+}
+
+std::vector<std::byte> Ranks::concatenate_bytes(ConstBytes mine) {
+  std::vector<Index> sizes(count_);
+  sizes[rank_] = std::ssize(mine);
+  sum(sizes);
+  std::vector<int> counts;
+  std::vector<int> offsets;
+  Index total = 0;
+  for (const Index size : sizes) {
+    offsets.push_back(static_cast<int>(total));
+    counts.push_back(static_cast<int>(size));
+    total += size;
+  }
+  if (total > INT32_MAX) throw Error("there are too many tiles to coordinate; choose larger tiles");
+  std::vector<std::byte> all(total);
+  complete([&](MPI_Request* request) {
+    MPI_Iallgatherv(mine.data(), counts[rank_], MPI_BYTE, all.data(), counts.data(), offsets.data(),
+                    MPI_BYTE, communicators_->all, request);
+  });
+  return all;
+}
+
+}  // namespace detail
+}  // namespace tilewave

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tilewave/core/sections.hpp"
+
+namespace tilewave::detail {
+
+/// Starts and ends MPI, and carries the ranks' control decisions. Pixels and objects travel
+/// through StarPU instead. All ranks must make the same calls in the same order.
+class Ranks {
+ public:
+  Ranks();
+  Ranks(const Ranks&) = delete;
+  Ranks& operator=(const Ranks&) = delete;
+  ~Ranks();
+
+  int rank() const { return rank_; }
+  int count() const { return count_; }
+
+  /// If any rank brings a failure, every rank throws that of the lowest such rank.
+  void agree(const std::exception_ptr& failure);
+  /// Runs `work` on this rank, then agrees on the outcome.
+  void together(const std::function<void()>& work);
+  /// Waits until all ranks leave. Those that still call `agree` get an error instead of a hang.
+  void leave();
+  /// The last resort when the ranks can no longer agree.
+  [[noreturn]] void abort(const std::string& reason) const;
+
+  void sum(std::span<Index> values);
+  void broadcast(Bytes bytes, int root);
+  /// How many ranks of this node, this one too, bring the same `key`.
+  int count_on_node(Index key);
+
+  template <class Container>
+  void broadcast_resized(Container& values, int root) {
+    std::size_t size = values.size();
+    broadcast(std::as_writable_bytes(std::span(&size, 1)), root);
+    values.resize(size);
+    broadcast(std::as_writable_bytes(std::span(values)), root);
+  }
+
+  /// The values of all ranks, in the order of the ranks.
+  template <class T>
+  std::vector<T> concatenate(const std::vector<T>& mine) {
+    const std::vector<std::byte> bytes = concatenate_bytes(std::as_bytes(std::span(mine)));
+    std::vector<T> all(bytes.size() / sizeof(T));
+    std::copy(bytes.begin(), bytes.end(), reinterpret_cast<std::byte*>(all.data()));
+    return all;
+  }
+
+ private:
+  struct Communicators;
+  enum class State { working, failed, leaving };
+
+  std::vector<State> exchange(State mine);
+  std::vector<std::byte> concatenate_bytes(ConstBytes mine);
+
+  std::unique_ptr<Communicators> communicators_;
+  int rank_ = 0;
+  int count_ = 1;
+  bool started_mpi_ = false;
+};
+
+}  // namespace tilewave::detail

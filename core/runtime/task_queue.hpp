@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+
+#include "tilewave/core/runtime/engine.hpp"
+#include "tilewave/core/runtime/task.hpp"
+
+namespace tilewave::detail {
+
+/// What one worker did during one run.
+struct WorkerLog {
+  struct Use {
+    Index tasks = 0;
+    double seconds = 0;
+  };
+  std::map<std::string, Use> codelets;
+  std::map<std::string, Index> counters;
+};
+
+/// Hands the tasks of one run to StarPU-MPI. All ranks make the same calls in the same order.
+///
+/// After a task has failed, the others do nothing, but the transfers between them still happen.
+/// The next window's end or barrier then drains the queue, and throws on every rank.
+class TaskQueue {
+ public:
+  /// What the tasks of one rank in one window add up to.
+  struct Load {
+    Index tasks = 0;
+    Index bytes = 0;
+  };
+
+  TaskQueue(Engine& engine, Load window_limit);
+  TaskQueue(const TaskQueue&) = delete;
+  TaskQueue& operator=(const TaskQueue&) = delete;
+  ~TaskQueue();
+
+  Ranks& ranks() { return engine_.ranks(); }
+  DatumSeries new_series(Index count) { return DatumSeries(engine_.reserve_tags(count)); }
+
+  /// When a rank's window is full, this waits for the window before it. So the tasks in flight are
+  /// bounded, and yet the workers never run dry.
+  void submit(Task task);
+  /// Waits for all tasks and transfers.
+  void barrier();
+  /// Runs `work` on this rank, and throws on all if it fails on any.
+  void together(const std::function<void()>& work);
+
+  /// Whether the ranks have agreed on a failure, and so will all stop.
+  bool has_stopped() const { return stopped_; }
+  /// Makes the remaining tasks do nothing, and waits for them.
+  void cancel();
+
+  /// Valid after a barrier.
+  const std::vector<WorkerLog>& logs() const;
+
+  struct State;
+
+ private:
+  void insert(Task& task);
+  void cut_window();
+  void agree();
+
+  Engine& engine_;
+  std::unique_ptr<State> state_;
+  Load window_limit_;
+  std::vector<Load> window_loads_;
+  bool stopped_ = false;
+};
+
+}  // namespace tilewave::detail

@@ -1,0 +1,93 @@
+# shellcheck shell=bash
+# Builds StarPU once, into the cache. Sourced by tools/dev.
+
+STARPU_VERSION=1.4.7
+STARPU_DEBIAN_PATH="pool/main/s/starpu/starpu_${STARPU_VERSION}+dfsg.orig.tar.gz"
+STARPU_DEBIAN_SUM=3e310ee8742307fec981ca0d83f14a974507f47f5ba589041c9aaf6d0b93b250
+STARPU_UPSTREAM_URL="https://files.inria.fr/starpu/starpu-$STARPU_VERSION/starpu-$STARPU_VERSION.tar.gz"
+STARPU_UPSTREAM_SUM=1eb3df551089153fe6e0b172ad95118434b4a81ea9eaa5a2c38725d0db53b13e
+
+download_checked() {
+  local url=$1 sum=$2 file=$3
+  if [[ -x /usr/lib/apt/apt-helper ]]; then
+    # Unlike curl, it follows apt's proxy settings.
+    /usr/lib/apt/apt-helper -o APT::Sandbox::User="$(id -un)" -o Acquire::Retries=1 \
+      download-file "$url" "$file" &>/dev/null || true
+  fi
+  [[ -s $file ]] || curl --fail --silent --location --connect-timeout 20 --output "$file" "$url" || true
+  sha256sum --check --status <<<"$sum  $file" 2>/dev/null && return
+  rm -f "$file"
+  return 1
+}
+
+debian_mirrors() {
+  command -v apt-get >/dev/null || return 0
+  # shellcheck disable=SC2016 # The variable is apt's.
+  apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -E '/debian/?$' | sort -u
+}
+
+download_starpu() {
+  local file=$1 mirror
+  for mirror in $(debian_mirrors); do
+    download_checked "${mirror%/}/$STARPU_DEBIAN_PATH" "$STARPU_DEBIAN_SUM" "$file" && return
+  done
+  download_checked "$STARPU_UPSTREAM_URL" "$STARPU_UPSTREAM_SUM" "$file"
+}
+
+cuda_root() {
+  local nvcc
+  nvcc=$(command -v nvcc) || return 0
+  dirname "$(dirname "$(readlink -f "$nvcc")")"
+}
+
+compile_starpu() {
+  local prefix=$1 cuda=$2
+  local options=(
+    --prefix="$prefix" --disable-static --enable-mpi --with-fxt --enable-opencl
+    --enable-maxcpus=128 --enable-maxbuffers=16 --enable-blas-lib=none
+    --disable-{gdb,build-doc,build-examples,build-tests,fortran,starpupy,starpufft,socl}
+    --disable-{hip,mlr,openmp,icc,glpk}
+  )
+  if [[ -n $cuda ]]; then
+    # CUDA 13 dropped this field; the attribute gives the same value in every version.
+    sed -i -E 's/props\[devid\]\.computeMode/({ int mode = 0; cudaDeviceGetAttribute(\&mode, cudaDevAttrComputeMode, devid); mode; })/' \
+      src/drivers/cuda/driver_cuda.c
+    options+=(--with-cuda-dir="$cuda" CPPFLAGS=-DDISABLE_CUSPARSE_DEPRECATED
+      ac_cv_lib_cusparse_cusparseCreate=no ac_cv_lib_cusolver_cusolverDnCreate=no)
+  else
+    options+=(--disable-cuda)
+  fi
+  ./configure "${options[@]}" && make -j"$(nproc)" && make install
+}
+
+use_system_starpu() {
+  say "the source of StarPU $STARPU_VERSION could not be downloaded, so the system's StarPU is used."
+  say "Debian's has no CUDA, no tracing, and at most 4 CPU workers per process."
+  pkg-config --exists starpumpi-1.4 || pkg-config --exists starpumpi-1.3 || install_packages libstarpu-dev
+}
+
+# Sets STARPU_PREFIX, which stays empty for the system's StarPU.
+install_starpu() {
+  STARPU_PREFIX=
+  if [[ ${TILEWAVE_STARPU:-} == system ]]; then
+    pkg-config --exists starpumpi-1.4 || pkg-config --exists starpumpi-1.3 || install_packages libstarpu-dev
+    return
+  fi
+  local cuda prefix work log=$CACHE/starpu-build.log
+  cuda=$(cuda_root)
+  prefix=$CACHE/starpu-$STARPU_VERSION${cuda:+-cuda}
+  if [[ ! -e $prefix/complete ]]; then
+    work=$(mktemp -d "$CACHE/starpu-source.XXXXXX")
+    if ! download_starpu "$work/starpu.tar.gz"; then
+      rm -rf "$work"
+      use_system_starpu
+      return
+    fi
+    say "building StarPU $STARPU_VERSION${cuda:+ with CUDA}: a few minutes, once"
+    tar -xzf "$work/starpu.tar.gz" -C "$work" --strip-components=1
+    (cd "$work" && compile_starpu "$prefix" "$cuda") &>"$log" || fail "StarPU did not build; see $log"
+    rm -rf "$work"
+    touch "$prefix/complete"
+  fi
+  STARPU_PREFIX=$prefix
+}
