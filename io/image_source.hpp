@@ -1,0 +1,55 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tilewave/core/image_info.hpp"
+#include "tilewave/core/raster.hpp"
+#include "tilewave/core/scratch.hpp"
+
+namespace tilewave {
+
+struct SourceInfo {
+  std::filesystem::path path;  ///< Empty when there is no file.
+  std::string kind;            ///< Such as "Aperio SVS" or "PNG".
+  /// The pyramid, largest level first. All levels have the same format and field of view.
+  std::vector<ImageInfo> levels;
+  /// The side of the first level's square tiles, or 0. Tiles that are a multiple of it decode
+  /// nothing twice.
+  Index stored_tile = 0;
+};
+
+/// Pixels that can be fetched a region at a time. Derive from it to feed a workflow your own.
+class ImageSource {
+ public:
+  virtual ~ImageSource() = default;
+
+  const SourceInfo& info() const { return info_; }
+
+  /// Fills `pixels`, whose box lies within the level. Workers call it at the same time.
+  /// Returns how many stored tiles, strips or pictures it had to decode.
+  virtual Index read(int level, const View& pixels, Scratch& scratch) const = 0;
+
+  /// The smallest level that has at least `size` pixels along each axis, or else the first.
+  int level_for(Size size) const;
+
+ protected:
+  explicit ImageSource(SourceInfo info) : info_(std::move(info)) {}
+
+ private:
+  SourceInfo info_;
+};
+
+using SourcePtr = std::shared_ptr<const ImageSource>;
+
+/// Opens a slide, TIFF, PNG or JPEG file by its contents, whatever its name. Reads no pixels.
+SourcePtr open_image(const std::filesystem::path& path);
+
+SourcePtr memory_source(Raster pixels);
+
+/// All of one level, read on the calling thread.
+Raster read_whole(const ImageSource& source, int level = 0);
+
+}  // namespace tilewave

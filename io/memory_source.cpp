@@ -1,0 +1,80 @@
+#include "tilewave/io/memory_source.hpp"
+
+#include <fmt/core.h>
+
+#include <mutex>
+
+#include "tilewave/io/file.hpp"
+
+namespace tilewave {
+namespace {
+
+class MemorySource final : public ImageSource {
+ public:
+  explicit MemorySource(Raster pixels)
+      : ImageSource({.kind = "memory", .levels = {{pixels.size(), pixels.format()}}}),
+        pixels_(std::move(pixels)) {}
+
+  Index read(int /*level*/, const View& pixels, Scratch& /*scratch*/) const override {
+    copy_pixels(pixels_.view(), pixels);
+    return 0;
+  }
+
+ private:
+  Raster pixels_;
+};
+
+class DecodedOnce final : public ImageSource {
+ public:
+  using Decode = std::function<void(detail::ConstBytes, const View&)>;
+  DecodedOnce(SourceInfo info, Decode decode)
+      : ImageSource(std::move(info)), decode_(std::move(decode)) {}
+
+  Index read(int /*level*/, const View& pixels, Scratch& /*scratch*/) const override {
+    std::unique_lock lock(mutex_);
+    const bool is_first = !pixels_;
+    if (is_first) pixels_ = load();
+    lock.unlock();
+    copy_pixels(pixels_->view(), pixels);
+    return is_first ? 1 : 0;
+  }
+
+ private:
+  Raster load() const {
+    const std::vector<std::byte> bytes = detail::InputFile(info().path).read_all();
+    Raster pixels(info().levels[0].size, info().levels[0].format);
+    try {
+      decode_(bytes, pixels.view());
+    } catch (const Error& error) {
+      detail::fail_on(info().path,
+                      fmt::format("the picture is truncated or damaged ({})", error.what()),
+                      detail::copy_again);
+    }
+    return pixels;
+  }
+
+  Decode decode_;
+  mutable std::mutex mutex_;
+  mutable std::optional<Raster> pixels_;
+};
+
+}  // namespace
+
+SourcePtr memory_source(Raster pixels) {
+  if (pixels.size().pixels() == 0) throw UsageError("an image must have at least one pixel");
+  return std::make_shared<MemorySource>(std::move(pixels));
+}
+
+SourcePtr detail::decoded_once(SourceInfo info, DecodedOnce::Decode decode) {
+  constexpr Index most_bytes = Index{4} << 30;
+  const ImageInfo& picture = info.levels[0];
+  if (picture.size.pixels() > most_bytes / picture.format.pixel_bytes()) {
+    fail_on(info.path,
+            fmt::format("{} pixels take more than the 4 GiB allowed for a {} picture",
+                        to_string(picture.size), info.kind),
+            "convert it to a tiled TIFF");
+  }
+  return std::make_shared<DecodedOnce>(std::move(info), std::move(decode));
+}
+
+}  // namespace tilewave

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tilewave/io/image_source.hpp"
+
+namespace tilewave::detail {
+
+/// OpenSlide's name for the file's format; empty if it does not know it.
+std::string openslide_vendor(const std::filesystem::path& path);
+
+/// Gives RGB, with the slide's background colour where nothing was scanned.
+SourcePtr open_with_openslide(const std::filesystem::path& path);
+
+}  // namespace tilewave::detail

@@ -1,0 +1,69 @@
+#include "tilewave/io/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <random>
+#include <utility>
+
+#include "tilewave/io/file.hpp"
+
+namespace tilewave::detail {
+
+OutputFile::OutputFile(const std::filesystem::path& destination) : destination_(destination) {
+  std::error_code ignored;
+  const auto status = std::filesystem::status(destination, ignored);
+  if (std::filesystem::exists(status) && !std::filesystem::is_regular_file(status)) {
+    fail_on(destination, "cannot write there, as it is not a regular file", "choose another name");
+  }
+  draft_ = destination.parent_path() /
+           fmt::format(".tilewave-{:08x}-{}.partial", std::random_device{}(), getpid());
+  descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) fail();
+  removes_draft_ = true;
+}
+
+OutputFile::OutputFile(std::filesystem::path destination, std::filesystem::path draft)
+    : destination_(std::move(destination)),
+      draft_(std::move(draft)),
+      descriptor_(open(draft_.c_str(), O_WRONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) {
+    fail_on(destination_, fmt::format("another rank cannot write ({})", system_cause()),
+            "choose a directory that all ranks share");
+  }
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+  if (removes_draft_) unlink(draft_.c_str());
+}
+
+void OutputFile::fail() const {
+  const bool is_full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+  fail_on(destination_, fmt::format("cannot write ({})", system_cause()),
+          is_full ? "free some space or choose another disk"
+                  : "choose a directory that exists and that you can write to");
+}
+
+void OutputFile::write(Index offset, std::span<const std::byte> bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = pwrite(descriptor_, bytes.data(), bytes.size(), offset);
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail();
+    bytes = bytes.subspan(count);
+    offset += count;
+  }
+}
+
+void OutputFile::close() {
+  if (descriptor_ >= 0 && ::close(std::exchange(descriptor_, -1)) != 0) fail();
+}
+
+void OutputFile::commit() {
+  close();
+  if (rename(draft_.c_str(), destination_.c_str()) != 0) fail();
+  removes_draft_ = false;
+}
+
+}  // namespace tilewave::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string_view>
+
+#include "tilewave/core/geometry.hpp"
+
+namespace tilewave::detail {
+
+/// A file that is complete or absent. It is written under a hidden name beside its destination,
+/// and removed again unless it is committed. Several threads can write at once.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& destination);
+  /// Joins in writing a file that another process has created, and will commit.
+  OutputFile(std::filesystem::path destination, std::filesystem::path draft);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  const std::filesystem::path& draft() const { return draft_; }
+
+  void write(Index offset, std::span<const std::byte> bytes) const;
+  void write(Index offset, std::string_view text) const {
+    write(offset, std::as_bytes(std::span(text)));
+  }
+  /// Network file systems report some failures only now.
+  void close();
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path destination_;
+  std::filesystem::path draft_;
+  int descriptor_ = -1;
+  bool removes_draft_ = false;
+};
+
+}  // namespace tilewave::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tilewave/io/image_source.hpp"
+
+namespace tilewave::detail {
+
+/// Gives grey or RGB in 8 or 16 bits. Transparent pixels are shown on white.
+SourcePtr open_png(const std::filesystem::path& path);
+
+/// Takes one or three channels of `uint8` or `uint16`.
+std::vector<std::byte> encode_png(const ConstView& pixels);
+
+}  // namespace tilewave::detail

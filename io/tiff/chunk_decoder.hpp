@@ -1,0 +1,15 @@
+#pragma once
+
+#include "tilewave/core/raster.hpp"
+#include "tilewave/io/tiff/page.hpp"
+
+namespace tilewave::detail {
+
+/// The format of the picture that a viewer shows: palettes and inks become RGB, alpha is shown on
+/// white, and odd bit depths widen. Throws, naming the feature, for a page that is not supported.
+PixelFormat shown_format(const TiffPage& page, const std::filesystem::path& path);
+
+/// Decodes one tile or strip through libtiff, as far as it lies in the image.
+Raster decode_chunk(TiffHandle& file, const TiffPage& page, Index chunk, PixelFormat shown);
+
+}  // namespace tilewave::detail

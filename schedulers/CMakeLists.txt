@@ -1,0 +1,1 @@
+tilewave_add_layer(schedulers SOURCES placement.cpp USES core)
