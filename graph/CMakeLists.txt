@@ -1,0 +1,12 @@
+tilewave_add_layer(graph
+  SOURCES
+    dag.cpp node.cpp operation.cpp report.cpp runtime.cpp workflow.cpp
+    planner/dot.cpp planner/fusion.cpp planner/phases.cpp planner/plan.cpp planner/settings.cpp
+    lowering/collect.cpp lowering/component_summary.cpp lowering/component_tree.cpp lowering/components.cpp
+    lowering/executor.cpp lowering/fused.cpp lowering/fused_program.cpp lowering/gate.cpp lowering/gather_report.cpp
+    lowering/lower.cpp lowering/measure.cpp lowering/objects.cpp lowering/paint.cpp
+    lowering/port.cpp lowering/reduce.cpp lowering/run_context.cpp lowering/shuffle.cpp
+    lowering/warp.cpp lowering/wavefront.cpp lowering/window.cpp lowering/write_pyramid.cpp
+    lowering/write_table.cpp
+  USES core io schedulers
+  LIBRARIES Boost::headers nlohmann_json::nlohmann_json)

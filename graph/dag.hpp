@@ -1,0 +1,83 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "tilewave/graph/node.hpp"
+#include "tilewave/graph/patterns.hpp"
+#include "tilewave/io/image_source.hpp"
+
+namespace tilewave::detail {
+
+struct Read {
+  SourcePtr source;
+  int level = 0;
+};
+struct WriteImage {
+  std::filesystem::path path;
+};
+/// Its inputs are the objects and their table.
+struct WriteTable {
+  std::filesystem::path path;
+  std::vector<std::string> columns;
+};
+struct CollectImage {
+  std::shared_ptr<std::optional<Raster>> result;
+};
+struct CollectStatistic {
+  std::shared_ptr<std::optional<std::vector<double>>> result;
+};
+
+using Action = std::variant<Read, Pointwise, Stencil, Warp, Gate, Reduce, Wavefront,
+                            ComponentFilter, FindObjects, ObjectTransform, Measure, Paint,
+                            WriteImage, WriteTable, CollectImage, CollectStatistic>;
+
+struct NodeData {
+  std::string name;
+  std::string details;  ///< All that sets it apart from other uses of its operation.
+  NodeKind kind = NodeKind::image;
+  ImageInfo info;
+  double cost = 1;  ///< Nanoseconds per pixel.
+  Action action;
+
+  template <class... Actions>
+  bool is() const {
+    return (... || std::holds_alternative<Actions>(action));
+  }
+  bool is_sink() const { return is<WriteImage, WriteTable, CollectImage, CollectStatistic>(); }
+};
+
+/// A workflow's graph. Nodes never change, and come after their inputs.
+class Dag {
+ public:
+  Dag();
+  Dag(const Dag&) = delete;
+  Dag& operator=(const Dag&) = delete;
+  ~Dag();
+
+  /// Returns an existing node if it has the same origin, details and inputs. As that holds for the
+  /// inputs too, equal subgraphs are merged as they are built.
+  int add(NodeData node, const std::vector<int>& inputs, const void* origin);
+
+  int size() const;
+  const NodeData& node(int id) const;
+  std::vector<int> inputs(int id) const;
+  /// The nodes that some sink depends on, inputs first.
+  std::vector<int> live_nodes() const;
+
+ private:
+  struct Graph;
+  std::unique_ptr<Graph> graph_;
+};
+
+struct NodeAccess {
+  static const std::shared_ptr<Dag>& dag(const Node& node) { return node.dag_; }
+  static const NodeData& data(const Node& node) { return node.dag_->node(node.id_); }
+  static Node input(const Node& node, int index) {
+    return {node.dag_, node.dag_->inputs(node.id_).at(index)};
+  }
+  static Node add(const std::shared_ptr<Dag>& dag, NodeData node, const std::vector<Node>& inputs,
+                  const void* origin);
+};
+
+}  // namespace tilewave::detail

@@ -1,0 +1,80 @@
+#include "tilewave/graph/lowering/collect.hpp"
+
+#include "tilewave/graph/lowering/lower.hpp"
+#include "tilewave/io/picture.hpp"
+
+namespace tilewave::detail {
+namespace {
+
+class CopyNumbersStep final : public Step {
+ public:
+  CopyNumbersStep(const Site& where, const Port& statistic, const CollectStatistic& collect)
+      : Step(where), statistic_(statistic), collect_(collect) {
+    visits_all = false;
+  }
+  void finish() override { *collect_.result = statistic_.numbers; }
+
+ private:
+  void submit(Index /*tile*/, const std::vector<Window>& /*windows*/) override {
+    throw InternalError("a statistic has no tiles");
+  }
+
+  const Port& statistic_;
+  const CollectStatistic& collect_;
+};
+
+}  // namespace
+
+void CollectStep::allocate() { pixels = Raster(grid.image_size(), site.inputs[0]->format); }
+
+void CollectStep::begin() {
+  run.queue.together([&] {
+    if (run.ranks().rank() == 0) allocate();
+  });
+}
+
+void CollectStep::submit(Index /*tile*/, const std::vector<Window>& windows) {
+  Task task("collect", 0);
+  task.cpu = [this, tile = TaskWindow(task, windows[0])](TaskContext& context) {
+    const ConstView view = tile.view(context);
+    const std::lock_guard lock(mutex_);  // Binary tiles may share a word.
+    copy_pixels(view, pixels.view());
+  };
+  run.queue.submit(std::move(task));
+}
+
+void CollectStep::finish() {
+  run.queue.barrier();
+  then_(*this);
+}
+
+void CollectStep::broadcast() {
+  run.queue.together([&] {
+    if (run.ranks().rank() != 0) allocate();
+  });
+  const auto size = static_cast<std::size_t>(pixels.format().bytes(pixels.size()));
+  run.ranks().broadcast({pixels.view().data, size}, 0);
+}
+
+void lower(const Site& site, const CollectImage& collect, Schedule& schedule) {
+  schedule.add<CollectStep>(site, [&collect](CollectStep& step) {
+    step.broadcast();
+    *collect.result = std::move(step.pixels);
+  });
+}
+
+void lower(const Site& site, const CollectStatistic& collect, Schedule& schedule) {
+  schedule.add<CopyNumbersStep>(site.reading({}), *site.inputs[0], collect);
+}
+
+void lower_picture(const Site& site, const std::filesystem::path& path, Schedule& schedule) {
+  const OutputFile& file = site.run.open_output(path);
+  schedule.add<CollectStep>(site, [&file, path, &run = site.run](CollectStep& step) {
+    run.queue.together([&] {
+      if (run.ranks().rank() == 0) file.write(0, encode_picture(path, step.pixels.view()));
+    });
+    step.pixels = {};
+  });
+}
+
+}  // namespace tilewave::detail

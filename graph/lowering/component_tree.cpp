@@ -1,0 +1,122 @@
+#include "tilewave/graph/lowering/component_tree.hpp"
+
+namespace tilewave::detail {
+namespace {
+
+constexpr Index block_side = 4;
+
+void store(TaskContext& context, Output output, const Summary& summary) {
+  context.store(output, summary.components, summary.sides[0], summary.sides[1], summary.sides[2],
+                summary.sides[3]);
+}
+
+/// The regions of one block, and a task on the rank of the first that has components.
+struct Block {
+  Block(Size regions, const std::vector<DatumPtr>& summaries, Index block, std::string codelet)
+      : task(std::move(codelet), -1) {
+    const Box box = TileGrid(regions, block_side).box(block);
+    columns = box.width();
+    children = TileGrid(regions, 1).tiles_under(box);
+    for (const Index child : children) {
+      inputs.push_back(task.read(summaries[child]));
+      if (is_empty() && summaries[child]) task.rank = summaries[child]->owner();
+    }
+  }
+
+  bool is_empty() const { return task.rank < 0; }
+
+  Task task;
+  Index columns;
+  std::vector<Index> children;
+  std::vector<Input> inputs;
+};
+
+SummaryJoin join(TaskContext& context, const std::vector<Input>& inputs, Index columns,
+                 Connectivity connectivity) {
+  std::vector<Summary> children;
+  children.reserve(inputs.size());
+  for (const Input input : inputs) children.push_back(Summary::load(context.bytes(input)));
+  return {std::move(children), columns, connectivity};
+}
+
+}  // namespace
+
+ComponentTreeStep::ComponentTreeStep(const Site& where, bool value, Connectivity connectivity)
+    : Step(where),
+      value_(value),
+      connectivity_(connectivity),
+      series_(run.queue.new_series(grid.count())),
+      summaries_(grid.count()),
+      constants_(grid.count()) {}
+
+TileComponents ComponentTreeStep::components_in(const std::vector<ConstView>& inputs,
+                                                Scratch& scratch) const {
+  return {inputs[0], inputs.size() > 1 ? &inputs[1] : nullptr, value_, connectivity_, scratch};
+}
+
+void ComponentTreeStep::submit(Index tile, const std::vector<Window>& windows) {
+  if (const auto mask = windows[0].constant()) constants_[tile] = !mask->is_zero();
+  if (constants_[tile] == !value_) return;
+  Task task = task_for(tile, "summarise");
+  summaries_[tile] = series_.make(tile, task.rank);
+  task.cpu = [this, inputs = read_windows(task, windows),
+              output = task.write(summaries_[tile])](TaskContext& context) {
+    store(context, output, components_in(views_of(inputs, context), context.scratch()).summary());
+  };
+  run.queue.submit(std::move(task));
+}
+
+void ComponentTreeStep::finish() {
+  std::vector<Level> levels;
+  levels.push_back({grid.tiles(), std::move(summaries_)});
+  while (levels.back().summaries.size() > 1) levels.push_back(join_level(levels.back()));
+  // The summary of the whole image starts with its own verdicts.
+  verdicts_ = levels.back().summaries;
+  for (levels.pop_back(); !levels.empty(); levels.pop_back()) {
+    verdicts_ = split_level(levels.back(), verdicts_);
+  }
+}
+
+ComponentTreeStep::Level ComponentTreeStep::join_level(const Level& below) {
+  Level level{TileGrid(below.regions, block_side).tiles()};
+  level.summaries.resize(level.regions.pixels());
+  const DatumSeries series = run.queue.new_series(level.regions.pixels());
+  for (Index index = 0; index < level.regions.pixels(); ++index) {
+    Block block(below.regions, below.summaries, index, site.node.name + ": join seams");
+    if (block.is_empty()) continue;
+    level.summaries[index] = series.make(index, block.task.rank);
+    block.task.cpu = [this, inputs = block.inputs, columns = block.columns,
+                      output = block.task.write(level.summaries[index])](TaskContext& context) {
+      store(context, output, join(context, inputs, columns, connectivity_).summary());
+    };
+    run.queue.submit(std::move(block.task));
+  }
+  return level;
+}
+
+std::vector<DatumPtr> ComponentTreeStep::split_level(const Level& below,
+                                                     const std::vector<DatumPtr>& verdicts) {
+  std::vector<DatumPtr> split(below.summaries.size());
+  const DatumSeries series = run.queue.new_series(std::ssize(split));
+  for (Index index = 0; index < std::ssize(verdicts); ++index) {
+    Block block(below.regions, below.summaries, index, site.node.name + ": join seams");
+    if (block.is_empty()) continue;
+    std::vector<std::pair<Index, Output>> outputs;
+    for (Index place = 0; place < std::ssize(block.children); ++place) {
+      const Index child = block.children[place];
+      if (!below.summaries[child]) continue;
+      split[child] = series.make(child, block.task.rank);
+      outputs.emplace_back(place, block.task.write(split[child]));
+    }
+    block.task.cpu = [this, inputs = block.inputs, columns = block.columns, outputs,
+                      above = block.task.read(verdicts[index])](TaskContext& context) {
+      SummaryJoin joined = join(context, inputs, columns, connectivity_);
+      joined.complete(SectionReader(context.bytes(above)).next<ComponentFacts>());
+      for (const auto& [place, output] : outputs) context.store(output, joined.verdicts_for(place));
+    };
+    run.queue.submit(std::move(block.task));
+  }
+  return split;
+}
+
+}  // namespace tilewave::detail

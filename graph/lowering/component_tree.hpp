@@ -1,0 +1,43 @@
+#pragma once
+
+#include "tilewave/graph/lowering/component_summary.hpp"
+#include "tilewave/graph/lowering/step.hpp"
+
+namespace tilewave::detail {
+
+/// Tells each tile the facts of the whole components that touch its sides. Summaries are joined up
+/// a tree of blocks of tiles, and verdicts come back down; no task sees more than a block's seams.
+/// Its inputs are the mask and, optionally, the seeds.
+class ComponentTreeStep final : public Step {
+ public:
+  ComponentTreeStep(const Site& where, bool value, Connectivity connectivity);
+
+  void finish() override;
+
+  /// The value of the tile's mask, if that is constant.
+  std::optional<bool> constant(Index tile) const { return constants_[tile]; }
+  /// Null where a constant tile has no component. The tree lets go of it.
+  DatumPtr take_verdicts(Index tile) { return std::move(verdicts_[tile]); }
+
+  /// For a task: the tile's components, from the views of this step's inputs.
+  TileComponents components_in(const std::vector<ConstView>& inputs, Scratch& scratch) const;
+
+ private:
+  struct Level {
+    Size regions;
+    std::vector<DatumPtr> summaries;
+  };
+
+  void submit(Index tile, const std::vector<Window>& windows) override;
+  Level join_level(const Level& below);
+  std::vector<DatumPtr> split_level(const Level& below, const std::vector<DatumPtr>& verdicts);
+
+  bool value_;
+  Connectivity connectivity_;
+  DatumSeries series_;
+  std::vector<DatumPtr> summaries_;
+  std::vector<DatumPtr> verdicts_;
+  std::vector<std::optional<bool>> constants_;
+};
+
+}  // namespace tilewave::detail

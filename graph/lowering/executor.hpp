@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tilewave/graph/planner/settings.hpp"
+#include "tilewave/graph/report.hpp"
+
+namespace tilewave::detail {
+
+/// Runs a plan, phase by phase. `progress` may be null.
+Report execute(const Plan& plan, const Settings& settings, Engine& engine,
+               const std::function<void(double)>& progress);
+
+}  // namespace tilewave::detail

@@ -1,0 +1,135 @@
+#include "tilewave/graph/lowering/fused_program.hpp"
+#include "tilewave/graph/lowering/lower.hpp"
+
+namespace tilewave::detail {
+namespace {
+
+class FusedStep final : public Step {
+ public:
+  FusedStep(const Site& where, const std::vector<Site>& members, const std::vector<Port*>& results,
+            FusedProgram program)
+      : Step(where), program_(std::move(program)) {
+    cost = 0;
+    for (const Site& member : members) {
+      name_ += (name_.empty() ? "" : "+") + member.node.name;
+      cost += member.node.cost;
+    }
+    for (Port* result : results) supplies(result);
+  }
+
+  std::vector<Need> needs(Index tile) const override {
+    std::vector<Need> all;
+    for (Port* input : site.inputs) {
+      all.push_back(
+          {input, grid.box(tile).grown(program_.reach(static_cast<int>(all.size()))), tile});
+    }
+    return all;
+  }
+
+ private:
+  void submit(Index tile, const std::vector<Window>& windows) override {
+    if (const auto constants = fold(windows)) {
+      for (std::size_t index = 0; index < supplied.size(); ++index) {
+        supplied[index]->put(tile, {nullptr, (*constants)[index]});
+      }
+      return;
+    }
+    Task task = task_for(tile);
+    task.codelet = name_;
+    std::vector<DatumPtr> data;
+    std::vector<Output> outputs;
+    for (const Port* result : supplied) {
+      outputs.push_back(task.write(data.emplace_back(result->new_datum(tile, task.rank))));
+    }
+    task.cpu = [this, tile, inputs = read_windows(task, windows), outputs](TaskContext& context) {
+      compute(context, grid.box(tile), inputs, outputs);
+    };
+    run.queue.submit(std::move(task));
+    for (std::size_t index = 0; index < data.size(); ++index)
+      supplied[index]->put(tile, {data[index]});
+  }
+
+  void compute(TaskContext& context, const Box& box, const std::vector<TaskWindow>& windows,
+               const std::vector<Output>& outputs) const {
+    std::vector<View> inputs;
+    for (const TaskWindow& window : windows) {
+      const Point margin = program_.margin(static_cast<int>(inputs.size()));
+      if (margin != Point{}) {
+        inputs.push_back(window.assemble(context, box.grown(margin)));
+        continue;
+      }
+      const ConstView view = window.view(context);
+      // Without a margin the program writes nothing to it.
+      inputs.push_back({const_cast<std::byte*>(view.data), view.box, view.format, view.row_stride,
+                        view.plane_stride});
+    }
+    std::vector<View> results;
+    for (const Output output : outputs) {
+      results.push_back(
+          View::packed(context.bytes(output).data(), box, supplied[results.size()]->format));
+    }
+    program_.run(grid.bounds(), inputs, results, context.scratch());
+  }
+
+  std::optional<std::vector<Pixel>> fold(const std::vector<Window>& windows) {
+    std::vector<Pixel> inputs;
+    std::string key;
+    for (const Window& window : windows) {
+      const std::optional<Pixel> constant = window.constant();
+      if (!constant) return std::nullopt;
+      key += inputs.emplace_back(*constant).key();
+    }
+    const auto [known, is_new] = folded_.try_emplace(key);
+    if (is_new) known->second = program_.fold(inputs);
+    return known->second;
+  }
+
+  FusedProgram program_;
+  std::string name_;
+  std::map<std::string, std::optional<std::vector<Pixel>>> folded_;
+};
+
+int place_in(const std::vector<Port*>& ports, const Port* port) {
+  return static_cast<int>(std::find(ports.begin(), ports.end(), port) - ports.begin());
+}
+
+}  // namespace
+
+void lower_fused(const std::vector<Site>& sites, const std::vector<Port*>& results,
+                 Schedule& schedule) {
+  std::vector<Port*> made;
+  std::vector<Port*> inputs;
+  std::vector<PixelFormat> formats;
+  for (const Site& site : sites) {
+    for (Port* port : site.inputs) {
+      if (port->kind != NodeKind::image || place_in(made, port) < std::ssize(made) ||
+          place_in(inputs, port) < std::ssize(inputs)) {
+        continue;
+      }
+      inputs.push_back(port);
+      formats.push_back(port->format);
+    }
+    made.push_back(site.output);
+  }
+  std::vector<Port*> registers = inputs;
+  registers.insert(registers.end(), made.begin(), made.end());
+
+  std::vector<FusedProgram::Instruction> instructions;
+  for (const Site& site : sites) {
+    instructions.push_back({&site.node});
+    for (const Port* port : site.inputs) {
+      if (port->kind == NodeKind::image) {
+        instructions.back().operands.push_back(place_in(registers, port));
+      } else {
+        instructions.back().statistics.push_back(&port->numbers);
+      }
+    }
+  }
+  std::vector<int> result_registers;
+  result_registers.reserve(results.size());
+  for (const Port* port : results) result_registers.push_back(place_in(registers, port));
+  schedule.add<FusedStep>(sites[0].reading(inputs), sites, results,
+                          FusedProgram(formats, instructions, result_registers));
+}
+
+}  // namespace tilewave::detail

@@ -1,0 +1,121 @@
+#include "tilewave/graph/lowering/fused_program.hpp"
+
+namespace tilewave::detail {
+namespace {
+
+/// Small enough for the intermediates of a strip to stay in the cache.
+constexpr Index strip_pixels = 16384;
+
+Point halo_of(const NodeData& node) {
+  const auto* stencil = std::get_if<Stencil>(&node.action);
+  return stencil != nullptr ? stencil->halo : Point{};
+}
+
+}  // namespace
+
+FusedProgram::FusedProgram(const std::vector<PixelFormat>& inputs,
+                           std::vector<Instruction> instructions, std::vector<int> results)
+    : instructions_(std::move(instructions)), results_(std::move(results)) {
+  for (const PixelFormat format : inputs) registers_.push_back({format});
+  for (const Instruction& instruction : instructions_) {
+    registers_.push_back({instruction.node->info.format});
+  }
+  for (auto place = std::ssize(instructions_) - 1; place >= 0; --place) {
+    const Instruction& instruction = instructions_[place];
+    Register& result = registers_[std::ssize(inputs) + place];
+    // Views of binary images begin at a word, which the tile's own corner does.
+    const auto is_binary = [&](int operand) { return registers_[operand].format.is_binary(); };
+    if (std::any_of(instruction.operands.begin(), instruction.operands.end(), is_binary)) {
+      result.margin.x = round_up(result.margin.x, word_bits);
+    }
+    for (const int index : instruction.operands) {
+      Register& operand = registers_[index];
+      operand.reach = max_per_axis(operand.reach, result.reach + halo_of(*instruction.node));
+      operand.margin = max_per_axis(operand.margin, result.margin + halo_of(*instruction.node));
+      if (is_binary(index)) operand.margin.x = round_up(operand.margin.x, word_bits);
+      widest_reach_ = max_per_axis(widest_reach_, operand.reach);
+    }
+  }
+}
+
+void FusedProgram::run(const Box& image, const std::vector<View>& inputs,
+                       const std::vector<View>& results, Scratch& scratch) const {
+  const Box tile = results[0].box;
+  if (widest_reach_ != Point{}) {
+    run_on(tile, image, inputs, results, scratch);
+    return;
+  }
+  const Index rows = std::max<Index>(1, strip_pixels / tile.width());
+  for (Index z = tile.begin.z; z < tile.end.z; ++z) {
+    for (Index y = tile.begin.y; y < tile.end.y; y += rows) {
+      const Box strip = intersection(tile, Box::at({tile.begin.x, y, z}, {tile.width(), rows}));
+      run_on(strip, image, inputs, results, scratch);
+    }
+  }
+}
+
+void FusedProgram::run_on(const Box& box, const Box& image, const std::vector<View>& inputs,
+                          const std::vector<View>& results, Scratch& scratch) const {
+  const Scratch::Scope scope(scratch);
+  std::vector<View> values = inputs;
+  for (const Instruction& instruction : instructions_) {
+    const Register& target = registers_[values.size()];
+    const auto result = std::find(results_.begin(), results_.end(), std::ssize(values));
+    const View* stored = result == results_.end() ? nullptr : &results[result - results_.begin()];
+    const bool in_place = stored != nullptr && target.margin == Point{};
+    values.push_back(in_place ? stored->part(box)
+                              : scratch.image(box.grown(target.margin), target.format));
+    execute(instruction, values.back(), image, values, scratch);
+    if (stored != nullptr && !in_place) copy_pixels(values.back(), *stored, box);
+  }
+}
+
+void FusedProgram::execute(const Instruction& instruction, const View& output, const Box& image,
+                           const std::vector<View>& values, Scratch& scratch) const {
+  const auto* stencil = std::get_if<Stencil>(&instruction.node->action);
+  std::vector<ConstView> operands;
+  for (const int index : instruction.operands) {
+    const View& operand = values[index];
+    if (stencil != nullptr) {
+      for (const Box& beyond : difference(operand.box, image)) {
+        fill_pixels(operand, beyond, Pixel(registers_[index].format, stencil->outside));
+      }
+    }
+    operands.push_back(operand.part(output.box));
+  }
+  std::vector<std::span<const double>> statistics;
+  for (const auto* numbers : instruction.statistics) statistics.emplace_back(*numbers);
+  const Scratch::Scope scope(scratch);
+  const PixelKernel& kernel =
+      stencil != nullptr ? stencil->cpu : std::get<Pointwise>(instruction.node->action).cpu;
+  kernel({operands, output, statistics, scratch});
+}
+
+std::optional<std::vector<Pixel>> FusedProgram::fold(const std::vector<Pixel>& inputs) const {
+  // The smallest image that has a pixel at every distance from each border.
+  const Box image = Box::at({}, {1, 1}).grown(widest_reach_);
+  Scratch scratch;
+  std::vector<View> filled;
+  for (const Pixel& value : inputs) {
+    const Register& input = registers_[filled.size()];
+    filled.push_back(scratch.image(image.grown(input.margin), input.format));
+    fill_pixels(filled.back(), filled.back().box, value);
+  }
+  std::vector<View> results;
+  for (const int index : results_)
+    results.push_back(scratch.image(image, registers_[index].format));
+  try {
+    run(image, filled, results, scratch);
+  } catch (...) {
+    return std::nullopt;  // The tile's own task will meet the error too, and report it.
+  }
+  std::vector<Pixel> values;
+  for (const View& result : results) {
+    const std::optional<Pixel> value = uniform_value(result);
+    if (!value) return std::nullopt;
+    values.push_back(*value);
+  }
+  return values;
+}
+
+}  // namespace tilewave::detail

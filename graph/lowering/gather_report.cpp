@@ -1,0 +1,81 @@
+#include "tilewave/graph/lowering/gather_report.hpp"
+
+#include <fstream>
+#include <iomanip>
+#include <sstream>
+
+namespace tilewave::detail {
+namespace {
+
+/// Unlike `getrusage`, this leaves out what a parent process held before it started this one.
+Index peak_resident_bytes() {
+  std::ifstream status("/proc/self/status");
+  Index kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return kibibytes * 1024;
+}
+
+/// One line of what the ranks tell each other.
+struct Entry {
+  enum Kind : int { worker, codelet, counter };
+
+  int rank = 0;
+  int kind = worker;
+  std::string name;
+  Index count = 0;
+  double seconds = 0;
+};
+
+std::string own_entries(const std::vector<WorkerLog>& logs, Index spilled_bytes, Engine& engine) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  const auto add = [&](int kind, const std::string& name, Index count, double seconds = 0) {
+    text << engine.ranks().rank() << ' ' << kind << ' ' << std::quoted(name) << ' ' << count << ' '
+         << seconds << '\n';
+  };
+  for (std::size_t worker = 0; worker < logs.size(); ++worker) {
+    TimeSpent total;
+    for (const auto& [name, use] : logs[worker].codelets) {
+      add(Entry::codelet, name, use.tasks, use.seconds);
+      total += {use.tasks, use.seconds};
+    }
+    add(Entry::worker, engine.info().workers[worker], total.tasks, total.seconds);
+    for (const auto& [name, count] : logs[worker].counters) add(Entry::counter, name, count);
+  }
+  add(Entry::counter, "spilled_bytes", spilled_bytes);
+  add(Entry::counter, "peak_memory_bytes", peak_resident_bytes());
+  return text.str();
+}
+
+void add_entry(const Entry& entry, Report& report) {
+  RankReport& rank = report.ranks.at(entry.rank);
+  if (entry.kind == Entry::counter) {
+    const std::map<std::string, Index*> counters{{"decodes", &report.decodes},
+                                                 {"dropped_objects", &report.dropped_objects},
+                                                 {"spilled_bytes", &rank.spilled_bytes},
+                                                 {"peak_memory_bytes", &rank.peak_memory_bytes}};
+    *counters.at(entry.name) += entry.count;
+  } else {
+    auto& times = entry.kind == Entry::worker ? rank.workers : report.operations;
+    times[entry.name] += {entry.count, entry.seconds};
+  }
+}
+
+}  // namespace
+
+void gather_report(const std::vector<WorkerLog>& logs, Index spilled_bytes, Engine& engine,
+                   Report& report) {
+  const std::string own = own_entries(logs, spilled_bytes, engine);
+  const std::vector<char> all = engine.ranks().concatenate(std::vector(own.begin(), own.end()));
+  std::istringstream text(std::string(all.begin(), all.end()));
+  text.imbue(std::locale::classic());
+  report.ranks.resize(engine.ranks().count());
+  for (Entry entry; text >> entry.rank >> entry.kind >> std::quoted(entry.name) >> entry.count >>
+                    entry.seconds;) {
+    add_entry(entry, report);
+  }
+}
+
+}  // namespace tilewave::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "tilewave/graph/lowering/step.hpp"
+
+namespace tilewave::detail {
+
+/// Adds the steps of a whole plan. It opens the output files, but submits nothing.
+void lower(const Plan& plan, RunContext& run, Schedule& schedule);
+
+// Each pattern is lowered once, in a file of its own.
+
+/// `sites` are those of a fused group. Its nodes in `results` are used outside it.
+void lower_fused(const std::vector<Site>& sites, const std::vector<Port*>& results, Schedule&);
+/// `source` is null unless the input comes straight from it.
+void lower_warp(const Site&, const Warp&, const Read* source, Schedule&);
+void lower_gate(const Site&, const Gate&, int cells_phase, Schedule&);
+
+void lower(const Site&, const Read&, Schedule&);
+void lower(const Site&, const Reduce&, Schedule&);
+void lower(const Site&, const Wavefront&, Schedule&);
+void lower(const Site&, const ComponentFilter&, Schedule&);
+void lower(const Site&, const FindObjects&, Schedule&);
+void lower(const Site&, const ObjectTransform&, Schedule&);
+void lower(const Site&, const Measure&, Schedule&);
+void lower(const Site&, const Paint&, Schedule&);
+void lower(const Site&, const CollectImage&, Schedule&);
+void lower(const Site&, const CollectStatistic&, Schedule&);
+void lower(const Site&, const WriteTable&, Schedule&);
+void lower_picture(const Site&, const std::filesystem::path&, Schedule&);
+void lower_pyramid(const Site&, const std::filesystem::path&, Schedule&);
+
+}  // namespace tilewave::detail

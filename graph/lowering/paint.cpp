@@ -1,0 +1,142 @@
+#include <numeric>
+
+#include "tilewave/core/object_list.hpp"
+#include "tilewave/graph/lowering/lower.hpp"
+
+namespace tilewave::detail {
+namespace {
+
+/// Numbers the objects. A band is a row of tiles: an object's id is the count of those in the
+/// bands above, plus the place of its first pixel among those of its own band.
+class NumberStep final : public Step {
+ public:
+  explicit NumberStep(const Site& where)
+      : Step(where),
+        band_keys(grid.tiles().height),
+        objects_above(grid.tiles().height + 1),
+        series_(run.queue.new_series(grid.count() + grid.tiles().height)),
+        keys_(grid.count()) {}
+
+  void finish() override {
+    for (Index band = 0; band < std::ssize(band_keys); ++band) submit_band(band);
+    keys_.clear();
+    run.wait_and_sum(objects_above);
+    std::partial_sum(objects_above.begin(), objects_above.end(), objects_above.begin());
+  }
+
+  std::vector<DatumPtr> band_keys;
+  std::vector<Index> objects_above;
+
+ private:
+  void submit(Index tile, const std::vector<Window>& windows) override {
+    if (!windows[0].tile().datum) return;
+    Task task(site.node.name + ": number", owner(tile));
+    keys_[tile] = series_.make(tile, task.rank);
+    task.cpu = [input = task.read(windows[0].tile().datum),
+                output = task.write(keys_[tile])](TaskContext& context) {
+      const ObjectsView objects(context.bytes(input));
+      std::vector<RasterKey> keys(objects.size());
+      for (Index index = 0; index < objects.size(); ++index) keys[index] = objects.key(index);
+      context.store(output, keys);
+    };
+    run.queue.submit(std::move(task));
+  }
+
+  void submit_band(Index band) {
+    Task task(site.node.name + ": number", static_cast<int>(band % run.ranks().count()));
+    std::vector<Input> inputs;
+    for (Index column = 0; column < grid.tiles().width; ++column) {
+      inputs.push_back(task.read(keys_[grid.tile_in({column, band})]));
+    }
+    band_keys[band] = series_.make(grid.count() + band, task.rank);
+    task.cpu = [this, band, inputs, output = task.write(band_keys[band])](TaskContext& context) {
+      std::vector<RasterKey> all;
+      for (const Input input : inputs) {
+        const auto keys = SectionReader(context.bytes(input)).next<RasterKey>();
+        all.insert(all.end(), keys.begin(), keys.end());
+      }
+      std::sort(all.begin(), all.end());
+      context.store(output, all);
+      objects_above[band + 1] = std::ssize(all);
+    };
+    run.queue.submit(std::move(task));
+  }
+
+  DatumSeries series_;
+  std::vector<DatumPtr> keys_;
+};
+
+class PaintStep final : public Step {
+ public:
+  PaintStep(const Site& where, const Paint& paint, NumberStep& numbers)
+      : Step(where), paint_(paint), numbers_(numbers), owners_(grid.count()) {
+    supplies(site.output);
+  }
+
+  void begin() override {
+    for (Index from = 0; from < grid.count(); ++from) {
+      for (const Index to : grid.tiles_under(site.inputs[0]->reach[from]))
+        owners_[to].push_back(from);
+    }
+  }
+
+  std::vector<Need> needs(Index tile) const override {
+    std::vector<Need> all;
+    for (const Index from : owners_[tile]) all.push_back({site.inputs[0], grid.box(from)});
+    return all;
+  }
+
+  void finish() override { numbers_.band_keys.clear(); }
+
+ private:
+  struct Source {
+    Input objects;
+    Input band_keys;
+    Index first_id;
+  };
+
+  void submit(Index tile, const std::vector<Window>& windows) override {
+    const Pixel zero(paint_.format, 0);
+    if (windows.empty()) {
+      site.output->put(tile, {nullptr, zero});
+      return;
+    }
+    Task task = task_for(tile);
+    std::vector<Source> sources;
+    for (const Window& window : windows) {
+      const Index band = grid.cell(owners_[tile][sources.size()]).y;
+      sources.push_back({task.read(window.tile().datum), task.read(numbers_.band_keys[band]),
+                         numbers_.objects_above[band] + 1});
+    }
+    submit_pixels(task, *site.output, tile,
+                  [this, sources, zero](TaskContext& context, const View& pixels) {
+                    fill_pixels(pixels, pixels.box, zero);
+                    for (const Source& source : sources) paint(source, pixels, context);
+                  });
+  }
+
+  void paint(const Source& source, const View& pixels, TaskContext& context) const {
+    const ObjectsView objects(context.bytes(source.objects));
+    const auto keys = SectionReader(context.bytes(source.band_keys)).next<RasterKey>();
+    for (Index index = 0; index < objects.size(); ++index) {
+      if (intersection(box_of(objects[index]), pixels.box).empty()) continue;
+      const Index place =
+          std::lower_bound(keys.begin(), keys.end(), objects.key(index)) - keys.begin();
+      const Scratch::Scope scope(context.scratch());
+      paint_.cpu(objects[index], source.first_id + place, pixels, context.scratch());
+    }
+  }
+
+  const Paint& paint_;
+  NumberStep& numbers_;
+  std::vector<std::vector<Index>> owners_;  ///< The tiles whose objects may reach into each.
+};
+
+}  // namespace
+
+void lower(const Site& site, const Paint& paint, Schedule& schedule) {
+  auto& numbers = schedule.add<NumberStep>(site);
+  schedule.add<PaintStep>(site.in_phase(site.phase + 1), paint, numbers);
+}
+
+}  // namespace tilewave::detail

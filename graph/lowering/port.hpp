@@ -1,0 +1,73 @@
+#pragma once
+
+#include "tilewave/graph/lowering/run_context.hpp"
+#include "tilewave/graph/lowering/window.hpp"
+
+namespace tilewave::detail {
+
+class Port;
+
+/// A region that a step needs for one of its tiles.
+struct Need {
+  static constexpr Index whole_tiles = -1;
+
+  Port* port;
+  Box box;
+  /// The tile around which the box lies. The others then come as frames.
+  Index own_tile = whole_tiles;
+};
+
+/// The result of one node, tile by tile. It has a tile made when it is first taken, and lets go of
+/// it after the last use that was announced.
+class Port {
+ public:
+  Port(RunContext& run, NodeKind node_kind, const TileGrid& tile_grid, PixelFormat pixel_format);
+
+  /// A datum for one of its tiles: pixels by default.
+  DatumPtr new_datum(Index tile, int owner) const;
+  DatumPtr new_variable_datum(Index tile, int owner) const { return tiles_.make(tile, owner); }
+  void put(Index tile, TileValue value);
+
+  /// Until the last phase that reads the port has announced its uses, every tile is kept.
+  void keep_until(int phase) { last_phase_ = std::max(last_phase_, phase); }
+  void begin_phase(int phase);
+  void announce(const Need& need);
+  void drop_unwanted();
+  bool is_kept() const { return is_kept_; }
+  bool is_wanted(Index tile) const;
+
+  Window take(const Need& need);
+
+  const NodeKind kind;
+  const TileGrid grid;
+  const PixelFormat format;
+  /// Calls `put` for that tile. Not needed where all tiles are put before their first use.
+  std::function<void(Index)> make;
+  /// For objects: the box around those that each tile owns, which are those that start in it.
+  std::vector<Box> reach;
+  /// For a statistic.
+  std::vector<double> numbers;
+
+ private:
+  struct Slot {
+    TileValue value;
+    DatumPtr frame;
+    int uses = 0;
+    int frame_uses = 0;
+    bool is_made = false;
+    bool is_stored = false;
+  };
+
+  void make_frame(Index tile);
+  void update(Index tile);
+
+  RunContext& run_;
+  DatumSeries tiles_;
+  DatumSeries frames_;
+  std::vector<Slot> slots_;
+  Point frame_width_;
+  int last_phase_ = -1;
+  bool is_kept_ = false;
+};
+
+}  // namespace tilewave::detail

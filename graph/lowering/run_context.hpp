@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <list>
+#include <map>
+
+#include "tilewave/core/runtime/task_queue.hpp"
+#include "tilewave/graph/planner/settings.hpp"
+#include "tilewave/graph/report.hpp"
+#include "tilewave/io/output_file.hpp"
+#include "tilewave/schedulers/placement.hpp"
+
+namespace tilewave::detail {
+
+/// What the steps of one run share.
+class RunContext {
+ public:
+  RunContext(Engine& engine, const Settings& chosen);
+
+  TileGrid grid_of(const ImageInfo& image) const { return {image.size, settings.tile}; }
+
+  /// The relative cost of each tile of a grid. It counts if it comes before the grid's first use.
+  void suggest_costs(const TileGrid& grid, std::vector<double> costs);
+  const std::vector<double>& costs(const TileGrid& grid);
+  const Placement& placement(const TileGrid& grid);
+
+  /// A file that every rank can write to. It gets its name when the whole run has succeeded.
+  const OutputFile& open_output(const std::filesystem::path& path);
+  void commit_outputs();
+
+  Ranks& ranks() { return queue.ranks(); }
+  /// Sums, over the ranks, what their tasks have noted in `values`.
+  void wait_and_sum(std::span<Index> values);
+
+  const Settings settings;
+  /// Holds what all ranks know; the workers' own figures are added at the end.
+  Report report;
+
+ private:
+  struct GridPlan {
+    std::vector<double> costs;
+    std::optional<Placement> placement;
+  };
+  GridPlan& plan_of(const TileGrid& grid);
+
+  std::map<std::array<Index, 6>, GridPlan> grids_;
+  std::list<OutputFile> outputs_;
+
+ public:
+  /// Last, so that it drains before the files close.
+  TaskQueue queue;
+};
+
+}  // namespace tilewave::detail

@@ -1,0 +1,110 @@
+#pragma once
+
+#include "tilewave/graph/lowering/port.hpp"
+
+namespace tilewave::detail {
+
+/// Where a step stands in the run.
+struct Site {
+  RunContext& run;
+  const NodeData& node;
+  int phase;
+  std::vector<Port*> inputs;
+  Port* output;
+
+  Site in_phase(int other) const { return {run, node, other, inputs, output}; }
+  Site reading(std::vector<Port*> others) const {
+    return {run, node, phase, std::move(others), output};
+  }
+};
+
+/// Turns one node, or one stage of it, into tasks, a tile at a time. A step that `supplies` a port
+/// works only on the tiles that others take from it. Any other step visits all its tiles.
+class Step {
+ public:
+  /// Works on the grid of its first input, or else of its output.
+  explicit Step(const Site& where)
+      : Step(where, where.inputs.empty() ? where.output->grid : where.inputs[0]->grid) {}
+  Step(const Site& where, const TileGrid& tile_grid)
+      : site(where), grid(tile_grid), cost(where.node.cost), run(where.run), done_(grid.count()) {}
+  Step(const Step&) = delete;
+  Step& operator=(const Step&) = delete;
+  virtual ~Step() = default;
+
+  /// At the start of its phase.
+  virtual void begin() {}
+  /// By default, the same tile of each input.
+  virtual std::vector<Need> needs(Index tile) const {
+    std::vector<Need> all;
+    for (Port* input : site.inputs) all.push_back({input, grid.box(tile)});
+    return all;
+  }
+  /// After as many tiles as stay in memory together.
+  virtual void end_block() {}
+  /// At the end of its phase.
+  virtual void finish() {}
+
+  void visit(Index tile) {
+    if (done_[tile]) return;
+    done_[tile] = true;
+    std::vector<Window> windows;
+    for (const Need& need : needs(tile)) windows.push_back(need.port->take(need));
+    submit(tile, windows);
+  }
+
+  const Site site;
+  const TileGrid grid;
+  std::vector<Port*> supplied;
+  bool visits_all = true;
+  double cost;  ///< Nanoseconds per pixel.
+
+ protected:
+  /// Gets a window for each of the tile's needs.
+  virtual void submit(Index tile, const std::vector<Window>& windows) = 0;
+
+  void supplies(Port* port) {
+    supplied.push_back(port);
+    visits_all = false;
+    port->make = [this](Index tile) { visit(tile); };
+  }
+
+  int owner(Index tile) const { return run.placement(grid).owner[tile]; }
+
+  /// A task on the tile's rank, named after the node and the stage.
+  Task task_for(Index tile, const std::string& stage = "") const {
+    Task task(stage.empty() ? site.node.name : site.node.name + ": " + stage, owner(tile));
+    task.nanoseconds = cost * static_cast<double>(grid.box(tile).size().pixels());
+    return task;
+  }
+
+  /// Submits a task that fills the port's tile, through `fill(context, view)`.
+  template <class Fill>
+  void submit_pixels(Task& task, Port& port, Index tile, Fill fill) {
+    const DatumPtr datum = port.new_datum(tile, task.rank);
+    task.cpu = [fill = std::move(fill), pixels = task.write(datum), box = port.grid.box(tile),
+                format = port.format](TaskContext& context) {
+      fill(context, View::packed(context.bytes(pixels).data(), box, format));
+    };
+    run.queue.submit(std::move(task));
+    port.put(tile, {datum});
+  }
+
+  RunContext& run;
+
+ private:
+  std::vector<bool> done_;
+};
+
+/// The steps of a run, suppliers before their users, and the ports between them.
+struct Schedule {
+  std::list<Port> ports;
+  std::vector<std::unique_ptr<Step>> steps;
+
+  template <class Kind, class... Arguments>
+  Kind& add(Arguments&&... arguments) {
+    steps.push_back(std::make_unique<Kind>(std::forward<Arguments>(arguments)...));
+    return static_cast<Kind&>(*steps.back());
+  }
+};
+
+}  // namespace tilewave::detail

@@ -1,0 +1,178 @@
+#include <set>
+#include <utility>
+
+#include "tilewave/graph/lowering/lower.hpp"
+
+namespace tilewave::detail {
+namespace {
+
+/// Solves each tile by itself. Then, in rounds, small tasks compare the edges of neighbours, and
+/// only tiles whose edge would change are taken up again, starting from those pixels.
+class WavefrontStep final : public Step {
+ public:
+  WavefrontStep(const Site& where, const Wavefront& wavefront)
+      : Step(where),
+        wavefront_(wavefront),
+        format_(where.output->format),
+        first_edges_(run.queue.new_series(grid.count())),
+        tiles_(grid.count()) {}
+
+  void end_block() override {
+    settle();
+    for (Tile& tile : tiles_) tile.is_in_scope = false;
+  }
+
+  void finish() override {
+    for (Tile& tile : tiles_) tile.is_in_scope = true;
+    settle();
+    for (Index tile = 0; tile < grid.count(); ++tile) {
+      site.output->put(tile, std::exchange(tiles_[tile], {}).state);
+    }
+  }
+
+ private:
+  struct Tile {
+    TileValue state;  ///< Constant only if nothing can change it.
+    Window guide;
+    DatumPtr edges;  ///< The frame of the state, then that of the guide. Fresh in each round.
+    bool is_solved = false;
+    bool is_in_scope = false;
+  };
+
+  Frame frame_of(Index tile) const { return {grid.box(tile), {1, 1}, format_}; }
+  Box surroundings(Index tile) const { return grid.box(tile).grown({1, 1}); }
+
+  void submit(Index index, const std::vector<Window>& windows) override {
+    Tile& tile = tiles_[index];
+    tile.is_solved = tile.is_in_scope = true;
+    unchecked_.insert(index);
+    recheck_neighbours(index);
+    const std::optional<Pixel> guide = windows[1].constant();
+    if (guide && (guide == Pixel(format_, wavefront_.closed) || guide == windows[0].constant())) {
+      tile.state.constant = *guide;
+      return;
+    }
+    Task task = task_for(index);
+    tile.guide = windows[1];
+    tile.state.datum = site.output->new_datum(index, task.rank);
+    tile.edges = first_edges_.make(index, task.rank, 2 * frame_of(index).bytes());
+    task.cpu = [this, index, inputs = read_windows(task, windows),
+                state = task.write(tile.state.datum),
+                edges = task.write(tile.edges)](TaskContext& context) {
+      const std::vector<ConstView> views = views_of(inputs, context);
+      const View pixels = View::packed(context.bytes(state).data(), grid.box(index), format_);
+      wavefront_.solve({views, pixels, {}, context.scratch()});
+      pack_edges(index, pixels, views[1], context.bytes(edges));
+    };
+    run.queue.submit(std::move(task));
+  }
+
+  void pack_edges(Index tile, const ConstView& state, const ConstView& guide, Bytes edges) const {
+    const Frame frame = frame_of(tile);
+    frame.pack(state, edges.data());
+    frame.pack(guide, edges.data() + frame.bytes());
+  }
+
+  void recheck_neighbours(Index tile) {
+    for (const Index other : grid.tiles_under(surroundings(tile))) {
+      if (other != tile && tiles_[other].is_solved) unchecked_.insert(other);
+    }
+  }
+
+  Window neighbours_of(Index tile) const {
+    Window window{surroundings(tile), format_};
+    for (const Index other : grid.tiles_under(window.box)) {
+      const Tile& neighbour = tiles_[other];
+      if (other == tile || !neighbour.is_solved) continue;
+      const std::vector<Piece> pieces =
+          neighbour.edges ? frame_of(other).pieces(neighbour.edges, window.box)
+                          : std::vector<Piece>{{grid.box(other), neighbour.state}};
+      window.pieces.insert(window.pieces.end(), pieces.begin(), pieces.end());
+    }
+    return window;
+  }
+
+  void settle() {
+    for (auto unstable = find_unstable(); !unstable.empty(); unstable = find_unstable()) {
+      ++run.report.wavefront_rounds;
+      const DatumSeries series = run.queue.new_series(grid.count());
+      // All tasks of a round read the edges from before it, so none waits for another.
+      std::vector<DatumPtr> edges;
+      for (const Index tile : unstable) {
+        edges.push_back(series.make(tile, owner(tile), 2 * frame_of(tile).bytes()));
+        submit_resume(tile, edges.back());
+      }
+      for (std::size_t place = 0; place < unstable.size(); ++place) {
+        tiles_[unstable[place]].edges = edges[place];
+        recheck_neighbours(unstable[place]);
+      }
+    }
+  }
+
+  std::vector<Index> find_unstable() {
+    std::vector<Index> candidates;
+    std::erase_if(unchecked_, [&](Index tile) {
+      if (tiles_[tile].is_in_scope && tiles_[tile].edges) candidates.push_back(tile);
+      return tiles_[tile].is_in_scope;
+    });
+    would_change_.assign(candidates.size(), 0);
+    for (std::size_t place = 0; place < candidates.size(); ++place) {
+      submit_check(candidates[place], would_change_[place]);
+    }
+    run.wait_and_sum(would_change_);
+    std::vector<Index> unstable;
+    for (std::size_t place = 0; place < candidates.size(); ++place) {
+      if (would_change_[place] != 0) unstable.push_back(candidates[place]);
+    }
+    return unstable;
+  }
+
+  void submit_check(Index tile, Index& would_change) {
+    Task task(site.node.name + ": compare edges", owner(tile));
+    const Frame frame = frame_of(tile);
+    const Box box = grid.box(tile);
+    const TaskWindow state(task, {box, format_, frame.pieces(tiles_[tile].edges, box)});
+    const TaskWindow guide(task,
+                           {box, format_, frame.pieces(tiles_[tile].edges, box, frame.bytes())});
+    task.cpu = [this, state, guide, &would_change,
+                around = TaskWindow(task, neighbours_of(tile))](TaskContext& context) {
+      const std::vector<ConstView> states = state.pieces(context);
+      const std::vector<ConstView> guides = guide.pieces(context);
+      for (const ConstView& neighbour : around.pieces(context)) {
+        for (std::size_t strip = 0; strip < states.size() && would_change == 0; ++strip) {
+          would_change = wavefront_.would_change(neighbour, states[strip], guides[strip]) ? 1 : 0;
+        }
+      }
+    };
+    run.queue.submit(std::move(task));
+  }
+
+  void submit_resume(Index tile, const DatumPtr& new_edges) {
+    Task task(site.node.name + ": resume", owner(tile));
+    task.cpu = [this, tile, around = TaskWindow(task, neighbours_of(tile)),
+                guide = TaskWindow(task, tiles_[tile].guide),
+                state = task.update(tiles_[tile].state.datum),
+                edges = task.write(new_edges)](TaskContext& context) {
+      const View pixels = View::packed(context.bytes(state).data(), grid.box(tile), format_);
+      const ConstView guide_pixels = guide.view(context);
+      wavefront_.resume(around.pieces(context), pixels, guide_pixels, context.scratch());
+      pack_edges(tile, pixels, guide_pixels, context.bytes(edges));
+    };
+    run.queue.submit(std::move(task));
+  }
+
+  const Wavefront& wavefront_;
+  PixelFormat format_;
+  DatumSeries first_edges_;
+  std::vector<Tile> tiles_;
+  std::set<Index> unchecked_;
+  std::vector<Index> would_change_;
+};
+
+}  // namespace
+
+void lower(const Site& site, const Wavefront& wavefront, Schedule& schedule) {
+  schedule.add<WavefrontStep>(site, wavefront);
+}
+
+}  // namespace tilewave::detail

@@ -1,0 +1,94 @@
+#include "tilewave/graph/lowering/window.hpp"
+
+namespace tilewave::detail {
+
+std::optional<Pixel> Window::constant() const {
+  for (const Piece& piece : pieces) {
+    if (piece.value.datum || piece.value.constant != tile().constant) return std::nullopt;
+  }
+  return tile().constant;
+}
+
+TaskWindow::TaskWindow(Task& task, const Window& window)
+    : box_(window.box), format_(window.format) {
+  for (const Piece& piece : window.pieces) {
+    parts_.push_back({piece.box, task.read(piece.value.datum), piece.offset, piece.value.constant});
+  }
+}
+
+ConstView TaskWindow::stored(TaskContext& context, const Part& part) const {
+  return ConstView::packed(context.bytes(part.input).data() + part.offset, part.box, format_);
+}
+
+ConstView TaskWindow::view(TaskContext& context) const {
+  const Part& first = parts_.front();
+  const bool is_aligned =
+      !format_.is_binary() || (box_.begin.x - first.box.begin.x) % word_bits == 0;
+  if (first.input != Input::none && first.box.contains(box_) && is_aligned) {
+    return stored(context, first).part(box_);
+  }
+  return assemble(context, box_);
+}
+
+View TaskWindow::assemble(TaskContext& context, const Box& room) const {
+  const View whole = context.scratch().image(room, format_);
+  for (const Part& part : parts_) {
+    if (part.input == Input::none) {
+      fill_pixels(whole, intersection(part.box, box_), part.constant);
+    } else {
+      copy_pixels(stored(context, part), whole, box_);
+    }
+  }
+  return whole;
+}
+
+std::vector<ConstView> TaskWindow::pieces(TaskContext& context) const {
+  std::vector<ConstView> views;
+  for (const Part& part : parts_) {
+    if (part.input != Input::none) {
+      views.push_back(stored(context, part));
+      continue;
+    }
+    const View filled = context.scratch().image(intersection(part.box, box_), format_);
+    fill_pixels(filled, filled.box, part.constant);
+    views.push_back(filled);
+  }
+  return views;
+}
+
+std::vector<TaskWindow> read_windows(Task& task, std::span<const Window> windows) {
+  std::vector<TaskWindow> read;
+  for (const Window& window : windows) read.emplace_back(task, window);
+  return read;
+}
+
+std::vector<ConstView> views_of(const std::vector<TaskWindow>& windows, TaskContext& context) {
+  std::vector<ConstView> views;
+  views.reserve(windows.size());
+  for (const TaskWindow& window : windows) views.push_back(window.view(context));
+  return views;
+}
+
+Frame::Frame(const Box& tile, Point width, PixelFormat format) : format_(format) {
+  for (const Box& strip : difference(tile, tile.grown(Point{} - width))) {
+    strips_.push_back({strip, {}, bytes_});
+    bytes_ += round_up(format.bytes(strip.size()), sizeof(Word));
+  }
+}
+
+std::vector<Piece> Frame::pieces(const DatumPtr& datum, const Box& region, Index offset) const {
+  std::vector<Piece> found;
+  for (const Piece& strip : strips_) {
+    if (intersection(strip.box, region).empty()) continue;
+    found.push_back({strip.box, {datum}, offset + strip.offset});
+  }
+  return found;
+}
+
+void Frame::pack(const ConstView& tile, std::byte* bytes) const {
+  for (const Piece& strip : strips_) {
+    copy_pixels(tile, View::packed(bytes + strip.offset, strip.box, format_));
+  }
+}
+
+}  // namespace tilewave::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <optional>
+
+#include "tilewave/core/runtime/task.hpp"
+
+namespace tilewave::detail {
+
+/// What stands for one tile. Without a datum, it is constant, or has no objects.
+struct TileValue {
+  DatumPtr datum;
+  Pixel constant;
+};
+
+/// A box of pixels, packed at some offset in a datum, or constant.
+struct Piece {
+  Box box;
+  TileValue value;
+  Index offset = 0;
+};
+
+/// A region of an image, as the pieces that cover it.
+struct Window {
+  Box box;
+  PixelFormat format;
+  std::vector<Piece> pieces;
+
+  std::optional<Pixel> constant() const;
+  /// For a window that is one tile.
+  const TileValue& tile() const { return pieces.front().value; }
+};
+
+/// A window that a task has asked for. It holds no datum, so the task's body can keep it.
+class TaskWindow {
+ public:
+  TaskWindow(Task& task, const Window& window);
+
+  /// In place if one piece holds it all, else put together in scratch memory.
+  ConstView view(TaskContext& context) const;
+  /// Always in scratch memory. Pixels of `room` that lie outside the window are arbitrary.
+  View assemble(TaskContext& context, const Box& room) const;
+  /// Each piece by itself.
+  std::vector<ConstView> pieces(TaskContext& context) const;
+
+ private:
+  struct Part {
+    Box box;
+    Input input;
+    Index offset;
+    Pixel constant;
+  };
+  ConstView stored(TaskContext& context, const Part& part) const;
+
+  Box box_;
+  PixelFormat format_;
+  std::vector<Part> parts_;
+};
+
+std::vector<TaskWindow> read_windows(Task& task, std::span<const Window> windows);
+std::vector<ConstView> views_of(const std::vector<TaskWindow>& windows, TaskContext& context);
+
+/// The edges of a tile, packed one after the other, so that neighbours need not fetch all of it.
+class Frame {
+ public:
+  Frame(const Box& tile, Point width, PixelFormat format);
+
+  Index bytes() const { return bytes_; }
+  /// The strips that meet `region`, for a frame that starts at `offset` in its datum.
+  std::vector<Piece> pieces(const DatumPtr& datum, const Box& region, Index offset = 0) const;
+  void pack(const ConstView& tile, std::byte* bytes) const;
+
+ private:
+  std::vector<Piece> strips_;
+  PixelFormat format_;
+  Index bytes_ = 0;
+};
+
+}  // namespace tilewave::detail

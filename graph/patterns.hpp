@@ -1,0 +1,120 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "tilewave/core/image_info.hpp"
+#include "tilewave/core/object.hpp"
+#include "tilewave/graph/kernel.hpp"
+
+/// The ways in which an operation can depend on other pixels. The operation picks one and supplies
+/// its kernels; all that happens between tiles and ranks is the pattern's business. Kernels run on
+/// several workers at once, and may throw.
+namespace tilewave {
+
+using PixelKernel = std::function<void(const KernelCall&)>;
+
+/// Each pixel follows from the same pixel of the inputs, and not from its position.
+struct Pointwise {
+  PixelFormat format;
+  PixelKernel cpu;
+};
+
+/// Each pixel follows from those within `halo`, and not from its position. The kernel may read
+/// that far beyond its inputs' boxes; in a binary image, up to the next whole word.
+struct Stencil {
+  PixelFormat format;
+  Point halo;
+  double outside = 0;  ///< What pixels beyond the image read as.
+  PixelKernel cpu;
+};
+
+/// Each part of the output follows from some part of the one input, which the kernel receives.
+struct Warp {
+  ImageInfo output;
+  /// The part of the input, within its bounds, that a box of the output needs.
+  std::function<Box(const Box&)> footprint;
+  PixelKernel cpu;
+};
+
+/// The first input, with `fill` wherever the second is not set. That is a binary image of the same
+/// field of view, small enough for every rank to hold. Tiles without a set cell are never computed.
+struct Gate {
+  double fill = 0;
+};
+
+/// Numbers from an image or from objects. Each tile adds to its own copy of `start`, and these are
+/// combined in a fixed order. Sums of integers below 2^53 are exact, whatever the tiles.
+struct Reduce {
+  std::vector<double> start;
+  /// The one that suits the input.
+  std::function<void(const ConstView&, std::span<double> partial)> add_pixels;
+  std::function<void(Object, std::span<double> partial)> add_object;
+  std::function<double(double, double)> combine = std::plus<>();
+  /// Optional: turns the combined numbers into the result.
+  std::function<std::vector<double>(const std::vector<double>&)> conclude;
+};
+
+/// A state that spreads between neighbours until it is stable; the order must not matter. The
+/// inputs are a start and a guide, in the state's format. A pixel that equals its guide is final.
+struct Wavefront {
+  /// Where the guide has this value, the result has it too.
+  double closed = 0;
+  /// Brings one tile to stability by itself.
+  PixelKernel solve;
+  /// Whether pixels of a neighbouring tile would change adjacent ones in this part of a tile.
+  std::function<bool(const ConstView& neighbour, const ConstView& state, const ConstView& guide)>
+      would_change;
+  /// Takes in what the neighbours change in a stable tile, and spreads it.
+  std::function<void(std::span<const ConstView> neighbours, const View& state,
+                     const ConstView& guide, Scratch&)>
+      resume;
+};
+
+/// A whole connected component, however many tiles it spans.
+struct Component {
+  Index area = 0;
+  Box box;
+  bool seeded = false;  ///< Whether a pixel of it is set in the operation's second input.
+};
+
+/// Keeps or inverts each connected component of a binary image, without gathering its pixels.
+struct ComponentFilter {
+  Connectivity connectivity = Connectivity::eight;
+  bool of_set_pixels = true;  ///< Else the components are those of the background.
+  std::function<bool(const Component&)> keep;
+};
+
+/// The connected components of a binary image, as objects. Each is gathered on one rank.
+struct FindObjects {
+  Connectivity connectivity = Connectivity::eight;
+  /// Wider or higher ones are left out, and counted as `dropped_objects`. 0 keeps all.
+  Index largest_side = 0;
+};
+
+/// Replaces each object by any number of its parts, which the kernel passes to `emit`.
+struct ObjectTransform {
+  std::function<void(Object, const std::function<void(Object)>& emit, Scratch&)> cpu;
+};
+
+/// A row for each object of the first input. The kernel sees the other inputs, which are images,
+/// over at least the object's box.
+struct Measure {
+  std::vector<std::string> columns;
+  std::function<void(Object, std::span<const ConstView> images, std::span<double> row, Scratch&)>
+      cpu;
+};
+
+/// An image that is zero outside the objects. The kernel writes those of the object's pixels that
+/// lie in the view.
+struct Paint {
+  PixelFormat format;
+  std::function<void(Object, Index id, const View&, Scratch&)> cpu;
+};
+
+using Pattern = std::variant<Pointwise, Stencil, Warp, Gate, Reduce, Wavefront, ComponentFilter,
+                             FindObjects, ObjectTransform, Measure, Paint>;
+
+}  // namespace tilewave

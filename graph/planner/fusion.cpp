@@ -1,0 +1,71 @@
+#include <map>
+
+#include "tilewave/core/union_find.hpp"
+#include "tilewave/graph/planner/plan.hpp"
+
+namespace tilewave::detail {
+namespace {
+
+bool is_fusable(const PlannedNode& node) { return node.data->is<Pointwise, Stencil>(); }
+
+Index pixel_bits(const PlannedNode& node) {
+  return node.data->info.format.sample_bits() * node.data->info.format.channels;
+}
+
+/// Stages never fall along an edge, and rise along each that cannot be fused. So groups within a
+/// stage cannot depend on each other in a circle.
+std::vector<int> assign_stages(const Plan& plan) {
+  std::vector<int> stage(plan.size());
+  std::vector<Index> widest_input(plan.size());  // Of the chain that ends in the node.
+  for (std::size_t place = 0; place < plan.size(); ++place) {
+    const PlannedNode& node = plan[place];
+    for (const int input : node.inputs) {
+      // A halo on a chain's inputs keeps them alive until the neighbouring tiles are done. If the
+      // chain makes the data smaller, as from colour to grey, it is cheaper to keep its result.
+      const bool narrows =
+          node.data->is<Stencil>() && widest_input[input] > pixel_bits(plan[input]);
+      const bool joins = is_fusable(node) && is_fusable(plan[input]) &&
+                         plan[input].phase == node.phase && !narrows;
+      stage[place] = std::max(stage[place], stage[input] + (joins ? 0 : 1));
+    }
+    for (const int input : node.inputs) {
+      if (!is_fusable(node) || plan[input].data->kind != NodeKind::image) continue;
+      const Index bits =
+          stage[input] == stage[place] ? widest_input[input] : pixel_bits(plan[input]);
+      widest_input[place] = std::max(widest_input[place], bits);
+    }
+  }
+  return stage;
+}
+
+}  // namespace
+
+void fuse(Plan& plan) {
+  const std::vector<int> stage = assign_stages(plan);
+  std::vector<std::int32_t> set(plan.size());
+  UnionFind sets(set);
+  std::map<std::tuple<int, int, int>, int> first_user;  // By image, phase and stage.
+  for (int place = 0; place < std::ssize(plan); ++place) {
+    if (!is_fusable(plan[place])) continue;
+    std::vector<int> images = plan[place].inputs;
+    images.push_back(place);
+    for (const int image : images) {
+      if (plan[image].data->kind != NodeKind::image) continue;
+      const std::tuple key{image, plan[place].phase, stage[place]};
+      sets.unite(place, first_user.try_emplace(key, place).first->second);
+    }
+  }
+  sets.number_sets();
+
+  std::vector<int> order;
+  for (int place = 0; place < std::ssize(plan); ++place) {
+    if (is_fusable(plan[place])) plan[place].group = set[place];
+    order.push_back(place);
+  }
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) {
+    return std::pair(stage[a], set[a]) < std::pair(stage[b], set[b]);
+  });
+  reorder(plan, order);
+}
+
+}  // namespace tilewave::detail

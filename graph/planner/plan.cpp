@@ -1,0 +1,34 @@
+#include "tilewave/graph/planner/plan.hpp"
+
+namespace tilewave::detail {
+
+int PlannedNode::ready() const {
+  if (data->is<FindObjects>()) return phase + 2;
+  return data->is<Reduce, Wavefront, ComponentFilter, ObjectTransform, Paint>() ? phase + 1 : phase;
+}
+
+bool warps_a_source(const Plan& plan, const PlannedNode& node) {
+  return node.data->is<Warp>() && plan[node.inputs[0]].data->is<Read>();
+}
+
+void reorder(Plan& plan, const std::vector<int>& order) {
+  std::vector<int> place(plan.size());
+  Plan kept;
+  for (const int old_place : order) {
+    place[old_place] = static_cast<int>(kept.size());
+    kept.push_back(plan[old_place]);
+    for (int& input : kept.back().inputs) input = place[input];
+  }
+  plan = std::move(kept);
+}
+
+Plan make_plan(const Dag& dag) {
+  Plan plan;
+  for (int id = 0; id < dag.size(); ++id) plan.push_back({&dag.node(id), dag.inputs(id)});
+  reorder(plan, dag.live_nodes());
+  assign_phases(plan);
+  fuse(plan);
+  return plan;
+}
+
+}  // namespace tilewave::detail

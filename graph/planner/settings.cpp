@@ -1,0 +1,101 @@
+#include "tilewave/graph/planner/settings.hpp"
+
+#include <fmt/core.h>
+
+#include "tilewave/graph/run_options.hpp"
+
+namespace tilewave::detail {
+namespace {
+
+/// Bytes per pixel that a tile needs while it is worked on: a task's inputs and outputs, and those
+/// of the tasks that wait beside it.
+Index working_bytes(const Plan& plan) {
+  Index widest = 1;
+  for (const PlannedNode& node : plan) {
+    widest = std::max(widest, node.data->info.format.pixel_bytes());
+  }
+  return 4 * widest;
+}
+
+Index tile_pixels(const Plan& plan, Index tile) {
+  Index pixels = 1;
+  for (const PlannedNode& node : plan) {
+    const Box first = intersection(Box::of(node.data->info.size), Box::of({tile, tile, tile}));
+    pixels = std::max(pixels, first.size().pixels());
+  }
+  return pixels;
+}
+
+Index least_memory(const Plan& plan, Index tile, Index workers) {
+  return tile_pixels(plan, tile) * working_bytes(plan) * (workers + 1);
+}
+
+Index choose_tile(const Plan& plan, Index memory, Index workers) {
+  Size largest;
+  Index stored = 0;
+  for (const PlannedNode& node : plan) {
+    if (node.data->info.size.pixels() <= largest.pixels()) continue;
+    largest = node.data->info.size;
+    if (const auto* read = std::get_if<Read>(&node.data->action)) {
+      stored = read->source->info().stored_tile;
+    }
+  }
+  if (largest.depth > 1) return 128;
+  // StarPU's handles cost 7 KB each, which tells on the largest slides.
+  Index tile = largest.pixels() > Index{1} << 32 ? 2048 : 1024;
+  while (tile > 256 && least_memory(plan, tile, workers) > memory / 2) tile /= 2;
+  return stored > 0 && stored <= tile ? (tile + stored / 2) / stored * stored : tile;
+}
+
+/// An upper bound: as if no image were ever freed, and one rank held them all.
+Index total_bytes(const Plan& plan) {
+  Index total = 0;
+  for (const PlannedNode& node : plan) {
+    const ImageInfo& info = node.data->info;
+    if (node.data->kind == NodeKind::statistic || node.data->is<Read>()) continue;
+    total += node.data->kind == NodeKind::image ? info.format.bytes(info.size) : info.size.pixels();
+  }
+  return total;
+}
+
+Settings choose_settings(const Plan& plan, Index tile, Engine& engine) {
+  if (tile != 0 && (tile < RunOptions::smallest_tile || tile > RunOptions::largest_tile)) {
+    throw UsageError(fmt::format("the tile size must be from {} to {}, not {}",
+                                 RunOptions::smallest_tile, RunOptions::largest_tile, tile));
+  }
+  const Index memory = engine.info().memory_bytes;
+  const Index workers = std::ssize(engine.info().workers);
+  if (tile == 0) tile = choose_tile(plan, memory, workers);
+  if (const Index least = least_memory(plan, tile, workers); least > memory) {
+    throw UsageError(fmt::format(
+        "tiles of {} pixels need {} MiB on {} worker(s), but the budget is {} MiB; allow more "
+        "memory or choose smaller tiles",
+        tile, divide_up(least, 1 << 20), workers, memory >> 20));
+  }
+  const Index tile_bytes = tile_pixels(plan, tile) * working_bytes(plan);
+  return {.tile = tile,
+          .window_tasks = 128 * workers,
+          .window_bytes = std::min(memory / 8, std::max<Index>(2 * tile_bytes, 4 << 20) * workers),
+          .block_tiles = std::max(workers, memory / tile_bytes) * engine.ranks().count(),
+          .may_spill = total_bytes(plan) > memory / 2};
+}
+
+}  // namespace
+
+Settings agree_on_settings(const Plan& plan, Index tile, Engine& engine) {
+  Ranks& ranks = engine.ranks();
+  Settings settings;
+  ranks.together([&] { settings = choose_settings(plan, tile, engine); });
+  const std::size_t own_hash = settings.plan_hash = std::hash<std::string>{}(to_dot(plan));
+  const bool may_spill_here = settings.may_spill;
+  ranks.broadcast(std::as_writable_bytes(std::span(&settings, 1)), 0);
+  ranks.together([&] {
+    if (settings.plan_hash != own_hash) {
+      throw UsageError("the ranks have built different workflows; give them the same arguments");
+    }
+    if (may_spill_here) engine.spill().enable();
+  });
+  return settings;
+}
+
+}  // namespace tilewave::detail

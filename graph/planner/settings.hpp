@@ -1,0 +1,24 @@
+#pragma once
+
+#include "tilewave/core/runtime/engine.hpp"
+#include "tilewave/graph/planner/plan.hpp"
+
+namespace tilewave::detail {
+
+/// The choices from which every rank derives the same tasks, in the same order and windows.
+struct Settings {
+  Index tile = 0;
+  /// A window is cut when a rank has this many tasks in it, or its tasks write this many bytes.
+  Index window_tasks = 0;
+  Index window_bytes = 0;
+  /// How many tiles, over all ranks, stay in memory together. Wavefronts settle and writers flush
+  /// after each such block, before it can be evicted.
+  Index block_tiles = 0;
+  bool may_spill = false;
+  std::size_t plan_hash = 0;
+};
+
+/// The first rank chooses, and the others check that they have built the same workflow.
+Settings agree_on_settings(const Plan& plan, Index tile, Engine& engine);
+
+}  // namespace tilewave::detail

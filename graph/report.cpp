@@ -1,0 +1,90 @@
+#include "tilewave/graph/report.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace tilewave {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json list_of(const std::map<std::string, TimeSpent>& times) {
+  Json list = Json::array();
+  for (const auto& [name, time] : times) {
+    list.push_back({{"name", name}, {"tasks", time.tasks}, {"seconds", time.seconds}});
+  }
+  return list;
+}
+
+}  // namespace
+
+TimeSpent RankReport::total() const {
+  TimeSpent sum;
+  for (const auto& [name, time] : workers) sum += time;
+  return sum;
+}
+
+Index Report::spilled_bytes() const {
+  Index sum = 0;
+  for (const RankReport& rank : ranks) sum += rank.spilled_bytes;
+  return sum;
+}
+
+Index Report::peak_memory_bytes() const {
+  Index peak = 0;
+  for (const RankReport& rank : ranks) peak = std::max(peak, rank.peak_memory_bytes);
+  return peak;
+}
+
+double Report::balance() const {
+  double sum = 0;
+  double longest = 0;
+  for (const RankReport& rank : ranks) {
+    sum += rank.total().seconds;
+    longest = std::max(longest, rank.total().seconds);
+  }
+  return longest > 0 ? sum / static_cast<double>(ranks.size()) / longest : 1;
+}
+
+void Report::include(const Report& earlier) {
+  seconds += earlier.seconds;
+  decodes += earlier.decodes;
+  wavefront_rounds += earlier.wavefront_rounds;
+  dropped_objects += earlier.dropped_objects;
+  for (const auto& [name, time] : earlier.operations) operations[name] += time;
+  ranks.resize(std::max(ranks.size(), earlier.ranks.size()));
+  for (std::size_t index = 0; index < earlier.ranks.size(); ++index) {
+    RankReport& rank = ranks[index];
+    const RankReport& before = earlier.ranks[index];
+    for (const auto& [name, time] : before.workers) rank.workers[name] += time;
+    rank.spilled_bytes += before.spilled_bytes;
+    rank.peak_memory_bytes = std::max(rank.peak_memory_bytes, before.peak_memory_bytes);
+  }
+}
+
+std::string Report::to_json() const {
+  Json rank_list = Json::array();
+  for (const RankReport& rank : ranks) {
+    rank_list.push_back({{"rank", rank_list.size()},
+                         {"tasks", rank.total().tasks},
+                         {"seconds", rank.total().seconds},
+                         {"peak_memory_bytes", rank.peak_memory_bytes},
+                         {"spilled_bytes", rank.spilled_bytes},
+                         {"workers", list_of(rank.workers)}});
+  }
+  const Json report{{"format_version", 1},
+                    {"seconds", seconds},
+                    {"tile_size", tile_size},
+                    {"tiles", tiles},
+                    {"tiles_skipped", tiles_skipped},
+                    {"decodes", decodes},
+                    {"wavefront_rounds", wavefront_rounds},
+                    {"dropped_objects", dropped_objects},
+                    {"spilled_bytes", spilled_bytes()},
+                    {"peak_memory_bytes", peak_memory_bytes()},
+                    {"balance", balance()},
+                    {"ranks", rank_list},
+                    {"operations", list_of(operations)}};
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace tilewave

@@ -1,0 +1,125 @@
+#include "tilewave/graph/workflow.hpp"
+
+#include <fmt/core.h>
+
+#include "tilewave/graph/dag.hpp"
+#include "tilewave/graph/planner/plan.hpp"
+#include "tilewave/io/picture.hpp"
+#include "tilewave/io/table_format.hpp"
+#include "tilewave/io/tiff/pyramid_writer.hpp"
+
+namespace tilewave {
+namespace {
+
+using detail::NodeAccess;
+using detail::NodeData;
+
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
+  if (a.empty() || b.empty()) return false;
+  std::error_code ignored;
+  return std::filesystem::equivalent(a, b, ignored) ||
+         std::filesystem::absolute(a, ignored).lexically_normal() ==
+             std::filesystem::absolute(b, ignored).lexically_normal();
+}
+
+std::filesystem::path path_written_by(const NodeData& node) {
+  if (const auto* image = std::get_if<detail::WriteImage>(&node.action)) return image->path;
+  if (const auto* table = std::get_if<detail::WriteTable>(&node.action)) return table->path;
+  return {};
+}
+
+NodeData sink(std::string name, std::string details, const Node& input, double cost,
+              detail::Action action) {
+  return {std::move(name), std::move(details), input.kind(), input.info(), cost, std::move(action)};
+}
+
+}  // namespace
+
+Workflow::Workflow() : dag_(std::make_shared<detail::Dag>()) {}
+
+void Workflow::check_unused(const std::filesystem::path& path, bool for_writing) const {
+  for (int id = 0; id < dag_->size(); ++id) {
+    const auto* read = std::get_if<detail::Read>(&dag_->node(id).action);
+    if (is_same_file(path, path_written_by(dag_->node(id))) ||
+        (for_writing && read != nullptr && is_same_file(path, read->source->info().path))) {
+      throw UsageError(fmt::format("{}: an output would replace {}; choose another name",
+                                   path.string(),
+                                   for_writing && read == nullptr ? "another output" : "an input"));
+    }
+  }
+}
+
+Image Workflow::read(const std::filesystem::path& path, const ReadOptions& options) {
+  for (int id = 0; id < dag_->size(); ++id) {
+    const auto* earlier = std::get_if<detail::Read>(&dag_->node(id).action);
+    if (earlier != nullptr && is_same_file(path, earlier->source->info().path)) {
+      return read(earlier->source, options);
+    }
+  }
+  return read(open_image(path), options);
+}
+
+Image Workflow::read(const SourcePtr& source, const ReadOptions& options) {
+  if (!source || source->info().levels.empty()) throw UsageError("read: the source has no image");
+  const SourceInfo& file = source->info();
+  const std::string name = file.path.empty() ? file.kind : file.path.filename().string();
+  check_unused(file.path, false);
+  if (options.level < 0 || options.level >= std::ssize(file.levels)) {
+    throw UsageError(fmt::format("{}: there is no level {}; the last is {}", name, options.level,
+                                 file.levels.size() - 1));
+  }
+  NodeData node{
+      .name = "read",
+      .details = options.level == 0 ? name : fmt::format("{} level={}", name, options.level),
+      .info = file.levels[options.level],
+      .cost = 8,
+      .action = detail::Read{source, options.level}};
+  if (options.mpp) {
+    if (!(*options.mpp > 0 && std::isfinite(*options.mpp))) {
+      throw UsageError(fmt::format("{}: mpp must be above 0, not {}", name, *options.mpp));
+    }
+    node.info.mpp = {*options.mpp * node.info.scale.x, *options.mpp * node.info.scale.y};
+    node.details += fmt::format(" mpp={}", *options.mpp);
+  }
+  return Image(NodeAccess::add(dag_, std::move(node), {}, source.get()));
+}
+
+void Workflow::write(const Image& image, const std::filesystem::path& path) {
+  check_unused(path, true);
+  if (detail::PyramidWriter::handles(path)) {
+    const detail::PyramidWriter checked(path, image.info());
+  } else if (detail::is_picture_path(path)) {
+    detail::check_picture(path, image.size(), image.format());
+  } else {
+    throw UsageError(fmt::format(
+        "{}: an image's name must end in .ome.tif, .tif, .svs, .png or .jpg", path.string()));
+  }
+  NodeAccess::add(dag_, sink("write", path.string(), image, 6, detail::WriteImage{path}), {image},
+                  nullptr);
+}
+
+void Workflow::write(const Table& table, const std::filesystem::path& path) {
+  check_unused(path, true);
+  detail::table_format_for(path, table.columns(), table.info());
+  NodeAccess::add(dag_,
+                  sink("write", path.string(), table, 1, detail::WriteTable{path, table.columns()}),
+                  {NodeAccess::input(table, 0), table}, nullptr);
+}
+
+Result<Raster> Workflow::collect(const Image& image) {
+  Result<Raster> result;
+  NodeAccess::add(dag_, sink("collect", "", image, 0.2, detail::CollectImage{result.value_}),
+                  {image}, result.value_.get());
+  return result;
+}
+
+Result<std::vector<double>> Workflow::collect(const Statistic& statistic) {
+  Result<std::vector<double>> result;
+  NodeAccess::add(dag_, sink("collect", "", statistic, 0, detail::CollectStatistic{result.value_}),
+                  {statistic}, result.value_.get());
+  return result;
+}
+
+std::string Workflow::to_dot() const { return detail::to_dot(detail::make_plan(*dag_)); }
+
+}  // namespace tilewave
