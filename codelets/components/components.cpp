@@ -1,0 +1,71 @@
+#include "tilewave/codelets/components/components.hpp"
+
+#include "tilewave/codelets/rules.hpp"
+
+namespace tilewave {
+namespace {
+
+using namespace detail;
+
+const Operation fill_holes_operation({
+    .name = "fill-holes",
+    .summary = "Sets the background that is not connected to the border",
+    .inputs = {mask_input()},
+    .parameters = {connectivity_parameter(Connectivity::four, "the background")},
+    .cost = 0.4,
+    .build =
+        [](const Call& call) {
+          const Box interior = Box::of(call.image().size()).grown({-1, -1});
+          return call.emit(ComponentFilter{
+              .connectivity = connectivity_of(call),
+              .of_set_pixels = false,
+              .keep = [interior](const Component& part) { return !interior.contains(part.box); }});
+        },
+});
+
+const Operation select_operation({
+    .name = "select",
+    .summary = "Keeps the components of the mask that hold a seed",
+    .inputs = {mask_input(), mask_input("seeds")},
+    .parameters = {connectivity_parameter(Connectivity::eight, "the components")},
+    .cost = 0.4,
+    .build =
+        [](const Call& call) {
+          return call.emit(
+              ComponentFilter{.connectivity = connectivity_of(call),
+                              .keep = [](const Component& part) { return part.seeded; }});
+        },
+});
+
+const Operation area_filter_operation({
+    .name = "area-filter",
+    .summary = "Keeps the components whose area is in a range",
+    .inputs = {mask_input()},
+    .parameters = {at_least_parameter(), below_parameter(),
+                   connectivity_parameter(Connectivity::eight, "the components")},
+    .cost = 0.3,
+    .build =
+        [](const Call& call) {
+          return call.emit(ComponentFilter{
+              .connectivity = connectivity_of(call),
+              .keep = [fits = area_test(call)](const Component& part) { return fits(part.area); }});
+        },
+});
+
+}  // namespace
+
+Image fill_holes(const Image& mask, Connectivity background) {
+  return Image(fill_holes_operation({mask}, {{"connectivity", background}}));
+}
+
+Image select_seeded(const Image& mask, const Image& seeds, Connectivity connectivity) {
+  return Image(select_operation({mask, seeds}, {{"connectivity", connectivity}}));
+}
+
+Image filter_by_area(const Image& mask, const AreaRange& range, Connectivity connectivity) {
+  return Image(area_filter_operation(
+      {mask},
+      {{"min-area", range.at_least}, {"max-area", range.below}, {"connectivity", connectivity}}));
+}
+
+}  // namespace tilewave

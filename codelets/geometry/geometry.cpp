@@ -1,0 +1,105 @@
+#include "tilewave/codelets/geometry/geometry.hpp"
+
+#include <fmt/core.h>
+
+#include "tilewave/codelets/geometry/kernels.hpp"
+#include "tilewave/codelets/rules.hpp"
+
+namespace tilewave {
+namespace {
+
+using namespace detail;
+
+constexpr double longest_side = INT32_MAX / 2.0;
+
+Parameter side_parameter(std::string name) {
+  return {
+      std::move(name), "of the result, in pixels", std::nullopt, 1, std::floor(longest_side), true};
+}
+
+Parameter corner_parameter(std::string name) {
+  return {std::move(name), "of the first pixel", 0, 0, std::floor(longest_side), true};
+}
+
+const Operation crop_operation({
+    .name = "crop",
+    .summary = "Cuts out a box",
+    .inputs = {{"image"}},
+    .parameters = {corner_parameter("x"), corner_parameter("y"), side_parameter("width"),
+                   side_parameter("height")},
+    .cost = 0.2,
+    .build = [](const Call& call) -> Node {
+      ImageInfo info = call.image().info();
+      const Point corner{call.integer("x"), call.integer("y")};
+      const Size size{call.integer("width"), call.integer("height"), info.size.depth};
+      if (!Box::of(info.size).contains(Box::at(corner, size))) {
+        call.refuse(fmt::format("{} pixels from {}, {} do not lie within the image's {}",
+                                to_string(size), corner.x, corner.y, to_string(info.size)));
+      }
+      if (size == info.size) return call.image();
+      info.origin = info.to_full_resolution({call.number("x"), call.number("y")});
+      info.size = size;
+      return call.emit(Warp{info, [corner](const Box& box) { return box.moved(corner); },
+                            [](const KernelCall& pixels) {
+                              copy_pixels(pixels.inputs[0].placed_at(pixels.output.box.begin),
+                                          pixels.output);
+                            }});
+    },
+});
+
+const Operation resize_operation({
+    .name = "resize-area",
+    .summary = "Resamples, by averaging over the area of each new pixel",
+    .inputs = {{"image"}},
+    .parameters = {side_parameter("width"), side_parameter("height")},
+    .cost = 2,
+    .build = [](const Call& call) -> Node {
+      const ImageInfo& input = call.image().info();
+      ImageInfo output =
+          input.resampled({call.integer("width"), call.integer("height"), input.size.depth});
+      if (input.format.is_binary()) {
+        output.format = grey_format;
+      } else if (output.size == input.size) {
+        return call.image();
+      }
+      const AreaScaling scaling(input.size, output.size);
+      return call.emit(Warp{output, [scaling](const Box& box) { return scaling.footprint(box); },
+                            std::bind_front(cpu::resize_by_area, scaling)});
+    },
+});
+
+const Operation keep_where_operation({
+    .name = "keep-where",
+    .summary = "Fills the image wherever a coarse mask is not set, and skips that work",
+    .inputs = {{"image"}, mask_input("cells")},
+    .parameters = {{"fill", "the value outside the cells", 0}},
+    .cost = 0.1,
+    .build =
+        [](const Call& call) {
+          if (call.image(1).size().depth > 1 || call.image(1).size().pixels() > Index{1} << 32) {
+            call.refuse("the cells must be a flat image of at most 2^32 pixels");
+          }
+          return call.emit(Gate{call.number("fill")});
+        },
+});
+
+}  // namespace
+
+Image crop(const Image& image, const Box& box) {
+  if (box.begin.z != 0 || box.depth() != image.size().depth) {
+    throw UsageError("crop: the box must span all slices of the image");
+  }
+  return Image(crop_operation(
+      {image},
+      {{"x", box.begin.x}, {"y", box.begin.y}, {"width", box.width()}, {"height", box.height()}}));
+}
+
+Image resize_by_area(const Image& image, Index width, Index height) {
+  return Image(resize_operation({image}, {{"width", width}, {"height", height}}));
+}
+
+Image keep_where(const Image& image, const Image& cells, double fill) {
+  return Image(keep_where_operation({image, cells}, {{"fill", fill}}));
+}
+
+}  // namespace tilewave

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "tilewave/graph/node.hpp"
+
+namespace tilewave {
+
+/// The box must lie within the image. Measurements still refer to the whole.
+Image crop(const Image& image, const Box& box);
+
+/// Each new pixel is the mean over the area that it covers, rounded for integers. A binary image
+/// gives the share that is set, as `uint8` from 0 to 255. Slices stay as they are.
+Image resize_by_area(const Image& image, Index width, Index height);
+
+/// The image, with `fill` wherever `cells` is not set. That is a coarse binary image of the same
+/// field of view, which every rank holds whole; pixel x lies in cell x * cells / pixels. Tiles
+/// without a set cell are never read, computed or stored.
+Image keep_where(const Image& image, const Image& cells, double fill = 0);
+
+}  // namespace tilewave

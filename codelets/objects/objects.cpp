@@ -1,0 +1,128 @@
+#include "tilewave/codelets/objects/objects.hpp"
+
+#include "tilewave/codelets/objects/kernels.hpp"
+#include "tilewave/codelets/rules.hpp"
+
+namespace tilewave {
+namespace {
+
+using namespace detail;
+
+const Operation find_operation({
+    .name = "label",
+    .summary = "Numbers the connected components, in raster order",
+    .inputs = {mask_input()},
+    .parameters = {connectivity_parameter(Connectivity::eight, "the components"),
+                   {"largest-side", "wider or higher components are left out; 0 keeps all", 0, 0,
+                    INT32_MAX, true}},
+    .cost = 0.3,
+    .build =
+        [](const Call& call) {
+          return call.emit(FindObjects{connectivity_of(call), call.integer("largest-side")});
+        },
+});
+
+const Operation watershed_operation({
+    .name = "watershed",
+    .summary = "Splits objects at their necks, by a watershed of the distance",
+    .inputs = {objects_input()},
+    .parameters = {{"depth", "by how many pixels a peak of the distance must stand out", 1, 0,
+                    1e6}},
+    .cost = 4,
+    .build =
+        [](const Call& call) {
+          return call.emit(ObjectTransform{std::bind_front(
+              cpu::split_by_distance, call.input(0).info().size, call.number("depth"))});
+        },
+});
+
+const Operation filter_operation({
+    .name = "filter-objects",
+    .summary = "Keeps the objects whose area is in a range",
+    .inputs = {objects_input()},
+    .parameters = {at_least_parameter(), below_parameter()},
+    .cost = 0.1,
+    .build =
+        [](const Call& call) {
+          return call.emit(
+              ObjectTransform{[fits = area_test(call)](Object object, const auto& emit, Scratch&) {
+                if (fits(area_of(object))) emit(object);
+              }});
+        },
+});
+
+void paint_id(Object object, Index id, const View& labels, Scratch& /*scratch*/) {
+  if (id > INT32_MAX) throw Error("there are more objects than int32 labels can number");
+  for (const Run& run : object) {
+    const Box part = intersection(run.box(), labels.box);
+    if (part.empty()) continue;
+    std::fill_n(labels.part(part).row<std::int32_t>(0), part.width(), id);
+  }
+}
+
+const Operation paint_operation({
+    .name = "paint-labels",
+    .summary = "Gives each pixel the id of its object",
+    .inputs = {objects_input()},
+    .cost = 0.5,
+    .build =
+        [](const Call& call) {
+          return call.emit(Paint{{SampleType::int32}, paint_id});
+        },
+});
+
+const Operation distance_operation({
+    .name = "distance",
+    .summary = "Gives each pixel of an object its exact distance to the background",
+    .inputs = {objects_input()},
+    .cost = 4,
+    .build =
+        [](const Call& call) {
+          return call.emit(Paint{{SampleType::float32},
+                                 std::bind_front(cpu::paint_distance, call.input(0).info().size)});
+        },
+});
+
+const Operation count_operation({
+    .name = "count",
+    .summary = "Counts the objects",
+    .inputs = {objects_input()},
+    .cost = 0.01,
+    .build =
+        [](const Call& call) {
+          return call.emit(
+              Reduce{.start = {0}, .add_object = [](Object, std::span<double> sum) { ++sum[0]; }});
+        },
+});
+
+}  // namespace
+
+Objects find_objects(const Image& mask, const FindOptions& options) {
+  return Objects(find_operation(
+      {mask}, {{"connectivity", options.connectivity}, {"largest-side", options.largest_side}}));
+}
+
+Objects split_touching(const Objects& objects, double depth) {
+  return Objects(watershed_operation({objects}, {{"depth", depth}}));
+}
+
+Objects split_touching(const Image& mask, double depth) {
+  return split_touching(find_objects(mask), depth);
+}
+
+Objects filter_by_area(const Objects& objects, const AreaRange& range) {
+  return Objects(
+      filter_operation({objects}, {{"min-area", range.at_least}, {"max-area", range.below}}));
+}
+
+Image label(const Objects& objects) { return Image(paint_operation({objects})); }
+
+Image label(const Image& mask, Connectivity connectivity) {
+  return label(find_objects(mask, {.connectivity = connectivity}));
+}
+
+Image distance(const Image& mask) { return Image(distance_operation({find_objects(mask)})); }
+
+Statistic count(const Objects& objects) { return Statistic(count_operation({objects})); }
+
+}  // namespace tilewave

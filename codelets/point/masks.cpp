@@ -1,0 +1,123 @@
+#include "tilewave/codelets/point/masks.hpp"
+
+#include "tilewave/codelets/point/kernels.hpp"
+#include "tilewave/codelets/rules.hpp"
+
+namespace tilewave {
+namespace {
+
+using namespace detail;
+
+ValueRange range_for(const std::string& relation, double value) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  constexpr ValueRange nothing{1, 0};
+  if (relation == "gt") {
+    return value < infinity ? ValueRange{std::nextafter(value, infinity), infinity} : nothing;
+  }
+  if (relation == "lt") {
+    return value > -infinity ? ValueRange{-infinity, std::nextafter(value, -infinity)} : nothing;
+  }
+  if (relation == "ge") return {value, infinity};
+  if (relation == "le") return {-infinity, value};
+  return {value, value, relation == "ne"};
+}
+
+Parameter relation_parameter() {
+  return {.name = "relation",
+          .help = "how a pixel must compare: greater, less, equal or not",
+          .fallback = "gt",
+          .choices = {"gt", "ge", "lt", "le", "eq", "ne"}};
+}
+
+const Operation threshold_operation({
+    .name = "threshold",
+    .summary = "Sets the pixels that are above a value, or otherwise related to it",
+    .inputs = {grey_input()},
+    .parameters = {{"value", "what to compare with"}, relation_parameter()},
+    .cost = 0.05,
+    .build =
+        [](const Call& call) {
+          const ValueRange range = range_for(call.text("relation"), call.number("value"));
+          return call.emit(Pointwise{binary_format, std::bind_front(cpu::in_range, range)});
+        },
+});
+
+const Operation threshold_at_operation({
+    .name = "threshold-at",
+    .summary = "Like threshold, with the value taken from a statistic",
+    .inputs = {grey_input(), {.name = "level", .kind = NodeKind::statistic}},
+    .parameters = {relation_parameter()},
+    .cost = 0.05,
+    .build =
+        [](const Call& call) {
+          const auto kernel = [relation = call.text("relation")](const KernelCall& pixels) {
+            if (pixels.statistics[0].empty()) throw UsageError("threshold-at: the level is empty");
+            cpu::in_range(range_for(relation, pixels.statistics[0][0]), pixels);
+          };
+          return call.emit(Pointwise{binary_format, kernel});
+        },
+});
+
+const Operation exceeds_operation({
+    .name = "exceeds",
+    .summary = "Sets the pixels where the first image is above a multiple of the second",
+    .inputs = {grey_input("first"), grey_input("second")},
+    .parameters = {{"factor", "for the second image", 1, 1, 255, true}},
+    .cost = 0.1,
+    .build =
+        [](const Call& call) {
+          call.require_same_format();
+          const auto factor = static_cast<int>(call.integer("factor"));
+          return call.emit(Pointwise{binary_format, std::bind_front(cpu::exceeds, factor)});
+        },
+});
+
+Declaration logic(std::string name, std::string summary, std::vector<InputRule> masks,
+                  void (*kernel)(const KernelCall&)) {
+  return {.name = std::move(name),
+          .summary = std::move(summary),
+          .inputs = std::move(masks),
+          .cost = 0.01,
+          .build = [kernel](const Call& call) {
+            return call.emit(Pointwise{binary_format, kernel});
+          }};
+}
+
+const Operation and_operation(logic("and", "Sets the pixels that are set in both masks",
+                                    {mask_input("first"), mask_input("second")}, cpu::both));
+const Operation or_operation(logic("or", "Sets the pixels that are set in either mask",
+                                   {mask_input("first"), mask_input("second")}, cpu::either));
+const Operation not_operation(logic("not", "Sets the pixels that are not set", {mask_input()},
+                                    cpu::negate));
+
+Image threshold(const Image& image, const char* relation, double value) {
+  return Image(threshold_operation({image}, {{"value", value}, {"relation", relation}}));
+}
+
+}  // namespace
+
+Image operator>(const Image& image, double value) { return threshold(image, "gt", value); }
+Image operator>=(const Image& image, double value) { return threshold(image, "ge", value); }
+Image operator<(const Image& image, double value) { return threshold(image, "lt", value); }
+Image operator<=(const Image& image, double value) { return threshold(image, "le", value); }
+Image operator==(const Image& image, double value) { return threshold(image, "eq", value); }
+Image operator!=(const Image& image, double value) { return threshold(image, "ne", value); }
+
+Image operator>(const Image& image, const Statistic& level) {
+  return Image(threshold_at_operation({image, level}, {{"relation", "gt"}}));
+}
+
+Image operator<(const Image& image, const Statistic& level) {
+  return Image(threshold_at_operation({image, level}, {{"relation", "lt"}}));
+}
+
+Image exceeds(const Image& a, const Image& b, int factor) {
+  return Image(exceeds_operation({a, b}, {{"factor", factor}}));
+}
+
+Image operator>(const Image& a, const Image& b) { return exceeds(a, b, 1); }
+Image operator&(const Image& a, const Image& b) { return Image(and_operation({a, b})); }
+Image operator|(const Image& a, const Image& b) { return Image(or_operation({a, b})); }
+Image operator~(const Image& mask) { return Image(not_operation({mask})); }
+
+}  // namespace tilewave

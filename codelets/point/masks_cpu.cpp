@@ -1,0 +1,125 @@
+#include <functional>
+
+#include "tilewave/codelets/point/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tilewave/codelets/point/masks_cpu.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tilewave::detail::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+using Bytes = hn::CappedTag<std::uint8_t, word_bits>;
+
+/// Fills whole words with the bits of `test(a, b)`. Returns the first pixel that is left.
+template <class Test>
+HWY_INLINE Index test_words(const std::uint8_t* a, const std::uint8_t* b, Index width, Word* result,
+                            Test test) {
+  const auto lanes = static_cast<Index>(hn::Lanes(Bytes()));
+  Index x = 0;
+  for (; x + word_bits <= width; x += word_bits) {
+    Word word = 0;
+    for (Index lane = 0; lane < word_bits; lane += lanes) {
+      Word bits = 0;
+      hn::StoreMaskBits(Bytes(),
+                        test(hn::LoadU(Bytes(), a + x + lane), hn::LoadU(Bytes(), b + x + lane)),
+                        reinterpret_cast<std::uint8_t*>(&bits));
+      word |= bits << lane;
+    }
+    result[x / word_bits] = word;
+  }
+  return x;
+}
+
+/// Applies `on_vectors(a, b)` to 8-bit samples where it can, and else `on_samples(a, b)`. With one
+/// input, `b` is `a`.
+template <class OnVectors, class OnSamples>
+HWY_INLINE void test_pixels(const KernelCall& call, OnVectors on_vectors, OnSamples on_samples) {
+  const Index width = call.output.width();
+  visit_sample_type(call.inputs[0].format.type, [&]<class T>(T) HWY_ATTR {
+    for_each_row(call.output, [&](Index y, Index z) HWY_ATTR {
+      const T* a = call.inputs.front().row<T>(y, z);
+      const T* b = call.inputs.back().row<T>(y, z);
+      Word* result = call.output.row<Word>(y, z);
+      Index x = 0;
+      if constexpr (std::is_same_v<T, std::uint8_t>)
+        x = test_words(a, b, width, result, on_vectors);
+      for (; x < width; x += word_bits) {
+        Word word = 0;
+        for (Index bit = 0; bit < std::min(word_bits, width - x); ++bit) {
+          word |= Word{on_samples(a[x + bit], b[x + bit])} << bit;
+        }
+        result[x / word_bits] = word;
+      }
+    });
+  });
+}
+
+void test_range(const ValueRange& range, const KernelCall& call) {
+  const double lowest = std::ceil(std::max(range.lowest, 0.0));
+  const double highest = std::floor(std::min(range.highest, 255.0));
+  // No byte in range is the same as every byte, negated.
+  const bool is_empty = !(lowest <= highest);
+  const auto first = static_cast<std::uint8_t>(is_empty ? 0 : lowest);
+  const auto last = static_cast<std::uint8_t>(is_empty ? 255 : highest);
+  const bool negated = range.negated != is_empty;
+  test_pixels(
+      call,
+      [=](auto a, auto) HWY_ATTR {
+        const auto clamped = hn::Min(hn::Max(a, hn::Set(Bytes(), first)), hn::Set(Bytes(), last));
+        return negated ? hn::Ne(a, clamped) : hn::Eq(a, clamped);
+      },
+      [range](double a, double) {
+        return (a >= range.lowest && a <= range.highest) != range.negated;
+      });
+}
+
+void test_multiple(int factor, const KernelCall& call) {
+  test_pixels(
+      call,
+      [factor](auto a, auto b) HWY_ATTR {
+        for (int taken = 0; taken < factor; ++taken) a = hn::SaturatedSub(a, b);
+        return hn::Ne(a, hn::Zero(Bytes()));
+      },
+      [factor](double a, double b) { return a > factor * b; });
+}
+
+}  // namespace tilewave::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tilewave::detail {
+namespace {
+
+template <class Combine>
+void combine_words(const KernelCall& call, Combine combine) {
+  const Index words = divide_up(call.output.width(), word_bits);
+  for_each_row(call.output, [&](Index y, Index z) {
+    const Word* a = call.inputs.front().row<Word>(y, z);
+    std::transform(a, a + words, call.inputs.back().row<Word>(y, z), call.output.row<Word>(y, z),
+                   combine);
+  });
+}
+
+}  // namespace
+
+HWY_EXPORT(test_range);
+HWY_EXPORT(test_multiple);
+
+void cpu::in_range(const ValueRange& range, const KernelCall& call) {
+  HWY_DYNAMIC_DISPATCH(test_range)(range, call);
+}
+
+void cpu::exceeds(int factor, const KernelCall& call) {
+  HWY_DYNAMIC_DISPATCH(test_multiple)(factor, call);
+}
+
+void cpu::both(const KernelCall& call) { combine_words(call, std::bit_and<>()); }
+void cpu::either(const KernelCall& call) { combine_words(call, std::bit_or<>()); }
+void cpu::negate(const KernelCall& call) {
+  combine_words(call, [](Word word, Word /*same*/) { return ~word; });
+}
+
+}  // namespace tilewave::detail
+#endif

@@ -1,0 +1,12 @@
+add_executable(tilewave_command
+  cli/apply.cpp cli/arguments.cpp cli/console.cpp cli/info.cpp cli/main.cpp cli/nuclei.cpp
+  cli/quantities.cpp cli/run.cpp)
+set_target_properties(tilewave_command PROPERTIES OUTPUT_NAME tilewave)
+target_include_directories(tilewave_command PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tilewave_command
+  PRIVATE tilewave::tilewave CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+tilewave_set_warnings(tilewave_command)
+
+add_executable(tilewave_read_with_openslide EXCLUDE_FROM_ALL bench/read_with_openslide.cpp)
+target_link_libraries(tilewave_read_with_openslide PRIVATE PkgConfig::OpenSlide)
+tilewave_set_warnings(tilewave_read_with_openslide)

@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+
+namespace tilewave::cli {
+namespace {
+
+Image where_not_zero(const Image& image) {
+  Image mask = channel(image, 0) != 0;
+  for (int index = 1; index < image.format().channels; ++index)
+    mask = mask | (channel(image, index) != 0);
+  return mask;
+}
+
+/// Files hold plain images. Masks and objects are taken from their non-zero pixels.
+Node adapt(const Image& image, const InputRule& rule, const std::filesystem::path& path) {
+  if (rule.kind == NodeKind::objects) {
+    if (image.format().type == SampleType::int32) {
+      throw UsageError(
+          fmt::format("{}: objects come from a mask, and labels that touch would merge; "
+                      "if that is meant, run 'apply threshold --value 0' first",
+                      path.string()));
+    }
+    return find_objects(where_not_zero(image));
+  }
+  return rule.types == std::vector{SampleType::binary} ? where_not_zero(image) : image;
+}
+
+Node build(const ApplyCommand& command, Workflow& flow) {
+  const std::vector<InputRule>& rules = command.operation->declaration().inputs;
+  std::vector<Node> inputs;
+  for (std::size_t index = 0; index < rules.size(); ++index) {
+    const std::filesystem::path& path = command.inputs[index];
+    inputs.push_back(adapt(flow.read(path, {.mpp = command.mpp}), rules[index], path));
+  }
+  return (*command.operation)(inputs, command.arguments);
+}
+
+}  // namespace
+
+std::vector<const Operation*> applicable_operations() {
+  std::vector<const Operation*> all = operations();
+  std::erase_if(all, [](const Operation* operation) {
+    const std::vector<InputRule>& rules = operation->declaration().inputs;
+    return std::any_of(rules.begin(), rules.end(), [](const InputRule& rule) {
+      return rule.kind != NodeKind::image && rule.kind != NodeKind::objects;
+    });
+  });
+  return all;
+}
+
+ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime& runtime) {
+  std::vector<std::filesystem::path> files = command.inputs;
+  files.push_back(command.output);
+  check_side_outputs(common, files, runtime);
+
+  Workflow flow;
+  std::optional<Result<std::vector<double>>> numbers;
+  runtime.on_every_rank([&] {
+    const Node result = build(command, flow);
+    if (result.kind() == NodeKind::image) flow.write(Image(result), command.output);
+    if (result.kind() == NodeKind::objects) flow.write(label(Objects(result)), command.output);
+    if (result.kind() == NodeKind::table) flow.write(Table(result), command.output);
+    if (result.kind() != NodeKind::statistic) return;
+    if (command.output.extension() != ".txt") {
+      throw UsageError(command.output.string() + ": numbers go to a file whose name ends in .txt");
+    }
+    check_writable(command.output);
+    numbers = flow.collect(Statistic(result));
+  });
+  run_workflow(flow, command.operation->declaration().name, common, runtime);
+  if (numbers) {
+    runtime.on_first_rank(
+        [&] { save_text(command.output, fmt::format("{}\n", fmt::join(numbers->get(), "\n"))); });
+  }
+  return done;
+}
+
+}  // namespace tilewave::cli

@@ -1,0 +1,269 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/quantities.hpp"
+
+namespace tilewave::cli {
+namespace {
+
+using Path = std::filesystem::path;
+
+/// Takes the text as it is. CLI11 would read a list out of a name in square brackets.
+CLI::Option* add_text(CLI::App& app, const std::string& name, const std::string& type,
+                      const std::string& help,
+                      const std::function<void(const std::string&)>& take) {
+  const auto take_all = [take, name](const CLI::results_t& texts) {
+    for (const std::string& text : texts) {
+      if (text.empty()) throw UsageError(name + " must not be empty");
+      take(text);
+    }
+    return true;
+  };
+  return app.add_option(name, take_all, help)->type_name(type);
+}
+
+CLI::Option* add_path(CLI::App& app, const std::string& name, const std::string& type,
+                      const std::string& help, Path& path) {
+  return add_text(app, name, type, help, [&path](const std::string& text) { path = text; });
+}
+
+CLI::Option* add_number(CLI::App& app, const std::string& name, const std::string& help,
+                        const std::function<void(double)>& take) {
+  return add_text(app, name, "NUMBER", help, [=](const std::string& text) {
+    const std::optional<double> number = Argument(text).number();
+    if (!number) throw UsageError(fmt::format("{} must be a number, not '{}'", name, text));
+    take(*number);
+  });
+}
+
+void add_choice(CLI::App& app, const std::string& name, const std::string& help,
+                const std::string& only) {
+  add_text(app, name, only, help, [=](const std::string& text) {
+    if (text != only) throw UsageError(fmt::format("{} must be {}, not '{}'", name, only, text));
+  });
+}
+
+void add_mpp(CLI::App& app, std::optional<double>& mpp) {
+  add_number(
+      app, "--mpp", "The input's micrometres per pixel, in place of what the file says",
+      [&mpp](double value) {
+        if (!(value > 0 && value < 1e6)) {
+          throw UsageError(fmt::format("--mpp must be above 0, such as 0.25, not {}", value));
+        }
+        mpp = value;
+      });
+}
+
+void add_common(CLI::App& app, CommonOptions& common) {
+  app.option_defaults()->group("Running");
+  add_number(
+      app, "--tile", "The side of a tile in pixels; results do not depend on it", [&](double side) {
+        if (!(side >= RunOptions::smallest_tile && side <= RunOptions::largest_tile) ||
+            side != std::floor(side)) {
+          throw UsageError(fmt::format("--tile must be a whole number from {} to {}, not {}",
+                                       RunOptions::smallest_tile, RunOptions::largest_tile, side));
+        }
+        common.tile = static_cast<Index>(side);
+      });
+  add_text(app, "--memory", "AMOUNT", "Per rank, such as 2G (default: half of the machine's)",
+           [&](const std::string& text) { common.runtime.memory_bytes = parse_memory(text); });
+  add_path(app, "--scratch", "DIR",
+           "Where data beyond the memory go (default: the temporary directory)",
+           common.runtime.scratch);
+  add_path(app, "--report", "FILE", "Write times and counts as JSON", common.report);
+  add_path(app, "--dot", "FILE", "Write the graph for Graphviz", common.dot);
+  app.add_flag("-q,--quiet", common.quiet, "Print only errors and warnings");
+}
+
+NucleiOutputs parse_outputs(const std::string& list) {
+  NucleiOutputs outputs{false, false, false, false, false};
+  const std::map<std::string, bool*> switches{{"table", &outputs.table},
+                                              {"geojson", &outputs.geojson},
+                                              {"labels", &outputs.labels},
+                                              {"mask", &outputs.mask},
+                                              {"overlay", &outputs.overlay}};
+  std::istringstream names(list);
+  for (std::string name; std::getline(names, name, ',');) {
+    std::erase(name, ' ');
+    if (!switches.contains(name)) {
+      throw UsageError(
+          fmt::format("--write takes table, geojson, labels, mask and overlay, not '{}'", name));
+    }
+    *switches.at(name) = true;
+  }
+  return outputs;
+}
+
+void add_nuclei(CLI::App& app, NucleiCommand& command, Request& request) {
+  CLI::App& nuclei = *app.add_subcommand("nuclei", "Segment and measure the nuclei of H&E slides");
+  add_text(nuclei, "INPUT", "FILE", "Slides or pictures",
+           [&](const std::string& text) { command.inputs.emplace_back(text); })
+      ->required()
+      ->expected(1, CLI::detail::expected_max_vector_size);
+  add_path(nuclei, "-o,--output", "DIR", "Each input gets a directory in it", command.output)
+      ->required();
+  add_text(nuclei, "--write", "LIST",
+           "Of table,geojson,labels,mask,overlay (default: table,geojson,overlay)",
+           [&](const std::string& list) { command.options.outputs = parse_outputs(list); });
+  add_mpp(nuclei, command.options.mpp);
+  nuclei.add_flag_callback(
+      "--no-tissue-mask", [&] { command.options.tissue_mask = false; },
+      "Work on the bare glass too");
+  add_choice(nuclei, "--method", "How nuclei are found", "morphological");
+  add_choice(nuclei, "--normalize", "How colours are normalised first", "none");
+  add_choice(nuclei, "--features", "What is measured", "basic");
+  add_common(nuclei, request.common);
+  nuclei.option_defaults()->group("The morphological recipe, in pixels of 0.5 um");
+  for (const RecipeParameter& parameter : morphological_parameters()) {
+    double& field = command.options.recipe.*parameter.field;
+    add_number(nuclei, std::string("--") + parameter.name,
+               fmt::format("{} (default: {})", parameter.help, field),
+               [&field](double value) { field = value; });
+  }
+  nuclei.callback([&] {
+    check_recipe(command.options.recipe);
+    request.command = command;
+  });
+}
+
+std::string input_name(const InputRule& rule) {
+  std::string name = rule.name;
+  for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
+  return name;
+}
+
+std::string input_help(const InputRule& rule) {
+  if (rule.kind == NodeKind::objects)
+    return "A mask; its 8-connected non-zero parts are the objects";
+  return rule.types == std::vector{SampleType::binary} ? "A mask; non-zero pixels are set"
+                                                       : "An image";
+}
+
+void add_operation(CLI::App& apply, const Operation& operation, ApplyCommand& command,
+                   Request& request) {
+  const Declaration& declared = operation.declaration();
+  CLI::App& app = *apply.add_subcommand(declared.name, declared.summary);
+  for (const InputRule& rule : declared.inputs) {
+    add_text(app, input_name(rule), "FILE", input_help(rule), [&](const std::string& text) {
+      command.inputs.emplace_back(text);
+    })->required();
+  }
+  add_path(app, "-o,--output", "FILE", "Its extension chooses the format", command.output)
+      ->required();
+  for (const Parameter& parameter : declared.parameters) {
+    const std::string type =
+        parameter.choices.empty() ? "NUMBER" : fmt::format("{}", fmt::join(parameter.choices, "|"));
+    const std::string fallback =
+        parameter.fallback ? fmt::format(" (default: {})", parameter.fallback->text()) : "";
+    add_text(app, "--" + parameter.name, type, parameter.help + fallback,
+             [&](const std::string& text) { command.arguments.emplace(parameter.name, text); })
+        ->required(!parameter.fallback);
+  }
+  add_mpp(app, command.mpp);
+  add_common(app, request.common);
+  app.callback([&] {
+    command.operation = &operation;
+    request.command = command;
+  });
+}
+
+std::string list_operations() {
+  std::string text;
+  for (const Operation* operation : applicable_operations()) {
+    std::string usage = operation->declaration().name;
+    for (const InputRule& rule : operation->declaration().inputs) usage += ' ' + input_name(rule);
+    text += fmt::format("{:<25} {}\n", usage, operation->declaration().summary);
+  }
+  return text;
+}
+
+void add_apply(CLI::App& app, ApplyCommand& command, Request& request) {
+  CLI::App& apply = *app.add_subcommand("apply", "Run one operation on image files");
+  const CLI::Option* list = apply.add_flag("--list")->description("List the operations");
+  apply.require_subcommand(0, 1);
+  for (const Operation* operation : applicable_operations())
+    add_operation(apply, *operation, command, request);
+  apply.callback([&apply, list, &request] {
+    if (list->count() > 0) {
+      request.command = PrintCommand{list_operations()};
+    } else if (apply.get_subcommands().empty()) {
+      throw UsageError("apply needs an operation; see 'tilewave apply --list'");
+    }
+  });
+}
+
+void add_synth(CLI::App& app, SynthCommand& command, Request& request) {
+  CLI::App& synth = *app.add_subcommand("synth", "Make a synthetic H&E slide");
+  add_path(synth, "-o,--output", "FILE", "Ending in .svs, .ome.tif, .png or .jpg", command.output)
+      ->required();
+  add_text(synth, "--size", "WxH", "In pixels of 0.5 um", [&](const std::string& text) {
+    command.size = parse_size(text);
+  })->required();
+  add_number(synth, "--seed", "Another seed gives another slide (default: 1)", [&](double seed) {
+    if (!(seed >= 0 && seed < 0x1p53) || seed != std::floor(seed)) {
+      throw UsageError(fmt::format("--seed must be a whole number from 0 to 2^53, not {}", seed));
+    }
+    command.seed = static_cast<std::uint64_t>(seed);
+  });
+  add_common(synth, request.common);
+  synth.callback([&] { request.command = command; });
+}
+
+void add_info(CLI::App& app, InfoCommand& command, Request& request) {
+  CLI::App& info =
+      *app.add_subcommand("info", "Describe an image file, or else this build and its workers");
+  add_path(info, "FILE", "FILE", "An image", command.file);
+  info.add_flag("--json", command.json, "Print JSON");
+  info.callback([&] { request.command = command; });
+}
+
+/// CLI11 complains of what is missing before it names what it did not know, which is the cause.
+std::string explain(const CLI::ParseError& error, const CLI::App& app) {
+  std::string command = "tilewave";
+  const CLI::App* deepest = &app;
+  while (!deepest->get_subcommands().empty()) {
+    deepest = deepest->get_subcommands().front();
+    command += ' ' + deepest->get_name();
+  }
+  std::string cause = error.what();
+  if (const std::vector<std::string> unknown = app.remaining(true); !unknown.empty()) {
+    const bool is_flag = unknown[0].starts_with('-');
+    const char* kind = deepest == &app ? "command" : "argument";
+    if (deepest->get_name() == "apply") kind = "operation";
+    cause = fmt::format("unknown {} '{}'", is_flag ? "option" : kind, unknown[0]);
+  }
+  return fmt::format("{}; see '{} --help'", cause, command);
+}
+
+}  // namespace
+
+Request parse_arguments(int argc, char** argv) {
+  Request request;
+  NucleiCommand nuclei;
+  ApplyCommand apply;
+  SynthCommand synth;
+  InfoCommand info;
+  CLI::App app("Tilewave runs image analysis on images too large for memory, without tile seams.",
+               "tilewave");
+  app.footer("Workers come from StarPU's variables, such as STARPU_NCPU, and ranks from mpirun.");
+  app.set_version_flag("--version", "tilewave " + version());
+  app.require_subcommand(1);
+  add_nuclei(app, nuclei, request);
+  add_apply(app, apply, request);
+  add_info(app, info, request);
+  add_synth(app, synth, request);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& success) {
+    std::ostringstream text;
+    app.exit(success, text);
+    request.command = PrintCommand{text.str()};
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(explain(error, app));
+  }
+  return request;
+}
+
+}  // namespace tilewave::cli

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <variant>
+
+#include "tilewave/tilewave.hpp"
+
+/// What a command line asks for, and the function that does each. They return the exit status.
+namespace tilewave::cli {
+
+enum ExitStatus : int { done = 0, failed = 1, wrong_usage = 2 };
+
+/// Of every command that runs a workflow.
+struct CommonOptions {
+  RuntimeOptions runtime;
+  Index tile = 0;
+  std::filesystem::path report;
+  std::filesystem::path dot;
+  bool quiet = false;
+};
+
+struct NucleiCommand {
+  std::vector<std::filesystem::path> inputs;
+  std::filesystem::path output;
+  NucleiOptions options;
+};
+
+struct ApplyCommand {
+  const Operation* operation = nullptr;
+  std::vector<std::filesystem::path> inputs;
+  std::filesystem::path output;
+  Arguments arguments;
+  std::optional<double> mpp;
+};
+
+struct SynthCommand {
+  std::filesystem::path output;
+  Size size;
+  std::uint64_t seed = 1;
+};
+
+struct InfoCommand {
+  std::filesystem::path file;  ///< Empty for the build itself.
+  bool json = false;
+};
+
+/// Help, the version, or the list of operations.
+struct PrintCommand {
+  std::string text;
+};
+
+struct Request {
+  std::variant<PrintCommand, NucleiCommand, ApplyCommand, SynthCommand, InfoCommand> command;
+  CommonOptions common;
+};
+
+/// Throws a `UsageError`.
+Request parse_arguments(int argc, char** argv);
+
+ExitStatus run(const NucleiCommand& command, const CommonOptions& common, Runtime& runtime);
+ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime& runtime);
+ExitStatus run(const SynthCommand& command, const CommonOptions& common, Runtime& runtime);
+
+std::string describe_file(const InfoCommand& command);
+std::string describe_build(const InfoCommand& command, const Runtime& runtime);
+
+/// The operations whose inputs can all come from image files.
+std::vector<const Operation*> applicable_operations();
+
+/// Runs a workflow with the progress, the drawing and the report that the options ask for.
+void run_workflow(const Workflow& flow, const std::string& title, const CommonOptions& common,
+                  Runtime& runtime);
+
+/// Fails early if the report or the drawing cannot be written, or would replace one of `files`.
+void check_side_outputs(const CommonOptions& common,
+                        const std::vector<std::filesystem::path>& files, Runtime& runtime);
+
+}  // namespace tilewave::cli

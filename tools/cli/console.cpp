@@ -1,0 +1,60 @@
+#include "cli/console.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <iostream>
+
+#include "cli/quantities.hpp"
+
+namespace tilewave::cli {
+namespace {
+
+constexpr const char* clear_line = "\r\033[K";
+
+std::string printable(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char letter) { return letter < ' '; }, ' ');
+  return text;
+}
+
+}  // namespace
+
+void print_problem(const std::string& message) {
+  std::cerr << "tilewave: " + printable(message) + '\n';
+}
+
+Progress::Progress(std::string title, const CommonOptions& common)
+    : title_(printable(std::move(title))),
+      common_(common),
+      is_terminal_(isatty(STDERR_FILENO) != 0),
+      next_update_(is_terminal_ ? 0.5 : 10) {}
+
+Progress::~Progress() {
+  if (has_bar_) std::cerr << clear_line;
+}
+
+RunOptions Progress::run_options() {
+  RunOptions options{.tile = common_.tile};
+  if (!common_.quiet) options.progress = [this](double share) { show(share); };
+  return options;
+}
+
+void Progress::show(double share) {
+  const double elapsed = std::chrono::duration<double>(Clock::now() - start_).count();
+  if (elapsed < next_update_) return;
+  next_update_ = elapsed + (is_terminal_ ? 0.2 : std::max(10.0, elapsed / 5));
+  std::string state = fmt::format("{:.0f}%", std::floor(100 * share));
+  if (share > 0.03)
+    state += fmt::format(", {} left", format_duration(elapsed * (1 - share) / share));
+  if (!is_terminal_) {
+    std::cerr << fmt::format("{}: {}\n", title_, state);
+    return;
+  }
+  constexpr int width = 24;
+  const std::string filled(static_cast<std::size_t>(share * width), '#');
+  std::cerr << fmt::format("{}{:.28} [{:-<{}}] {}", clear_line, title_, filled, width, state);
+  has_bar_ = true;
+}
+
+}  // namespace tilewave::cli

@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+
+namespace tilewave::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string plain(const Json& value) {
+  if (value.is_null()) return "unknown";
+  if (value.is_boolean()) return value == true ? "yes" : "no";
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+std::string render(const Json& facts, bool as_json) {
+  if (as_json) return facts.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  std::string text;
+  for (const auto& fact : facts.items()) {
+    std::string line;
+    for (const Json& value : fact.value().is_array() ? fact.value() : Json::array({fact.value()})) {
+      line += (line.empty() ? "" : ", ") + plain(value);
+    }
+    text += fmt::format("{:<18}{}\n", fact.key() + ':', line);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string describe_file(const InfoCommand& command) {
+  const SourcePtr source = open_image(command.file);
+  const SourceInfo& file = source->info();
+  const ImageInfo& image = file.levels[0];
+  Json sizes = Json::array();
+  for (const ImageInfo& level : file.levels) sizes.push_back({level.size.width, level.size.height});
+  return render({{"format", file.kind},
+                 {"width", image.size.width},
+                 {"height", image.size.height},
+                 {"depth", image.size.depth},
+                 {"channels", image.format.channels},
+                 {"type", to_string(image.format.type)},
+                 {"levels", file.levels.size()},
+                 {"mpp", image.mpp ? Json((image.mpp->x + image.mpp->y) / 2) : Json()},
+                 {"level_sizes", sizes}},
+                command.json);
+}
+
+std::string describe_build(const InfoCommand& command, const Runtime& runtime) {
+  const RuntimeInfo& info = runtime.info();
+  return render({{"version", version()},
+                 {"starpu", info.starpu_version},
+                 {"starpu_has_cuda", info.starpu_has_cuda},
+                 {"max_cpu_workers", info.most_cpu_workers},
+                 {"scheduler", info.scheduler},
+                 {"ranks", runtime.ranks()},
+                 {"cores", info.cores},
+                 {"memory_bytes", info.memory_bytes},
+                 {"workers", info.workers}},
+                command.json);
+}
+
+}  // namespace tilewave::cli

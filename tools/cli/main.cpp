@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include <csignal>
+#include <iostream>
+#include <utility>
+
+#include "cli/console.hpp"
+
+namespace tilewave::cli {
+namespace {
+
+/// Starts the runtime only when it is needed, so that help and a file's facts come at once.
+class Session {
+ public:
+  ExitStatus run_command_line(int argc, char** argv) {
+    try {
+      const Request request = parse_arguments(argc, argv);
+      return std::visit([&](const auto& command) { return dispatch(command, request.common); },
+                        request.command);
+    } catch (const UsageError& error) {
+      return complain(error, wrong_usage);
+    } catch (const std::exception& error) {
+      return complain(error, failed);
+    }
+  }
+
+ private:
+  Runtime& runtime(const RuntimeOptions& options = {}) {
+    if (!std::exchange(tried_to_start_, true)) runtime_.emplace(options);
+    return runtime_.value();
+  }
+
+  /// Under a launcher the ranks meet first: one that ended early would get the others killed
+  /// before the first has spoken.
+  bool speaks() {
+    if (started_by_launcher() && !tried_to_start_) runtime();
+    return !runtime_ || runtime_->rank() == 0;
+  }
+
+  ExitStatus complain(const std::exception& error, ExitStatus status) {
+    if (speaks()) print_problem(error.what());
+    return status;
+  }
+
+  ExitStatus dispatch(const PrintCommand& command, const CommonOptions& /*common*/) {
+    if (speaks()) std::cout << command.text << std::flush;
+    return done;
+  }
+
+  ExitStatus dispatch(const InfoCommand& command, const CommonOptions& common) {
+    return dispatch(PrintCommand{command.file.empty() ? describe_build(command, runtime())
+                                                      : describe_file(command)},
+                    common);
+  }
+
+  template <class Command>
+  ExitStatus dispatch(const Command& command, const CommonOptions& common) {
+    const RuntimeInfo& info = runtime(common.runtime).info();
+    if (info.most_cpu_workers < info.cores && speaks()) {
+      print_problem(
+          fmt::format("warning: this StarPU allows {} workers on the {} cores; build with "
+                      "tools/dev, or start more ranks with mpirun",
+                      info.most_cpu_workers, info.cores));
+    }
+    return run(command, common, runtime());
+  }
+
+  std::optional<Runtime> runtime_;
+  bool tried_to_start_ = false;
+};
+
+}  // namespace
+}  // namespace tilewave::cli
+
+int main(int argc, char** argv) try {
+  // A write beyond the limit on file sizes then fails like any other, and is cleaned up.
+  std::signal(SIGXFSZ, SIG_IGN);
+  return tilewave::cli::Session().run_command_line(argc, argv);
+} catch (const std::exception& error) {
+  std::cerr << "tilewave: " << error.what() << '\n';
+  return tilewave::cli::failed;
+}

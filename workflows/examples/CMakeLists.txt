@@ -1,0 +1,5 @@
+foreach(example IN ITEMS measure_nuclei own_operation)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE tilewave::tilewave)
+  tilewave_set_warnings(${example})
+endforeach()

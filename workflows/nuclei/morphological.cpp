@@ -1,0 +1,95 @@
+#include "tilewave/workflows/nuclei/morphological.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "tilewave/tilewave.hpp"
+
+namespace tilewave {
+namespace {
+
+/// The recipe's pixel as a share of the image's.
+double scale_for(const ImageInfo& image) {
+  const double mpp = image.mpp ? std::sqrt(image.mpp->x * image.mpp->y) : MorphologicalRecipe::mpp;
+  return mpp > 1.1 * MorphologicalRecipe::mpp ? MorphologicalRecipe::mpp / mpp : 1;
+}
+
+Image find_red_cells(const Image& rgb, const MorphologicalRecipe& recipe) {
+  const Image red = channel(rgb, 0);
+  const Image green = channel(rgb, 1);
+  const Image reddish = exceeds(red, green, static_cast<int>(recipe.red_cell_ratio));
+  const Image very_red = exceeds(red, green, static_cast<int>(recipe.red_cell_seed_ratio));
+  return select_seeded(reddish, very_red) & (red > channel(rgb, 2));
+}
+
+}  // namespace
+
+std::span<const RecipeParameter> morphological_parameters() {
+  using Recipe = MorphologicalRecipe;
+  static constexpr std::array<RecipeParameter, 12> parameters{{
+      {"red-cell-ratio", "red cells have more than this times as much red as green",
+       &Recipe::red_cell_ratio, 1, 255, true},
+      {"red-cell-seed-ratio", "and hold a pixel with more than this times as much",
+       &Recipe::red_cell_seed_ratio, 1, 255, true},
+      {"opening-radius", "of the octagon that no nucleus can hold", &Recipe::opening_radius, 1,
+       1000, true},
+      {"contrast", "nuclei are darker than their surroundings by more than this", &Recipe::contrast,
+       0, 255, false},
+      {"seed-contrast", "and hold a seed that is darker by more than this", &Recipe::seed_contrast,
+       0, 255, false},
+      {"seed-min-area", "the smallest seed", &Recipe::seed_min_area, 0, 1e12, false},
+      {"seed-max-area", "seeds are smaller than this", &Recipe::seed_max_area, 1, 1e12, false},
+      {"clump-min-area", "the smallest clump of nuclei", &Recipe::clump_min_area, 0, 1e12, false},
+      {"clump-max-side", "wider or higher clumps are dropped and reported", &Recipe::clump_max_side,
+       1, 65535, true},
+      {"split-depth", "clumps are split where a neck is this much thinner", &Recipe::split_depth, 0,
+       1000, false},
+      {"min-area", "the smallest nucleus", &Recipe::min_area, 0, 1e12, false},
+      {"max-area", "nuclei are smaller than this", &Recipe::max_area, 1, 1e12, false},
+  }};
+  return parameters;
+}
+
+void check_recipe(const MorphologicalRecipe& recipe) {
+  for (const RecipeParameter& parameter : morphological_parameters()) {
+    const double value = recipe.*parameter.field;
+    const bool in_range = value >= parameter.lowest && value <= parameter.highest;
+    if (in_range && (!parameter.whole || value == std::floor(value))) continue;
+    throw UsageError(fmt::format("{} must be a {}number from {} to {}, not {}", parameter.name,
+                                 parameter.whole ? "whole " : "", parameter.lowest,
+                                 parameter.highest, value));
+  }
+  if (recipe.seed_max_area <= recipe.seed_min_area) {
+    throw UsageError("seed-max-area must be above seed-min-area");
+  }
+  if (recipe.max_area <= recipe.min_area) throw UsageError("max-area must be above min-area");
+}
+
+Segmentation segment_morphologically(const Image& rgb, const MorphologicalRecipe& recipe,
+                                     const std::optional<Image>& tissue) {
+  check_recipe(recipe);
+  if (rgb.format() != rgb_format) {
+    throw UsageError("the morphological recipe needs 8-bit RGB, not " + to_string(rgb.format()));
+  }
+  const double length = scale_for(rgb.info());
+  const double area = length * length;
+  const int radius = std::max(1, saturate<int>(recipe.opening_radius * length));
+
+  const Image dark = invert(channel(rgb, 0));
+  const Image peaks = dark - reconstruct(open(dark, octagon(radius)), dark);
+  const Image seeds = filter_by_area(fill_holes(peaks > recipe.seed_contrast),
+                                     {recipe.seed_min_area * area, recipe.seed_max_area * area});
+  const Image candidates =
+      select_seeded(peaks > recipe.contrast, seeds) & ~find_red_cells(rgb, recipe);
+  const Image smooth = open(fill_holes(candidates), cross());
+  Image mask = dilate(filter_by_area(smooth, {recipe.clump_min_area * area}), cross());
+  if (tissue) mask = keep_where(mask, *tissue);
+
+  const auto largest_side = static_cast<Index>(std::ceil(recipe.clump_max_side * length));
+  const Objects clumps = find_objects(mask, {.largest_side = largest_side});
+  return {mask, filter_by_area(split_touching(clumps, recipe.split_depth * length),
+                               {recipe.min_area * area, recipe.max_area * area})};
+}
+
+}  // namespace tilewave

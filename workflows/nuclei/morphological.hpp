@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "tilewave/graph/node.hpp"
+
+namespace tilewave {
+
+/// Sizes are in pixels of `mpp` micrometres. docs/nuclei.md has the steps.
+struct MorphologicalRecipe {
+  static constexpr double mpp = 0.5;
+
+  double red_cell_ratio = 4;
+  double red_cell_seed_ratio = 5;
+  double opening_radius = 9;
+  double contrast = 45;
+  double seed_contrast = 80;
+  double seed_min_area = 11;
+  double seed_max_area = 1000;
+  double clump_min_area = 30;
+  double clump_max_side = 2048;
+  double split_depth = 1;
+  double min_area = 21;
+  double max_area = 1000;
+};
+
+/// Describes a field of the recipe, for command lines and reports.
+struct RecipeParameter {
+  const char* name;
+  const char* help;
+  double MorphologicalRecipe::*field;
+  double lowest;
+  double highest;
+  bool whole;
+};
+
+std::span<const RecipeParameter> morphological_parameters();
+
+/// Throws a `UsageError` that names the parameter.
+void check_recipe(const MorphologicalRecipe& recipe);
+
+struct Segmentation {
+  Image mask;  ///< Before touching nuclei are split.
+  Objects nuclei;
+};
+
+/// Finds the nuclei in an 8-bit RGB image of H&E. If its pixels are more than 10% coarser than the
+/// recipe's, the sizes are scaled down to match. With `tissue`, from `tissue_mask`, the mask is cut
+/// back to that.
+Segmentation segment_morphologically(const Image& rgb, const MorphologicalRecipe& recipe = {},
+                                     const std::optional<Image>& tissue = std::nullopt);
+
+}  // namespace tilewave
