@@ -27,17 +27,21 @@ void sort_by(std::vector<Index>& tiles, const std::vector<Key>& keys) {
 
 }  // namespace
 
-Placement place_along_curve(const TileGrid& grid, std::span<const double> costs, int ranks) {
-  Placement placement{std::vector<int>(grid.count()), std::vector<Index>(grid.count())};
+std::vector<Index> order_along_curve(const TileGrid& grid) {
   const auto side = static_cast<Index>(
       std::bit_ceil(static_cast<std::uint64_t>(std::max(grid.tiles().width, grid.tiles().height))));
   std::vector<Index> distances(grid.count());
   for (Index tile = 0; tile < grid.count(); ++tile) {
     distances[tile] = distance_along_curve(grid.cell(tile), side);
   }
-  std::iota(placement.order.begin(), placement.order.end(), 0);
-  sort_by(placement.order, distances);
+  std::vector<Index> order(grid.count());
+  std::iota(order.begin(), order.end(), 0);
+  sort_by(order, distances);
+  return order;
+}
 
+Placement place_along_curve(const TileGrid& grid, std::span<const double> costs, int ranks) {
+  Placement placement{std::vector<int>(grid.count()), order_along_curve(grid)};
   const double share = std::accumulate(costs.begin(), costs.end(), 0.0) / ranks;
   std::vector<double> progress(grid.count());
   double before = 0;

@@ -14,8 +14,11 @@ struct Placement {
   std::vector<Index> order;
 };
 
-/// Orders the tiles along a Hilbert curve, and cuts it into parts of equal cost. Tiles that are
-/// close on the curve are close in the image, so parts are compact and halos are soon done with.
+/// The tiles along a Hilbert curve. Tiles that are close on it are close in the image, so any
+/// stretch of it is compact, and halos are soon done with.
+std::vector<Index> order_along_curve(const TileGrid& grid);
+
+/// Cuts that curve into parts of equal cost.
 Placement place_along_curve(const TileGrid& grid, std::span<const double> costs, int ranks);
 
 }  // namespace tilewave::detail
