@@ -21,7 +21,7 @@ OutputFile::OutputFile(const std::filesystem::path& destination) : destination_(
            fmt::format(".tilewave-{:08x}-{}.partial", std::random_device{}(), getpid());
   descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) fail();
-  removes_draft_ = true;
+  own_draft_.emplace(draft_);
 }
 
 OutputFile::OutputFile(std::filesystem::path destination, std::filesystem::path draft)
@@ -36,7 +36,6 @@ OutputFile::OutputFile(std::filesystem::path destination, std::filesystem::path 
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
-  if (removes_draft_) unlink(draft_.c_str());
 }
 
 void OutputFile::fail() const {
@@ -63,7 +62,6 @@ void OutputFile::close() {
 void OutputFile::commit() {
   close();
   if (rename(draft_.c_str(), destination_.c_str()) != 0) fail();
-  removes_draft_ = false;
 }
 
 }  // namespace tilewave::detail

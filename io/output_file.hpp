@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string_view>
 
 #include "tilewave/core/geometry.hpp"
+#include "tilewave/core/temporary_path.hpp"
 
 namespace tilewave::detail {
 
@@ -35,7 +37,7 @@ class OutputFile {
   std::filesystem::path destination_;
   std::filesystem::path draft_;
   int descriptor_ = -1;
-  bool removes_draft_ = false;
+  std::optional<TemporaryPath> own_draft_;
 };
 
 }  // namespace tilewave::detail

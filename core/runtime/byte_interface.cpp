@@ -3,6 +3,8 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "tilewave/core/runtime/spill.hpp"
+
 namespace tilewave::detail::byte_interface {
 namespace {
 
@@ -14,7 +16,7 @@ struct Replica {
 };
 
 constexpr int within_budget = STARPU_MALLOC_COUNT;
-constexpr int beyond_budget = STARPU_MALLOC_COUNT | STARPU_MALLOC_NORECLAIM;
+constexpr int beyond_budget = STARPU_MALLOC_COUNT | STARPU_MEMORY_OVERFLOW;
 
 Replica& replica_on(starpu_data_handle_t handle, unsigned node) {
   return *static_cast<Replica*>(starpu_data_get_interface_on_node(handle, node));
@@ -37,6 +39,17 @@ bool make_room(Replica& replica, unsigned node, int flags) {
   return replica.address != 0;
 }
 
+/// StarPU evicts other data for the buffers that it allocates for a task, and for this one call.
+bool make_room_by_evicting(Replica& replica, unsigned node) {
+  void* memory = nullptr;
+  if (node != STARPU_MAIN_RAM || starpu_malloc_flags(&memory, replica.size, within_budget) != 0) {
+    return false;
+  }
+  replica.address = reinterpret_cast<std::uintptr_t>(memory);
+  replica.capacity = replica.size;
+  return true;
+}
+
 /// For transfers, which StarPU gives no way to refuse.
 void force_room(Replica& replica, unsigned node) {
   if (make_room(replica, node, beyond_budget)) return;
@@ -56,7 +69,9 @@ void register_replicas(starpu_data_handle_t handle, auto /*home*/, void* interfa
 
 starpu_ssize_t allocate(void* interface, unsigned node) {
   auto& replica = *static_cast<Replica*>(interface);
-  if (!make_room(replica, node, within_budget)) return -ENOMEM;
+  // A task whose inputs exceed the budget would wait for ever, and no one knows their sizes ahead.
+  const bool is_host = starpu_node_get_kind(node) == STARPU_CPU_RAM;
+  if (!make_room(replica, node, is_host ? beyond_budget : within_budget)) return -ENOMEM;
   return static_cast<starpu_ssize_t>(replica.capacity);
 }
 
@@ -81,7 +96,8 @@ int pack(starpu_data_handle_t handle, unsigned node, void** message, starpu_ssiz
   if (message == nullptr) return 0;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): StarPU gives addresses as integers.
   *message = reinterpret_cast<void*>(starpu_malloc_on_node_flags(node, *count, 0));
-  write_sections({static_cast<std::byte*>(*message), static_cast<std::size_t>(*count)}, bytes);
+  write_sections({static_cast<std::byte*>(*message), static_cast<std::size_t>(*count)},
+                 Spill::has_lost_data() ? ConstBytes{} : bytes);
   return 0;
 }
 
@@ -145,7 +161,8 @@ Bytes contents(void* replica) {
 Bytes resize(starpu_data_handle_t handle, void* replica, unsigned node, Index size) {
   auto& stored = *static_cast<Replica*>(replica);
   stored.size = size;
-  if (!make_room(stored, node, within_budget) && !make_room(stored, node, beyond_budget)) {
+  if (!make_room(stored, node, within_budget) && !make_room_by_evicting(stored, node) &&
+      !make_room(stored, node, beyond_budget)) {
     stored.size = 0;
     throw std::bad_alloc();
   }

@@ -33,4 +33,8 @@ std::string version();
 /// Whether an MPI launcher such as `mpirun` or `srun` started this process.
 bool started_by_launcher();
 
+/// Makes Ctrl-C, SIGTERM and SIGHUP remove unfinished outputs and scratch files before they end the
+/// process. Call it first in `main`, before any thread starts.
+void clean_up_when_interrupted();
+
 }  // namespace tilewave

@@ -48,7 +48,7 @@ std::string describe(const std::exception_ptr& failure) {
   } catch (const UsageError& error) {
     return std::string("U") + error.what();
   } catch (const std::bad_alloc&) {
-    return "Eout of memory; choose smaller tiles or a smaller memory budget";
+    return "Ethe machine is out of memory; choose smaller tiles, or a budget that it can meet";
   } catch (const std::exception& error) {
     return std::string("E") + error.what();
   } catch (...) {

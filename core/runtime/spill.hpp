@@ -1,8 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "tilewave/core/geometry.hpp"
+#include "tilewave/core/temporary_path.hpp"
 
 namespace tilewave::detail {
 
@@ -10,9 +12,6 @@ namespace tilewave::detail {
 class Spill {
  public:
   explicit Spill(std::filesystem::path parent) : parent_(std::move(parent)) {}
-  Spill(const Spill&) = delete;
-  Spill& operator=(const Spill&) = delete;
-  ~Spill();
 
   /// Hands the disk to StarPU, once, while no task runs. StarPU then times the disk for about a
   /// second, so runs that fit in memory do without.
@@ -21,9 +20,16 @@ class Spill {
   /// Since the process started.
   static Index bytes_written();
 
+  /// StarPU aborts when a write fails. So writes to a full disk are left out instead, and from then
+  /// on no data can be trusted until the run has ended and `forget_loss` is called.
+  static bool has_lost_data();
+  static void forget_loss();
+  /// Throws the `Error` that explains the loss, if there is one.
+  void check() const;
+
  private:
   std::filesystem::path parent_;
-  std::string directory_;
+  std::optional<TemporaryPath> directory_;
 };
 
 }  // namespace tilewave::detail

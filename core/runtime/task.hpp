@@ -20,7 +20,7 @@ class TaskContext {
   /// `Input::none` has no bytes.
   virtual ConstBytes bytes(Input input) const = 0;
   virtual Bytes bytes(Output output) const = 0;
-  /// Gives a variable-size output its size.
+  /// Gives a variable-size output its size, of at least one byte.
   virtual Bytes resize(Output output, Index size) = 0;
   virtual Scratch& scratch() = 0;
   /// Adds to one of the report's counters.

@@ -1,5 +1,6 @@
 #include "tilewave/core/runtime/task_queue.hpp"
 
+#include <fmt/core.h>
 #include <starpu_mpi.h>
 
 #include <array>
@@ -46,6 +47,14 @@ class RunningTask final : public TaskContext {
       : task_(starpu_task_get_current()), buffers_(buffers), scratch_(scratch), log_(log) {}
 
   const char* codelet() const { return task_->cl->name; }
+  /// Another rank has failed if it sends a datum without bytes; this one will soon be told.
+  bool lacks_an_input() const {
+    for (int place = 0; place < static_cast<int>(STARPU_TASK_GET_NBUFFERS(task_)); ++place) {
+      if (STARPU_TASK_GET_MODE(task_, place) == STARPU_R && bytes(Input{place}).empty())
+        return true;
+    }
+    return false;
+  }
   ConstBytes bytes(Input input) const override {
     return input == Input::none ? Bytes{} : bytes(Output{static_cast<int>(input)});
   }
@@ -84,6 +93,10 @@ void execute(const Job& job, void** buffers) {
   WorkerLog& log = job.queue->logs[worker];
   const Scratch::Scope scope(job.queue->scratch[worker]);
   RunningTask task(buffers, job.queue->scratch[worker], log);
+  if (task.lacks_an_input() || Spill::has_lost_data()) {
+    job.queue->cancelled = true;
+    return;
+  }
   job.cpu(task);
   WorkerLog::Use& use = log.codelets[task.codelet()];
   ++use.tasks;
@@ -154,11 +167,12 @@ std::vector<starpu_data_descr> operands_for(int rank, const Task& task) {
 
 }  // namespace
 
-TaskQueue::TaskQueue(Engine& engine, Load window_limit)
+TaskQueue::TaskQueue(Engine& engine, const QueueLimits& limits)
     : engine_(engine),
       state_(std::make_unique<State>()),
-      window_limit_(window_limit),
+      limits_(limits),
       window_loads_(engine.ranks().count()) {
+  Spill::forget_loss();
   state_->logs.resize(engine.info().workers.size());
   state_->scratch.resize(engine.info().workers.size());
 }
@@ -166,13 +180,34 @@ TaskQueue::TaskQueue(Engine& engine, Load window_limit)
 TaskQueue::~TaskQueue() { cancel(); }
 
 void TaskQueue::submit(Task task) {
+  Index read = 0;
+  Index written = 0;
+  for (const auto& [datum, access] : task.operands) {
+    if (!datum->has_variable_size())
+      (access == Task::Access::read ? read : written) += datum->size();
+  }
+  // StarPU waits for ever if the tasks that are fetching their data cannot all hold it.
+  if (read + written > limits_.largest_task) refuse(task, read + written);
+  const bool runs_alone = read + written > limits_.largest_shared_task;
+  if (runs_alone) barrier();
   insert(task);
   Load& load = window_loads_[task.rank];
   ++load.tasks;
-  for (const auto& [datum, access] : task.operands) {
-    if (access != Task::Access::read && !datum->has_variable_size()) load.bytes += datum->size();
+  load.bytes += written;
+  if (runs_alone) {
+    barrier();
+  } else if (load.tasks >= limits_.window_tasks || load.bytes >= limits_.window_bytes) {
+    cut_window();
   }
-  if (load.tasks >= window_limit_.tasks || load.bytes >= window_limit_.bytes) cut_window();
+}
+
+void TaskQueue::refuse(const Task& task, Index bytes) {
+  together([&] {
+    throw Error(
+        fmt::format("{}: one task needs {} MiB of tiles at once, which the memory budget "
+                    "cannot hold; allow at least {} MiB",
+                    task.codelet, divide_up(bytes, 1 << 20), divide_up(2 * bytes, 1 << 20)));
+  });
 }
 
 void TaskQueue::insert(Task& task) {
@@ -210,6 +245,7 @@ void TaskQueue::barrier() {
   state_->submitted = 0;
   window_loads_.assign(window_loads_.size(), {});
   agree();
+  ensure(!state_->cancelled, "a task left an output without bytes");
 }
 
 void TaskQueue::together(const std::function<void()>& work) {
@@ -229,6 +265,11 @@ void TaskQueue::cancel() {
 const std::vector<WorkerLog>& TaskQueue::logs() const { return state_->logs; }
 
 void TaskQueue::agree() {
+  try {
+    engine_.spill().check();
+  } catch (const Error&) {
+    state_->fail(std::current_exception());
+  }
   std::unique_lock lock(state_->mutex);
   const std::exception_ptr failure = state_->failure;
   lock.unlock();

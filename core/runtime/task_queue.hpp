@@ -17,19 +17,24 @@ struct WorkerLog {
   std::map<std::string, Index> counters;
 };
 
+/// These must be the same on all ranks. Only data of a fixed size count as bytes.
+struct QueueLimits {
+  /// A window ends when a rank has this many tasks in it, or they write this many bytes.
+  Index window_tasks = 0;
+  Index window_bytes = 0;
+  /// A task that reads and writes more bytes than this runs alone.
+  Index largest_shared_task = 0;
+  /// One beyond this fails the run.
+  Index largest_task = 0;
+};
+
 /// Hands the tasks of one run to StarPU-MPI. All ranks make the same calls in the same order.
 ///
 /// After a task has failed, the others do nothing, but the transfers between them still happen.
 /// The next window's end or barrier then drains the queue, and throws on every rank.
 class TaskQueue {
  public:
-  /// What the tasks of one rank in one window add up to.
-  struct Load {
-    Index tasks = 0;
-    Index bytes = 0;
-  };
-
-  TaskQueue(Engine& engine, Load window_limit);
+  TaskQueue(Engine& engine, const QueueLimits& limits);
   TaskQueue(const TaskQueue&) = delete;
   TaskQueue& operator=(const TaskQueue&) = delete;
   ~TaskQueue();
@@ -56,13 +61,20 @@ class TaskQueue {
   struct State;
 
  private:
+  /// Of one rank in one window.
+  struct Load {
+    Index tasks = 0;
+    Index bytes = 0;
+  };
+
+  void refuse(const Task& task, Index bytes);
   void insert(Task& task);
   void cut_window();
   void agree();
 
   Engine& engine_;
   std::unique_ptr<State> state_;
-  Load window_limit_;
+  QueueLimits limits_;
   std::vector<Load> window_loads_;
   bool stopped_ = false;
 };

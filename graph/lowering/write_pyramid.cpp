@@ -8,7 +8,7 @@ namespace tilewave::detail {
 namespace {
 
 /// A block is a square of the file's tiles. One task encodes it, and halves it for the next level.
-constexpr Index block_side = 4 * PyramidWriter::tile_side;
+constexpr Index block_side = 2 * PyramidWriter::tile_side;
 
 /// Encodes each block as soon as its pixels are there. From time to time a prefix sum of the
 /// encoded sizes gives blocks their places in the file, and their ranks write them.
@@ -86,12 +86,14 @@ class WritePyramidStep final : public Step {
       if (piece.value.datum) task.rank = piece.value.datum->owner();
     }
     const DatumSeries& series = levels_[level].series;
-    const DatumPtr half = series.make(2 * block, task.rank, writer_.format().bytes(half_box.size()));
+    const DatumPtr half =
+        series.make(2 * block, task.rank, writer_.format().bytes(half_box.size()));
     encoded.tiles = writer_.tiles(level).tiles_under(box);
     encoded.lengths.resize(encoded.tiles.size());
     encoded.bytes = series.make(2 * block + 1, task.rank);
     task.cpu = [this, level, &encoded, half_box, input = TaskWindow(task, window),
-                halved = task.write(half), output = task.write(encoded.bytes)](TaskContext& context) {
+                halved = task.write(half),
+                output = task.write(encoded.bytes)](TaskContext& context) {
       const ConstView pixels = as_stored(input.view(context), context.scratch());
       writer_.halve(pixels, View::packed(context.bytes(halved).data(), half_box, pixels.format));
       context.store(output, encode_tiles(level, pixels, encoded, context.scratch()));
@@ -112,7 +114,8 @@ class WritePyramidStep final : public Step {
     std::vector<std::byte> all;
     for (std::size_t index = 0; index < encoded.tiles.size(); ++index) {
       const ConstView tile = pixels.part(writer_.tiles(level).box(encoded.tiles[index]));
-      if (const std::optional<Pixel> value = uniform_value(tile); value && value->is_zero()) continue;
+      if (const std::optional<Pixel> value = uniform_value(tile); value && value->is_zero())
+        continue;
       const std::vector<std::byte> bytes = writer_.encode(tile, scratch);
       all.insert(all.end(), bytes.begin(), bytes.end());
       encoded.lengths[index] = std::ssize(bytes);
@@ -149,7 +152,8 @@ class WritePyramidStep final : public Step {
 
   void place_zero_tiles() {
     Scratch scratch;
-    const std::vector<std::byte> zeros = writer_.encode(Raster({1, 1}, writer_.format()).view(), scratch);
+    const std::vector<std::byte> zeros =
+        writer_.encode(Raster({1, 1}, writer_.format()).view(), scratch);
     file_.write(end_, zeros);
     for (PyramidWriter::Places& level : places_) {
       for (std::size_t tile = 0; tile < level.lengths.size(); ++tile) {

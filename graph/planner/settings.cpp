@@ -74,8 +74,11 @@ Settings choose_settings(const Plan& plan, Index tile, Engine& engine) {
   }
   const Index tile_bytes = tile_pixels(plan, tile) * working_bytes(plan);
   return {.tile = tile,
-          .window_tasks = 128 * workers,
-          .window_bytes = std::min(memory / 8, std::max<Index>(2 * tile_bytes, 4 << 20) * workers),
+          .limits = {.window_tasks = 128 * workers,
+                     .window_bytes =
+                         std::min(memory / 8, std::max<Index>(2 * tile_bytes, 4 << 20) * workers),
+                     .largest_shared_task = memory / (workers + 1),
+                     .largest_task = memory * 3 / 4},
           .block_tiles = std::max(workers, memory / tile_bytes) * engine.ranks().count(),
           .may_spill = total_bytes(plan) > memory / 2};
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tilewave/core/runtime/engine.hpp"
+#include "tilewave/core/runtime/task_queue.hpp"
 #include "tilewave/graph/planner/plan.hpp"
 
 namespace tilewave::detail {
@@ -8,9 +8,7 @@ namespace tilewave::detail {
 /// The choices from which every rank derives the same tasks, in the same order and windows.
 struct Settings {
   Index tile = 0;
-  /// A window is cut when a rank has this many tasks in it, or its tasks write this many bytes.
-  Index window_tasks = 0;
-  Index window_bytes = 0;
+  QueueLimits limits;
   /// How many tiles, over all ranks, stay in memory together. Wavefronts settle and writers flush
   /// after each such block, before it can be evicted.
   Index block_tiles = 0;

@@ -25,6 +25,14 @@ double number_after(const std::string& description, const std::string& key) {
   return at == std::string::npos ? 0 : parse_number(description.substr(at + key.size(), 32));
 }
 
+bool is_imagej_in_micrometres(const TiffPage& page) {
+  const auto spellings = {"\nunit=um", "\nunit=micron", "\nunit=µm", "\nunit=\\u00B5m"};
+  return page.description.starts_with("ImageJ") &&
+         std::any_of(spellings.begin(), spellings.end(), [&](const char* unit) {
+           return page.description.find(unit) != std::string::npos;
+         });
+}
+
 class OmeDocument {
  public:
   explicit OmeDocument(const std::string& text) { document_.load_string(text.c_str()); }
@@ -68,7 +76,9 @@ std::optional<PerAxis> mpp_of(const TiffPage& first) {
     described = plausible_mpp({ome.micrometres("PhysicalSizeX"), ome.micrometres("PhysicalSizeY")},
                               ome.number("Objective", "NominalMagnification"));
   }
-  return described ? described : plausible_mpp(first.stated_mpp);
+  if (described) return described;
+  const double unit = is_imagej_in_micrometres(first) ? 1 : first.unit_micrometres;
+  return plausible_mpp({unit / first.pixels_per_unit.x, unit / first.pixels_per_unit.y});
 }
 
 Index stated_planes(const TiffPage& first) {

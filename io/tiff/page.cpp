@@ -64,12 +64,12 @@ std::vector<std::uint16_t> read_palette(TIFF* file, int bits) {
   return palette;
 }
 
-PerAxis read_resolution(TIFF* file) {
+void read_resolution(TIFF* file, TiffPage& page) {
   const auto unit = field<std::uint16_t>(file, TIFFTAG_RESOLUTIONUNIT);
-  if (unit != RESUNIT_INCH && unit != RESUNIT_CENTIMETER) return {};
-  const double micrometres = unit == RESUNIT_INCH ? 25400 : 10000;
-  return {micrometres / field<float>(file, TIFFTAG_XRESOLUTION),
-          micrometres / field<float>(file, TIFFTAG_YRESOLUTION)};
+  if (unit == RESUNIT_INCH) page.unit_micrometres = 25400;
+  if (unit == RESUNIT_CENTIMETER) page.unit_micrometres = 10000;
+  page.pixels_per_unit = {field<float>(file, TIFFTAG_XRESOLUTION),
+                          field<float>(file, TIFFTAG_YRESOLUTION)};
 }
 
 }  // namespace
@@ -115,7 +115,7 @@ TiffPage read_page(const TiffHandle& file) {
   page.compression = field<std::uint16_t>(tiff, TIFFTAG_COMPRESSION);
   page.orientation = field<std::uint16_t>(tiff, TIFFTAG_ORIENTATION);
   page.description = field<const char*>(tiff, TIFFTAG_IMAGEDESCRIPTION, "");
-  page.stated_mpp = read_resolution(tiff);
+  read_resolution(tiff, page);
   if (page.photometric == PHOTOMETRIC_PALETTE) page.palette = read_palette(tiff, page.bits);
 
   const auto extras = counted_field<std::uint16_t, std::uint16_t>(tiff, TIFFTAG_EXTRASAMPLES);

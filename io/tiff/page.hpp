@@ -52,7 +52,8 @@ struct TiffPage {
   std::vector<std::byte> jpeg_tables;
   std::vector<std::uint64_t> subdirectories;
   std::string description;
-  PerAxis stated_mpp;
+  PerAxis pixels_per_unit;
+  double unit_micrometres = 0;  ///< 0 if the resolution has no unit.
 
   TileGrid chunks() const { return {size, chunk_size}; }
 };

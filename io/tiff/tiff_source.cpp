@@ -51,20 +51,38 @@ void check_complete(const TiffPage& page, const InputFile& file) {
   }
 }
 
-std::vector<TiffPage> find_levels(const InputFile& file) {
-  TiffHandle handle(file.path());
-  std::vector<TiffPage> levels{read_page(handle)};
-  const TiffPage first = levels[0];
-  const TiffDialect dialect = dialect_of(first);
-  refuse_stack(std::max(stated_planes(first), first.size.depth), file.path());
-
-  Index alike = 1;
+/// The top-level pages, from the image itself on.
+std::vector<TiffPage> read_pages(TiffHandle& handle, const std::filesystem::path& path) {
+  std::vector<TiffPage> pages{read_page(handle)};
+  refuse_stack(std::max(stated_planes(pages[0]), pages[0].size.depth), path);
   while (TIFFLastDirectory(handle.get()) == 0) {
     if (TIFFReadDirectory(handle.get()) == 0) handle.fail_on_directory();
     TiffPage page = read_page(handle);
+    // A small slide's overview of the whole glass can be larger than the slide.
+    if (page.size.pixels() > pages[0].size.pixels() &&
+        dialect_of(pages[0]) != TiffDialect::aperio) {
+      if (!pages[0].is_reduced) {
+        fail_on(path, "the file holds several images, and the first is not the largest",
+                "export the one that you need");
+      }
+      pages.clear();
+    }
+    pages.push_back(std::move(page));
+  }
+  return pages;
+}
+
+std::vector<TiffPage> find_levels(const InputFile& file) {
+  TiffHandle handle(file.path());
+  const std::vector<TiffPage> pages = read_pages(handle, file.path());
+  const TiffPage& first = pages[0];
+  const TiffDialect dialect = dialect_of(first);
+  std::vector<TiffPage> levels{first};
+  Index alike = 0;
+  for (const TiffPage& page : pages) {
     if (page.size == first.size && page.samples == first.samples) ++alike;
     const bool may_be_level = dialect == TiffDialect::aperio || page.is_reduced;
-    if (may_be_level && is_next_level(page, levels.back())) levels.push_back(std::move(page));
+    if (may_be_level && is_next_level(page, levels.back())) levels.push_back(page);
   }
   if (dialect == TiffDialect::plain) refuse_stack(alike, file.path());
   for (const std::uint64_t directory : first.subdirectories) {

@@ -15,9 +15,9 @@ Image where_not_zero(const Image& image) {
 /// Files hold plain images. Masks and objects are taken from their non-zero pixels.
 Node adapt(const Image& image, const InputRule& rule, const std::filesystem::path& path) {
   if (rule.kind == NodeKind::objects) {
-    if (image.format().type == SampleType::int32) {
+    if (image.format().type != SampleType::uint8) {
       throw UsageError(
-          fmt::format("{}: objects come from a mask, and labels that touch would merge; "
+          fmt::format("{}: objects come from an 8-bit mask, and labels that touch would merge; "
                       "if that is meant, run 'apply threshold --value 0' first",
                       path.string()));
     }

@@ -10,7 +10,7 @@ namespace {
 
 using Path = std::filesystem::path;
 
-/// Takes the text as it is. CLI11 would read a list out of a name in square brackets.
+/// Passes the text on as it is, so that errors about it are in our own words.
 CLI::Option* add_text(CLI::App& app, const std::string& name, const std::string& type,
                       const std::string& help,
                       const std::function<void(const std::string&)>& take) {
@@ -101,7 +101,8 @@ void add_nuclei(CLI::App& app, NucleiCommand& command, Request& request) {
   add_text(nuclei, "INPUT", "FILE", "Slides or pictures",
            [&](const std::string& text) { command.inputs.emplace_back(text); })
       ->required()
-      ->expected(1, CLI::detail::expected_max_vector_size);
+      ->expected(1, -1)
+      ->allow_extra_args();
   add_path(nuclei, "-o,--output", "DIR", "Each input gets a directory in it", command.output)
       ->required();
   add_text(nuclei, "--write", "LIST",

@@ -43,7 +43,9 @@ class Session {
   }
 
   ExitStatus dispatch(const PrintCommand& command, const CommonOptions& /*common*/) {
-    if (speaks()) std::cout << command.text << std::flush;
+    if (speaks() && !(std::cout << command.text << std::flush)) {
+      throw Error("cannot write to standard output");
+    }
     return done;
   }
 
@@ -73,6 +75,7 @@ class Session {
 }  // namespace tilewave::cli
 
 int main(int argc, char** argv) try {
+  tilewave::clean_up_when_interrupted();
   // A write beyond the limit on file sizes then fails like any other, and is cleaned up.
   std::signal(SIGXFSZ, SIG_IGN);
   return tilewave::cli::Session().run_command_line(argc, argv);

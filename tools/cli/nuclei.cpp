@@ -39,6 +39,13 @@ NucleiResult analyse(const fs::path& input, const fs::path& directory, NucleiOpt
   return analyse_nuclei(runtime, input, directory, options);
 }
 
+void warn_of_stale_files(const fs::path& directory, const NucleiOutputs& outputs) {
+  for (const auto& [name, is_written] : nuclei_files(outputs)) {
+    if (is_written || !exists(directory / name)) continue;
+    print_problem(fmt::format("warning: {} is from an earlier run", (directory / name).string()));
+  }
+}
+
 void tell(const NucleiResult& result, const fs::path& input, const fs::path& directory,
           const CommonOptions& common) {
   if (!common.report.empty()) save_text(common.report, result.report_json);
@@ -56,13 +63,23 @@ void tell(const NucleiResult& result, const fs::path& input, const fs::path& dir
 
 ExitStatus run(const NucleiCommand& command, const CommonOptions& common, Runtime& runtime) {
   check_inputs(command, common);
-  check_side_outputs(common, command.inputs, runtime);
+  std::vector<fs::path> files = command.inputs;
+  for (const auto& [name, is_written] : nuclei_files(command.options.outputs)) {
+    const fs::path path = directory_for(command.inputs[0], command.output) / name;
+    if (name != "report.json" || path.lexically_normal() != common.report.lexically_normal()) {
+      files.push_back(path);
+    }
+  }
+  check_side_outputs(common, files, runtime);
   ExitStatus status = done;
   for (const fs::path& input : command.inputs) {
     const fs::path directory = directory_for(input, command.output);
     try {
       const NucleiResult result = analyse(input, directory, command.options, common, runtime);
-      runtime.on_first_rank([&] { tell(result, input, directory, common); });
+      runtime.on_first_rank([&] {
+        warn_of_stale_files(directory, command.options.outputs);
+        tell(result, input, directory, common);
+      });
     } catch (const UsageError&) {
       throw;
     } catch (const Error& error) {

@@ -4,20 +4,36 @@
 
 namespace tilewave::cli {
 
-void check_side_outputs(const CommonOptions& common,
-                        const std::vector<std::filesystem::path>& files, Runtime& runtime) {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path resolved(const fs::path& path) {
+  std::error_code ignored;
+  return weakly_canonical(absolute(path, ignored), ignored);
+}
+
+}  // namespace
+
+void check_side_outputs(const CommonOptions& common, const std::vector<fs::path>& files,
+                        Runtime& runtime) {
   runtime.on_first_rank([&] {
-    std::vector<std::filesystem::path> taken = files;
-    for (const std::filesystem::path& output : {common.report, common.dot}) {
+    std::vector<fs::path> taken(files.size());
+    std::transform(files.begin(), files.end(), taken.begin(), resolved);
+    for (const fs::path& output : {common.report, common.dot}) {
       if (output.empty()) continue;
-      for (const std::filesystem::path& other : taken) {
-        std::error_code ignored;
-        if (other != output && !equivalent(other, output, ignored)) continue;
+      if (std::count(taken.begin(), taken.end(), resolved(output)) > 0) {
         throw UsageError(
             fmt::format("{}: named for two purposes; choose another name", output.string()));
       }
-      taken.push_back(output);
-      check_writable(output);
+      // The run itself may be about to create the directory.
+      const fs::path directory = resolved(output).parent_path();
+      const bool comes_later =
+          !exists(directory) && std::any_of(taken.begin(), taken.end(), [&](const fs::path& file) {
+            return file.string().starts_with(directory.string() + '/');
+          });
+      if (!comes_later) check_writable(output);
+      taken.push_back(resolved(output));
     }
   });
 }

@@ -7,7 +7,7 @@ BUILD_PACKAGES=(
   libjpeg62-turbo-dev libopenmpi-dev libopenslide-dev libpng-dev libpugixml-dev libtiff-dev
   nlohmann-json3-dev ocl-icd-opencl-dev openmpi-bin
 )
-TEST_PACKAGES=(libgmock-dev libgtest-dev libopencv-imgproc-dev)
+TEST_PACKAGES=(libgmock-dev libgtest-dev)
 PYTHON_PACKAGES=(python3 python3-venv)
 LINT_PACKAGES=(clang-format clang-tidy git shellcheck)
 

@@ -13,6 +13,13 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
+constexpr const char* table_name = "nuclei.csv";
+constexpr const char* geojson_name = "nuclei.geojson";
+constexpr const char* labels_name = "labels.ome.tif";
+constexpr const char* mask_name = "mask.ome.tif";
+constexpr const char* overlay_name = "overlay.jpg";
+constexpr const char* report_name = "report.json";
+
 /// Removes the directories that it has created, if nothing was written to them.
 class OutputDirectory {
  public:
@@ -51,6 +58,13 @@ void check_slide(const fs::path& path, const ImageInfo& slide) {
     throw Error(fmt::format(
         "{}: the file does not state its pixel size; give the micrometres per pixel with --mpp",
         path.string()));
+  }
+  // At the coarse end, a nucleus is two pixels wide.
+  if (std::min(slide.mpp->x, slide.mpp->y) < 0.01 || std::max(slide.mpp->x, slide.mpp->y) > 4) {
+    throw Error(
+        fmt::format("{}: nuclei needs pixels of 0.01 to 4 um, not {:.3g}; if that size is wrong, "
+                    "give the right one with --mpp",
+                    path.string(), slide.mpp->x));
   }
 }
 
@@ -97,13 +111,19 @@ std::string report_json(const fs::path& path, const ImageInfo& slide, const Imag
 void add_outputs(Workflow& flow, const Segmentation& found, const Image& rgb,
                  const fs::path& directory, const NucleiOutputs& outputs) {
   const Table table = measure(found.nuclei, grey(rgb));
-  if (outputs.table) flow.write(table, directory / "nuclei.csv");
-  if (outputs.geojson) flow.write(table, directory / "nuclei.geojson");
-  if (outputs.labels) flow.write(label(found.nuclei), directory / "labels.ome.tif");
-  if (outputs.mask) flow.write(found.mask, directory / "mask.ome.tif");
+  if (outputs.table) flow.write(table, directory / table_name);
+  if (outputs.geojson) flow.write(table, directory / geojson_name);
+  if (outputs.labels) flow.write(label(found.nuclei), directory / labels_name);
+  if (outputs.mask) flow.write(found.mask, directory / mask_name);
 }
 
 }  // namespace
+
+std::map<std::string, bool> nuclei_files(const NucleiOutputs& outputs) {
+  return {{table_name, outputs.table},     {geojson_name, outputs.geojson},
+          {labels_name, outputs.labels},   {mask_name, outputs.mask},
+          {overlay_name, outputs.overlay}, {report_name, true}};
+}
 
 NucleiResult analyse_nuclei(Runtime& runtime, const fs::path& slide, const fs::path& directory,
                             const NucleiOptions& options) {
@@ -118,8 +138,8 @@ NucleiResult analyse_nuclei(Runtime& runtime, const fs::path& slide, const fs::p
   OutputDirectory output;
   runtime.on_first_rank([&] {
     output.create(directory);
-    check_writable(directory / "report.json");
-    if (options.outputs.overlay) check_writable(directory / "overlay.jpg");
+    check_writable(directory / report_name);
+    if (options.outputs.overlay) check_writable(directory / overlay_name);
   });
 
   const double surveying = source->info().levels.size() > 1 ? 0.02 : 0.3;
@@ -145,8 +165,8 @@ NucleiResult analyse_nuclei(Runtime& runtime, const fs::path& slide, const fs::p
   result.nuclei = static_cast<Index>(nuclei.get()[0]);
   result.report_json = report_json(slide, full.info(), rgb.info(), options, result);
   runtime.on_first_rank([&] {
-    if (overlay) save_picture(directory / "overlay.jpg", overlay->draw().view());
-    save_text(directory / "report.json", result.report_json);
+    if (overlay) save_picture(directory / overlay_name, overlay->draw().view());
+    save_text(directory / report_name, result.report_json);
   });
   return result;
 }

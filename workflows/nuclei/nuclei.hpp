@@ -14,6 +14,9 @@ struct NucleiOutputs {
   bool overlay = true;
 };
 
+/// The name of each file that `analyse_nuclei` can write, and whether these outputs include it.
+std::map<std::string, bool> nuclei_files(const NucleiOutputs& outputs);
+
 struct NucleiOptions {
   /// The input's micrometres per pixel, in place of what the file says.
   std::optional<double> mpp;
