@@ -16,7 +16,10 @@ struct Run {
   Index length() const { return end - begin; }
   Point first() const { return {begin, y}; }
   Box box() const { return {{begin, y, 0}, {end, y + 1, 1}}; }
-  friend auto operator<=>(const Run&, const Run&) = default;
+  /// Raster order.
+  friend bool operator<(const Run& a, const Run& b) {
+    return a.y != b.y ? a.y < b.y : a.begin < b.begin;
+  }
 };
 
 /// One object: at least one run, in raster order, with gaps between the runs of a row.

@@ -48,8 +48,8 @@ class Watershed {
         risen.push_back(at);
       }
     };
-    for (auto pixel = pixels_.rbegin(); pixel != pixels_.rend(); ++pixel) {
-      const Index at = *pixel;
+    for (auto place = std::ssize(pixels_) - 1; place >= 0; --place) {
+      const Index at = pixels_[place];
       relief_[at] = std::min(distance_[at], std::max(relief_[at], highest(at, 4, 8)));
       raise(at, 4);
     }

@@ -57,8 +57,8 @@ class Executor {
 
   /// Users come first, so that each step knows which of its tiles are wanted.
   void announce_needs(const std::vector<Step*>& steps) {
-    for (auto place = steps.rbegin(); place != steps.rend(); ++place) {
-      const Step& step = **place;
+    for (auto place = std::ssize(steps) - 1; place >= 0; --place) {
+      const Step& step = *steps[place];
       for (Index tile = 0; tile < step.grid.count(); ++tile) {
         const auto wants = [tile](const Port* port) { return port->is_wanted(tile); };
         if (!drives(step) && std::none_of(step.supplied.begin(), step.supplied.end(), wants))

@@ -64,6 +64,7 @@ class FusedStep final : public Step {
                         view.plane_stride});
     }
     std::vector<View> results;
+    results.reserve(outputs.size());
     for (const Output output : outputs) {
       results.push_back(
           View::packed(context.bytes(output).data(), box, supplied[results.size()]->format));

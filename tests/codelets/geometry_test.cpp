@@ -14,7 +14,7 @@ TEST(Geometry, ResizeMatchesPlainVersion) {
       [](Case& trial) {
         Raster pixels = trial.image(any_format(trial));
         const Image image = trial.input(pixels, 1);
-        const Index most = trial.one_of<Index>({3, 20, 100});
+        const auto most = trial.one_of<Index>({3, 20, 100});
         const Size size{trial.between(1, most), trial.between(1, most)};
         const double tolerance = pixels.format().type == SampleType::float32 ? 1e-6 * INT32_MAX : 0;
         trial.expect(resize_by_area(image, size.width, size.height),
@@ -44,7 +44,7 @@ TEST(Geometry, KeepWhereMatchesPlainVersion) {
   for_each_case(30, [](Case& trial) {
     Raster pixels = trial.image(any_format(trial));
     const Image image = trial.input(pixels);
-    const Index most = trial.one_of<Index>({4, 30, 200});
+    const auto most = trial.one_of<Index>({4, 30, 200});
     const Raster cells = plain::make_mask({trial.between(1, most), trial.between(1, most)},
                                           [&](Point) { return trial.between(0, 1) == 0; });
     trial.expect(keep_where(image, trial.flow.read(memory_source(cells)), 7),

@@ -72,7 +72,7 @@ Raster Case::image(PixelFormat format) {
     });
   }
   const Raster shape = mask();
-  const Index noise = one_of<Index>({0, 3, 60});
+  const auto noise = one_of<Index>({0, 3, 60});
   return plain::make(size, format, [&](Point at, int) {
     return 150 * shape.get(at) + static_cast<double>(between(0, noise));
   });
