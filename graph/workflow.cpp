@@ -102,7 +102,7 @@ void Workflow::write(const Table& table, const std::filesystem::path& path) {
   check_unused(path, true);
   detail::table_format_for(path, table.columns(), table.info());
   NodeAccess::add(dag_,
-                  sink("write", path.string(), table, 1, detail::WriteTable{path, table.columns()}),
+                  sink("write", path.string(), table, 3, detail::WriteTable{path, table.columns()}),
                   {NodeAccess::input(table, 0), table}, nullptr);
 }
 

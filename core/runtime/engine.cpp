@@ -65,6 +65,9 @@ void start_starpu(int cores) {
   // Ranks, and separate runs, that share a machine would all bind to its first cores.
   setenv("STARPU_WORKERS_NOBIND", "1", 0);
   setenv("STARPU_MPI_NOBIND", "1", 0);
+  // Else StarPU writes to the disk ahead of need, even data that are about to be freed.
+  setenv("STARPU_MINIMUM_CLEAN_BUFFERS", "0", 0);
+  setenv("STARPU_TARGET_CLEAN_BUFFERS", "0", 0);
   ensure_calibration_directory();
 
   starpu_conf configuration{};

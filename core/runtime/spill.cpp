@@ -2,6 +2,11 @@
 
 #include <fmt/core.h>
 #include <malloc.h>
+
+// StarPU 1.3 forgets the C linkage in this header.
+extern "C" {
+#include <starpu_disk.h>
+}
 #include <starpu.h>
 
 #include <atomic>

@@ -26,10 +26,15 @@ class Executor {
 
   void run_phases() {
     int last_phase = 0;
+    double total_work = 0;
     for (const auto& step : schedule_.steps) {
       last_phase = std::max(last_phase, step->site.phase);
-      total_work_ += work_of(*step);
+      total_work += work_of(*step);
     }
+    run_.advance = [&progress = progress_, total_work, done = 0.0](double work) mutable {
+      done += work;
+      if (progress && total_work > 0) progress(std::min(1.0, done / total_work));
+    };
     for (int phase = 0; phase <= last_phase; ++phase) run_phase(phase);
   }
 
@@ -40,7 +45,7 @@ class Executor {
     for (const auto& step : schedule_.steps) {
       if (step->site.phase != phase) continue;
       steps.push_back(step.get());
-      work += work_of(*step);
+      work += step->works_when_finishing ? 0 : work_of(*step);
     }
     for (Port& port : schedule_.ports) port.begin_phase(phase);
     for (Step* step : steps) step->begin();
@@ -97,16 +102,13 @@ class Executor {
       }
       for (Step* step : drivers) step->visit(tile);
       in_block += costs[tile];
-      work_done_ += work * costs[tile] / total_cost;
-      if (progress_ && total_work_ > 0) progress_(std::min(1.0, work_done_ / total_work_));
+      run_.advance(work * costs[tile] / total_cost);
     }
   }
 
   RunContext& run_;
   Schedule& schedule_;
   const std::function<void(double)>& progress_;
-  double total_work_ = 0;
-  double work_done_ = 0;
 };
 
 void count_tiles(const Schedule& schedule, Report& report) {

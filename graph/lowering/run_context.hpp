@@ -33,6 +33,8 @@ class RunContext {
   void wait_and_sum(std::span<Index> values);
 
   const Settings settings;
+  /// Takes the estimated nanoseconds of the work that has just been submitted.
+  std::function<void(double)> advance;
   /// Holds what all ranks know; the workers' own figures are added at the end.
   Report report;
 

@@ -57,6 +57,8 @@ class Step {
   std::vector<Port*> supplied;
   bool visits_all = true;
   double cost;  ///< Nanoseconds per pixel.
+  /// If so, it calls `run.advance` itself.
+  bool works_when_finishing = false;
 
  protected:
   /// Gets a window for each of the tile's needs.

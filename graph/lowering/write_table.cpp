@@ -30,7 +30,9 @@ class WriteTableStep final : public Step {
         format_(table_format_for(write.path, write.columns, site.node.info)),
         file_(run.open_output(write.path)),
         series_(run.queue.new_series(grid.count())),
-        waiting_(grid.count()) {}
+        waiting_(grid.count()) {
+    works_when_finishing = true;
+  }
 
   void finish() override {
     const Index bands = grid.tiles().height;
@@ -67,7 +69,9 @@ class WriteTableStep final : public Step {
     sizes_.assign(2 * texts.size(), 0);
     for (const Index tile : run.placement(grid).order) {
       const Index place = tile - first_tile;
-      if (place < 0 || place >= std::ssize(texts) || !waiting_[tile].objects) continue;
+      if (place < 0 || place >= std::ssize(texts)) continue;
+      run.advance(cost * static_cast<double>(grid.box(tile).size().pixels()));
+      if (!waiting_[tile].objects) continue;
       texts[place] = submit_text(tile, std::span(sizes_).subspan(2 * place, 2));
     }
     run.wait_and_sum(sizes_);
