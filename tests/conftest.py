@@ -24,7 +24,8 @@ class Program:
 
     def __call__(self, *arguments, ranks=1, status=0, env=None, within=(), **options):
         result = subprocess.run(
-            [*within, *self.command(*arguments, ranks=ranks)],
+            # Unlike a kill, this lets mpirun take its ranks with it.
+            ["timeout", "--kill-after=5", "50", *within, *self.command(*arguments, ranks=ranks)],
             env={**os.environ, **MPI_SETTINGS, **(env or {})},
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -65,6 +65,8 @@ void start_starpu(int cores) {
   // Ranks, and separate runs, that share a machine would all bind to its first cores.
   setenv("STARPU_WORKERS_NOBIND", "1", 0);
   setenv("STARPU_MPI_NOBIND", "1", 0);
+  // The dmda policies prefetch for queued tasks, and can hang when that fills the budget.
+  setenv("STARPU_PREFETCH", "0", 0);
   // Else StarPU writes to the disk ahead of need, even data that are about to be freed.
   setenv("STARPU_MINIMUM_CLEAN_BUFFERS", "0", 0);
   setenv("STARPU_TARGET_CLEAN_BUFFERS", "0", 0);

@@ -79,6 +79,17 @@ def test_files_are_identical_however_the_work_is_cut(tilewave, slide, source, re
     assert not list(Path("scratch").iterdir())
 
 
+def test_no_policy_hangs_when_memory_is_short(tilewave):
+    tilewave("synth", "-o", "large.svs", "--size", "3000x3000")
+    tables = set()
+    for policy in ["dmda", "dmdas"] * 3 + ["eager", "lws", "prio", "ws"]:
+        env = {"STARPU_SCHED": policy, "STARPU_NCPU": "3"}
+        options = ["--tile", 128, "--memory", "4M", *EVERYTHING]
+        tilewave("nuclei", "large.svs", "-o", ".", *options, ranks=2, env=env)
+        tables.add(Path("large/nuclei.csv").read_bytes())
+    assert len(tables) == 1
+
+
 def test_features_are_those_of_regionprops(results, slide):
     table = table_of(results)
     labels = tifffile.imread(results / "labels.ome.tif")
