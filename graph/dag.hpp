@@ -10,6 +10,8 @@
 namespace tilewave::detail {
 
 struct Read {
+  static constexpr double cost = 8;  ///< Nanoseconds per pixel.
+
   SourcePtr source;
   int level = 0;
 };

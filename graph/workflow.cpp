@@ -72,7 +72,7 @@ Image Workflow::read(const SourcePtr& source, const ReadOptions& options) {
       .name = "read",
       .details = options.level == 0 ? name : fmt::format("{} level={}", name, options.level),
       .info = file.levels[options.level],
-      .cost = 8,
+      .cost = detail::Read::cost,
       .action = detail::Read{source, options.level}};
   if (options.mpp) {
     if (!(*options.mpp > 0 && std::isfinite(*options.mpp))) {

@@ -43,12 +43,4 @@ SourcePtr open_image(const std::filesystem::path& path) {
   detail::fail_on(path, "not an image that Tilewave reads", "give a slide, TIFF, PNG or JPEG file");
 }
 
-Raster read_whole(const ImageSource& source, int level) {
-  const ImageInfo& info = source.info().levels.at(level);
-  Raster pixels(info.size, info.format);
-  Scratch scratch;
-  source.read(level, pixels.view(), scratch);
-  return pixels;
-}
-
 }  // namespace tilewave

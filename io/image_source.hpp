@@ -49,7 +49,4 @@ SourcePtr open_image(const std::filesystem::path& path);
 
 SourcePtr memory_source(Raster pixels);
 
-/// All of one level, read on the calling thread.
-Raster read_whole(const ImageSource& source, int level = 0);
-
 }  // namespace tilewave

@@ -33,30 +33,21 @@ void check_picture(const std::filesystem::path& path, Size size, PixelFormat for
 }
 
 std::vector<std::byte> encode_picture(const std::filesystem::path& path, const ConstView& pixels) {
-  Raster expanded;
-  ConstView stored = pixels;
-  if (pixels.format.is_binary()) {
-    expanded = Raster(pixels.box.size(), grey_format);
-    copy_for_storing(pixels.placed_at({}), expanded.view());
-    stored = expanded.view();
-  }
+  Scratch scratch;
+  const ConstView stored = as_stored(pixels, scratch);
   if (extension_of(path) == ".png") return encode_png(stored);
   return encode_jpeg(stored, 90, JpegColours::ycbcr);
 }
 
-void copy_for_storing(const ConstView& from, const View& to) {
-  if (!from.format.is_binary()) {
-    copy_pixels(from, to);
-    return;
+ConstView as_stored(const ConstView& pixels, Scratch& scratch) {
+  if (!pixels.format.is_binary()) return pixels;
+  const View expanded = scratch.image(pixels.box, grey_format);
+  for (Index y = 0; y < pixels.height(); ++y) {
+    const Word* source = pixels.row<Word>(y);
+    auto* target = expanded.row<std::uint8_t>(y);
+    for (Index x = 0; x < pixels.width(); ++x) target[x] = bits::test(source, x) ? 255 : 0;
   }
-  const Box box = intersection(from.box, to.box);
-  for (Index y = box.begin.y; y < box.end.y; ++y) {
-    const Word* source = from.row<Word>(y - from.box.begin.y);
-    auto* target = to.row<std::uint8_t>(y - to.box.begin.y);
-    for (Index x = box.begin.x; x < box.end.x; ++x) {
-      target[x - to.box.begin.x] = bits::test(source, x - from.box.begin.x) ? 255 : 0;
-    }
-  }
+  return expanded;
 }
 
 }  // namespace tilewave::detail

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "tilewave/core/view.hpp"
+#include "tilewave/core/scratch.hpp"
 
 namespace tilewave::detail {
 
@@ -16,7 +16,7 @@ std::vector<std::byte> encode_picture(const std::filesystem::path& path, const C
 constexpr PixelFormat stored_format(PixelFormat format) {
   return format.type == SampleType::binary ? grey_format : format;
 }
-/// Like `copy_pixels`, into the stored format.
-void copy_for_storing(const ConstView& from, const View& to);
+/// The same pixels in that format: a binary image as 0 and 255, in scratch memory.
+ConstView as_stored(const ConstView& pixels, Scratch& scratch);
 
 }  // namespace tilewave::detail

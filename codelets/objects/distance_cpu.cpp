@@ -6,7 +6,8 @@
 namespace tilewave::detail::cpu {
 namespace {
 
-/// Up to this distance along a row, trying the nearby rows beats building an envelope.
+/// Trying the nearby rows costs as much as the distance is long, so beyond this an envelope is
+/// used.
 constexpr Index thin = 48;
 
 /// Squared, and 0 on the background. Returns the largest.

@@ -20,7 +20,7 @@ using Block = hn::CappedTag<uint8_t, 16>;
 using Vector = hn::Vec<Block>;
 constexpr auto lanes = static_cast<Index>(hn::MaxLanes(Block()));
 
-/// After this many pairs of sweeps over tissue, the queue finishes faster than more sweeps would.
+/// Sweeps are cheap, but each raises fewer pixels than the last. The queue does the rest.
 constexpr int sweep_pairs = 4;
 
 /// The tile with zeros all around it, through which nothing spreads.

@@ -24,7 +24,7 @@ void set_open_mpi_defaults() {
   // Else StarPU's progress thread spins on a core that a worker needs.
   setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
   if (started_by_launcher()) return;
-  // A lone process needs no daemon and no search for networks, which take a third of a second.
+  // A lone process needs no daemon and no search for networks, which slow its start.
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);

@@ -28,9 +28,7 @@ class CopyNumbersStep final : public Step {
 void CollectStep::allocate() { pixels = Raster(grid.image_size(), site.inputs[0]->format); }
 
 void CollectStep::begin() {
-  run.queue.together([&] {
-    if (run.ranks().rank() == 0) allocate();
-  });
+  run.on_first_rank([&] { allocate(); });
 }
 
 void CollectStep::submit(Index /*tile*/, const std::vector<Window>& windows) {
@@ -70,9 +68,7 @@ void lower(const Site& site, const CollectStatistic& collect, Schedule& schedule
 void lower_picture(const Site& site, const std::filesystem::path& path, Schedule& schedule) {
   const OutputFile& file = site.run.open_output(path);
   schedule.add<CollectStep>(site, [&file, path, &run = site.run](CollectStep& step) {
-    run.queue.together([&] {
-      if (run.ranks().rank() == 0) file.write(0, encode_picture(path, step.pixels.view()));
-    });
+    run.on_first_rank([&] { file.write(0, encode_picture(path, step.pixels.view())); });
     step.pixels = {};
   });
 }

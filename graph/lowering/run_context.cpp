@@ -31,9 +31,7 @@ const Placement& RunContext::placement(const TileGrid& grid) {
 
 const OutputFile& RunContext::open_output(const std::filesystem::path& path) {
   std::string draft;
-  queue.together([&] {
-    if (ranks().rank() == 0) draft = outputs_.emplace_back(path).draft();
-  });
+  on_first_rank([&] { draft = outputs_.emplace_back(path).draft(); });
   ranks().broadcast_resized(draft, 0);
   queue.together([&] {
     if (ranks().rank() != 0) outputs_.emplace_back(path, draft);
@@ -45,9 +43,14 @@ void RunContext::commit_outputs() {
   queue.together([&] {
     for (OutputFile& file : outputs_) file.close();
   });
-  queue.together([&] {
-    if (ranks().rank() != 0) return;
+  on_first_rank([&] {
     for (OutputFile& file : outputs_) file.commit();
+  });
+}
+
+void RunContext::on_first_rank(const std::function<void()>& work) {
+  queue.together([&] {
+    if (ranks().rank() == 0) work();
   });
 }
 

@@ -29,6 +29,8 @@ class RunContext {
   void commit_outputs();
 
   Ranks& ranks() { return queue.ranks(); }
+  /// If `work` fails, all ranks throw.
+  void on_first_rank(const std::function<void()>& work);
   /// Sums, over the ranks, what their tasks have noted in `values`.
   void wait_and_sum(std::span<Index> values);
 

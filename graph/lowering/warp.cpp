@@ -7,9 +7,8 @@ class WarpStep final : public Step {
  public:
   WarpStep(const Site& where, const Warp& warp, const Read* source, Port& result)
       : Step(where, result.grid), warp_(warp), source_(source), result_(result) {
-    constexpr double reading = 8;
     const auto input_pixels = warp.footprint(grid.bounds()).size().pixels();
-    cost = (cost + (source != nullptr ? reading : 0)) * static_cast<double>(input_pixels) /
+    cost = (cost + (source != nullptr ? Read::cost : 0)) * static_cast<double>(input_pixels) /
            static_cast<double>(grid.image_size().pixels());
     supplies(&result);
     // Blocks of a reduced image are small, and are best made in the order of their inputs.

@@ -33,8 +33,7 @@ class WritePyramidStep final : public Step {
 
   void finish() override {
     flush();
-    run.queue.together([&] {
-      if (run.ranks().rank() != 0) return;
+    run.on_first_rank([&] {
       place_zero_tiles();
       writer_.finish(file_, places_, end_);
     });
@@ -100,13 +99,6 @@ class WritePyramidStep final : public Step {
     };
     run.queue.submit(std::move(task));
     return {half_box, {half}};
-  }
-
-  static ConstView as_stored(const ConstView& pixels, Scratch& scratch) {
-    if (!pixels.format.is_binary()) return pixels;
-    const View expanded = scratch.image(pixels.box, grey_format);
-    copy_for_storing(pixels, expanded);
-    return expanded;
   }
 
   std::vector<std::byte> encode_tiles(int level, const ConstView& pixels, Encoded& encoded,

@@ -39,8 +39,7 @@ class WriteTableStep final : public Step {
     const Index batch = std::max<Index>(1, run.settings.block_tiles / grid.tiles().width);
     for (Index band = 0; band < bands; band += batch)
       write_bands(band, std::min(band + batch, bands));
-    run.queue.together([&] {
-      if (run.ranks().rank() != 0) return;
+    run.on_first_rank([&] {
       file_.write(0, format_.header);
       file_.write(offset_of_next_row(), format_.footer);
     });

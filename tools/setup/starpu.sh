@@ -60,17 +60,21 @@ compile_starpu() {
   ./configure "${options[@]}" && make -j"$(nproc)" && make install
 }
 
-use_system_starpu() {
+install_system_starpu() {
+  pkg-config --exists starpumpi-1.4 || pkg-config --exists starpumpi-1.3 || install_packages libstarpu-dev
+}
+
+fall_back_to_system_starpu() {
   say "the source of StarPU $STARPU_VERSION could not be downloaded, so the system's StarPU is used."
   say "Debian's has no CUDA, no tracing, and at most 4 CPU workers per process."
-  pkg-config --exists starpumpi-1.4 || pkg-config --exists starpumpi-1.3 || install_packages libstarpu-dev
+  install_system_starpu
 }
 
 # Sets STARPU_PREFIX, which stays empty for the system's StarPU.
 install_starpu() {
   STARPU_PREFIX=
   if [[ ${TILEWAVE_STARPU:-} == system ]]; then
-    pkg-config --exists starpumpi-1.4 || pkg-config --exists starpumpi-1.3 || install_packages libstarpu-dev
+    install_system_starpu
     return
   fi
   local cuda prefix work log=$CACHE/starpu-build.log
@@ -80,7 +84,7 @@ install_starpu() {
     work=$(mktemp -d "$CACHE/starpu-source.XXXXXX")
     if ! download_starpu "$work/starpu.tar.gz"; then
       rm -rf "$work"
-      use_system_starpu
+      fall_back_to_system_starpu
       return
     fi
     say "building StarPU $STARPU_VERSION${cuda:+ with CUDA}: a few minutes, once"
