@@ -12,6 +12,7 @@ find_package(TIFF REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_search_module(StarPU REQUIRED IMPORTED_TARGET starpumpi-1.4 starpumpi-1.3)
+pkg_check_modules(Hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(OpenSlide REQUIRED IMPORTED_TARGET openslide)
 pkg_check_modules(Deflate REQUIRED IMPORTED_TARGET libdeflate)

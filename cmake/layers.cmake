@@ -10,9 +10,9 @@ endfunction()
 
 # Makes the current folder the target tilewave_<name>. Its headers are reached as
 # "tilewave/<name>/..." through an include root of its own, so a folder cannot include from one
-# that it does not name under USES.
+# that it does not name under USES. KERNELS become tilewave_<name>_cuda, if CUDA is at hand.
 function(tilewave_add_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "SOURCES;USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "SOURCES;KERNELS;USES;LIBRARIES")
   set(root ${PROJECT_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${root}/tilewave)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/tilewave/${name} SYMBOLIC)
@@ -26,7 +26,18 @@ function(tilewave_add_layer name)
   # Fused multiply-adds would make results depend on the processor.
   target_compile_options(${target} PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -fno-math-errno -fno-semantic-interposition>)
+  target_compile_definitions(${target} PUBLIC TILEWAVE_HAS_CUDA=$<BOOL:${TILEWAVE_HAS_CUDA}>)
   tilewave_set_warnings(${target})
+
+  if(TILEWAVE_HAS_CUDA AND LAYER_KERNELS)
+    list(TRANSFORM LAYER_KERNELS PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+    set_property(GLOBAL APPEND PROPERTY TILEWAVE_KERNELS ${LAYER_KERNELS})
+    add_library(${target}_cuda OBJECT ${LAYER_KERNELS})
+    set_target_properties(${target}_cuda PROPERTIES POSITION_INDEPENDENT_CODE ON
+      OPTIMIZE_DEPENDENCIES ON)
+    target_link_libraries(${target}_cuda PRIVATE ${target})
+    tilewave_set_cuda_options(${target}_cuda)
+  endif()
 endfunction()
 
 # One shared library: operations register themselves when it loads.
@@ -35,7 +46,8 @@ function(tilewave_add_library)
   add_library(tilewave::tilewave ALIAS tilewave)
   target_compile_features(tilewave PUBLIC cxx_std_20)
   foreach(layer IN LISTS ARGN)
-    target_link_libraries(tilewave PRIVATE tilewave_${layer})
+    target_link_libraries(tilewave
+      PRIVATE tilewave_${layer} $<TARGET_NAME_IF_EXISTS:tilewave_${layer}_cuda>)
     target_include_directories(tilewave PUBLIC ${PROJECT_BINARY_DIR}/include/${layer})
   endforeach()
 endfunction()

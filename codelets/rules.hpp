@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tilewave/core/cuda/available.hpp"
 #include "tilewave/graph/operation.hpp"
 
 /// Inputs and parameters that many declarations share.
@@ -41,13 +42,10 @@ inline Parameter below_parameter() {
 }
 
 /// Tests an area against those two parameters.
-inline auto area_test(const Call& call) {
-  const double at_least = call.number("min-area");
-  const double below = call.number("max-area");
-  if (below <= at_least) call.refuse("max-area must be above min-area");
-  return [=](Index area) {
-    return static_cast<double>(area) >= at_least && static_cast<double>(area) < below;
-  };
+inline ComponentTest area_test(const Call& call) {
+  const ComponentTest test{call.number("min-area"), call.number("max-area")};
+  if (test.area_below <= test.area_at_least) call.refuse("max-area must be above min-area");
+  return test;
 }
 
 }  // namespace tilewave::detail

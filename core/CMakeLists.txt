@@ -1,9 +1,16 @@
 tilewave_add_layer(core
   SOURCES
-    geometry.cpp object_list.cpp pixel.cpp raster.cpp run_components.cpp scratch.cpp
+    geometry.cpp object_list.cpp pixel.cpp processor.cpp raster.cpp run_components.cpp scratch.cpp
     temporary_path.cpp view.cpp
-    runtime/byte_interface.cpp runtime/datum.cpp runtime/engine.cpp runtime/ranks.cpp
-    runtime/spill.cpp runtime/task_queue.cpp
-  LIBRARIES PkgConfig::StarPU MPI::MPI_CXX Threads::Threads)
+    runtime/byte_interface.cpp runtime/codelet.cpp runtime/datum.cpp runtime/engine.cpp
+    runtime/hardware.cpp runtime/job.cpp runtime/ranks.cpp runtime/sharing.cpp runtime/spill.cpp
+    runtime/task_queue.cpp
+  KERNELS cuda/move_pixels.cu cuda/run_forest.cu
+  LIBRARIES PkgConfig::StarPU PkgConfig::Hwloc MPI::MPI_CXX Threads::Threads)
 set_source_files_properties(runtime/engine.cpp PROPERTIES
   COMPILE_DEFINITIONS TILEWAVE_VERSION="${PROJECT_VERSION}")
+
+if(TILEWAVE_HAS_CUDA)
+  target_sources(tilewave_core PRIVATE runtime/cuda_devices.cpp runtime/cuda_worker.cpp)
+  target_link_libraries(tilewave_core PRIVATE CUDA::cudart)
+endif()

@@ -10,10 +10,28 @@ namespace tilewave::bits {
 /// A word whose lowest `count` bits are set, for a count from 1 to 64.
 constexpr Word lowest(Index count) { return ~Word{0} >> (word_bits - count); }
 
-inline bool test(const Word* row, Index x) { return ((row[x >> 6] >> (x & 63)) & 1U) != 0; }
+/// Unlike `std::popcount`, these two work in CUDA kernels too.
+TILEWAVE_HOST_DEVICE inline int ones(Word word) {
+#ifdef __CUDA_ARCH__
+  return __popcll(word);
+#else
+  return std::popcount(word);
+#endif
+}
+
+/// The place of the lowest set bit, or 64.
+TILEWAVE_HOST_DEVICE inline int first_one(Word word) {
+#ifdef __CUDA_ARCH__
+  return __clzll(static_cast<std::int64_t>(__brevll(word)));
+#else
+  return std::countr_zero(word);
+#endif
+}
+
+constexpr bool test(const Word* row, Index x) { return ((row[x >> 6] >> (x & 63)) & 1U) != 0; }
 
 /// `count` bits, from 1 to 64, starting at any bit.
-inline Word extract(const Word* row, Index x, Index count) {
+constexpr Word extract(const Word* row, Index x, Index count) {
   const Index shift = x & 63;
   Word word = row[x >> 6] >> shift;
   if (shift + count > word_bits) word |= row[(x >> 6) + 1] << (word_bits - shift);

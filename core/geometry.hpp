@@ -16,15 +16,15 @@ struct Point {
   Index z = 0;
 
   friend bool operator==(const Point&, const Point&) = default;
-  friend Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-  friend Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+  friend constexpr Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+  friend constexpr Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 };
 
-inline Point min_per_axis(Point a, Point b) {
+constexpr Point min_per_axis(Point a, Point b) {
   return {std::min(a.x, b.x), std::min(a.y, b.y), std::min(a.z, b.z)};
 }
 
-inline Point max_per_axis(Point a, Point b) {
+constexpr Point max_per_axis(Point a, Point b) {
   return {std::max(a.x, b.x), std::max(a.y, b.y), std::max(a.z, b.z)};
 }
 
@@ -34,7 +34,7 @@ struct Size {
   Index height = 0;
   Index depth = 1;
 
-  Index pixels() const { return width * height * depth; }
+  constexpr Index pixels() const { return width * height * depth; }
   friend bool operator==(const Size&, const Size&) = default;
 };
 
@@ -43,26 +43,31 @@ struct Box {
   Point begin;
   Point end;
 
-  static Box at(Point corner, Size size) {
+  static constexpr Box at(Point corner, Size size) {
     return {corner, corner + Point{size.width, size.height, size.depth}};
   }
-  static Box of(Size size) { return at({}, size); }
+  static constexpr Box of(Size size) { return at({}, size); }
 
-  Index width() const { return end.x - begin.x; }
-  Index height() const { return end.y - begin.y; }
-  Index depth() const { return end.z - begin.z; }
-  Size size() const { return {width(), height(), depth()}; }
-  bool empty() const { return width() <= 0 || height() <= 0 || depth() <= 0; }
-  bool contains(const Box& other) const {
-    return min_per_axis(begin, other.begin) == begin && max_per_axis(end, other.end) == end;
+  constexpr Index width() const { return end.x - begin.x; }
+  constexpr Index height() const { return end.y - begin.y; }
+  constexpr Index depth() const { return end.z - begin.z; }
+  constexpr Size size() const { return {width(), height(), depth()}; }
+  constexpr bool empty() const { return width() <= 0 || height() <= 0 || depth() <= 0; }
+  constexpr bool contains(const Box& other) const {
+    return other.begin.x >= begin.x && other.begin.y >= begin.y && other.begin.z >= begin.z &&
+           other.end.x <= end.x && other.end.y <= end.y && other.end.z <= end.z;
   }
-  Box grown(Point margin) const { return {begin - margin, end + margin}; }
-  Box moved(Point offset) const { return {begin + offset, end + offset}; }
+  constexpr bool holds(Point pixel) const {
+    return pixel.x >= begin.x && pixel.y >= begin.y && pixel.z >= begin.z && pixel.x < end.x &&
+           pixel.y < end.y && pixel.z < end.z;
+  }
+  constexpr Box grown(Point margin) const { return {begin - margin, end + margin}; }
+  constexpr Box moved(Point offset) const { return {begin + offset, end + offset}; }
 
   friend bool operator==(const Box&, const Box&) = default;
 };
 
-inline Box intersection(const Box& a, const Box& b) {
+constexpr Box intersection(const Box& a, const Box& b) {
   return {max_per_axis(a.begin, b.begin), min_per_axis(a.end, b.end)};
 }
 

@@ -25,6 +25,12 @@ ObjectsView::ObjectsView(ConstBytes stored) {
   runs_ = reader.next<Run>();
 }
 
+std::vector<Object> ObjectsView::all() const {
+  std::vector<Object> objects(size());
+  for (Index index = 0; index < size(); ++index) objects[index] = (*this)[index];
+  return objects;
+}
+
 ObjectList join_pieces(std::vector<ObjectPiece> pieces) {
   std::sort(pieces.begin(), pieces.end(),
             [](const ObjectPiece& a, const ObjectPiece& b) { return a.key < b.key; });

@@ -31,6 +31,8 @@ class ObjectsView {
     return runs_.subspan(begin, entries_[index].runs_end - begin);
   }
 
+  std::vector<Object> all() const;
+
  private:
   std::span<const ObjectEntry> entries_;
   std::span<const Run> runs_;

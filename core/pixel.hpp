@@ -9,6 +9,7 @@
 
 #include "tilewave/core/error.hpp"
 #include "tilewave/core/geometry.hpp"
+#include "tilewave/core/host_device.hpp"
 
 namespace tilewave {
 
@@ -23,7 +24,7 @@ struct PixelFormat {
   SampleType type = SampleType::uint8;
   int channels = 1;
 
-  bool is_binary() const { return type == SampleType::binary; }
+  constexpr bool is_binary() const { return type == SampleType::binary; }
   Index sample_bits() const;
   /// For a binary format: the one byte in which a `Pixel` holds it.
   Index pixel_bytes() const { return divide_up(sample_bits(), 8) * channels; }
@@ -60,14 +61,15 @@ decltype(auto) visit_sample_type(SampleType type, Function&& function) {
 
 /// Rounds to the nearest value of `T`, halves upwards, and clamps. NaN becomes an integer 0.
 template <class T>
-T saturate(double value) {
+TILEWAVE_HOST_DEVICE T saturate(double value) {
   if constexpr (std::is_floating_point_v<T>) {
     return static_cast<T>(value);
   } else {
     using Limits = std::numeric_limits<T>;
     if (std::isnan(value)) return 0;
-    return static_cast<T>(
-        std::clamp<double>(std::floor(value + 0.5), Limits::lowest(), Limits::max()));
+    const double rounded = std::floor(value + 0.5);
+    if (rounded <= Limits::lowest()) return Limits::lowest();
+    return rounded >= Limits::max() ? Limits::max() : static_cast<T>(rounded);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tilewave/core/gpu.hpp"
 #include "tilewave/core/object.hpp"
 #include "tilewave/core/scratch.hpp"
 
@@ -16,5 +17,11 @@ struct RunComponents {
 /// Finds the components of the pixels that equal `value`.
 RunComponents find_run_components(const ConstView& mask, bool value, Connectivity connectivity,
                                   Scratch& scratch);
+
+namespace cuda {
+/// The same for a mask on the GPU. The result is in main memory.
+RunComponents find_run_components(const ConstView& mask, bool value, Connectivity connectivity,
+                                  Gpu& gpu, Scratch& scratch);
+}  // namespace cuda
 
 }  // namespace tilewave::detail

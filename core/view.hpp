@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <optional>
 
 #include "tilewave/core/pixel.hpp"
@@ -22,13 +23,13 @@ struct BasicView {
     return {bytes, where, pixel_format, stride, stride * where.height()};
   }
 
-  Index width() const { return box.width(); }
-  Index height() const { return box.height(); }
-  Index depth() const { return box.depth(); }
+  constexpr Index width() const { return box.width(); }
+  constexpr Index height() const { return box.height(); }
+  constexpr Index depth() const { return box.depth(); }
 
   /// `y` and `z` count from the view's own corner. Binary rows are rows of `Word`.
   template <class T>
-  auto* row(Index y, Index z = 0) const {
+  TILEWAVE_HOST_DEVICE auto* row(Index y, Index z = 0) const {
     using Sample = std::conditional_t<std::is_const_v<Byte>, const T, T>;
     return reinterpret_cast<Sample*>(data + y * row_stride + z * plane_stride);
   }
@@ -46,14 +47,22 @@ struct BasicView {
     return {data, Box::at(corner, box.size()), format, row_stride, plane_stride};
   }
 
+  template <std::same_as<const Byte> Const>
   // NOLINTNEXTLINE(google-explicit-constructor): converts as a pointer does.
-  operator BasicView<const std::byte>() const {
+  operator BasicView<Const>() const {
     return {data, box, format, row_stride, plane_stride};
   }
 };
 
 using View = BasicView<std::byte>;
 using ConstView = BasicView<const std::byte>;
+
+/// A copy of the pixels that both views hold within a box.
+struct PixelCopy {
+  ConstView from;
+  View to;
+  Box within;
+};
 
 /// Calls `function(y, z)` for each row.
 template <class Byte, class Function>

@@ -8,5 +8,6 @@ tilewave_add_layer(graph
     lowering/port.cpp lowering/reduce.cpp lowering/run_context.cpp lowering/shuffle.cpp
     lowering/warp.cpp lowering/wavefront.cpp lowering/window.cpp lowering/write_pyramid.cpp
     lowering/write_table.cpp
+  KERNELS lowering/components_cuda.cu
   USES core io schedulers
   LIBRARIES Boost::headers nlohmann_json::nlohmann_json)

@@ -46,6 +46,9 @@ struct NodeData {
   bool is() const {
     return (... || std::holds_alternative<Actions>(action));
   }
+  bool has_cuda() const {
+    return std::visit([](const auto& chosen) { return detail::has_cuda(chosen); }, action);
+  }
   bool is_sink() const { return is<WriteImage, WriteTable, CollectImage, CollectStatistic>(); }
 };
 

@@ -2,8 +2,7 @@
 
 #include <span>
 
-#include "tilewave/core/scratch.hpp"
-#include "tilewave/core/view.hpp"
+#include "tilewave/core/processor.hpp"
 
 namespace tilewave {
 
@@ -17,4 +16,29 @@ struct KernelCall {
   Scratch& scratch;
 };
 
+/// The same for the function that launches CUDA kernels, on `gpu.stream()`. It runs on the host.
+/// The pixels lie on the GPU; the statistics do not.
+struct CudaCall {
+  std::span<const ConstView> inputs;
+  View output;
+  std::span<const std::span<const double>> statistics;
+  Gpu& gpu;
+};
+
+namespace detail {
+
+/// Calls whichever of the two suits the processor.
+template <class OnCpu, class OnCuda>
+void run_kernel(const OnCpu& cpu, const OnCuda& cuda, const Processor& processor,
+                std::span<const ConstView> inputs, const View& output,
+                std::span<const std::span<const double>> statistics = {}) {
+  const Processor::Scope scope(processor);
+  if (processor.gpu != nullptr) {
+    cuda({inputs, output, statistics, *processor.gpu});
+  } else {
+    cpu({inputs, output, statistics, processor.scratch});
+  }
+}
+
+}  // namespace detail
 }  // namespace tilewave

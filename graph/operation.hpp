@@ -62,6 +62,8 @@ struct Declaration {
   double cost = 1;
   /// Returns `call.emit(pattern)`, or a composition of other operations.
   std::function<Node(const Call&)> build;
+  /// Why it has no CUDA kernel, if so.
+  std::string cpu_only;
 };
 
 /// Define one as a constant at namespace scope. It is listed in `operations()` while it exists.

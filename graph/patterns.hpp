@@ -7,19 +7,22 @@
 
 #include "tilewave/core/image_info.hpp"
 #include "tilewave/core/object.hpp"
+#include "tilewave/graph/component.hpp"
 #include "tilewave/graph/kernel.hpp"
 
 /// The ways in which an operation can depend on other pixels. The operation picks one and supplies
 /// its kernels; all that happens between tiles and ranks is the pattern's business. Kernels run on
-/// several workers at once, and may throw.
+/// several workers at once, and may throw. The `cuda` ones are optional, and give the same results.
 namespace tilewave {
 
 using PixelKernel = std::function<void(const KernelCall&)>;
+using CudaKernel = std::function<void(const CudaCall&)>;
 
 /// Each pixel follows from the same pixel of the inputs, and not from its position.
 struct Pointwise {
   PixelFormat format;
   PixelKernel cpu;
+  CudaKernel cuda;
 };
 
 /// Each pixel follows from those within `halo`, and not from its position. The kernel may read
@@ -29,6 +32,7 @@ struct Stencil {
   Point halo;
   double outside = 0;  ///< What pixels beyond the image read as.
   PixelKernel cpu;
+  CudaKernel cuda;
 };
 
 /// Each part of the output follows from some part of the one input, which the kernel receives.
@@ -37,6 +41,7 @@ struct Warp {
   /// The part of the input, within its bounds, that a box of the output needs.
   std::function<Box(const Box&)> footprint;
   PixelKernel cpu;
+  CudaKernel cuda;
 };
 
 /// The first input, with `fill` wherever the second is not set. That is a binary image of the same
@@ -55,6 +60,8 @@ struct Reduce {
   std::function<double(double, double)> combine = std::plus<>();
   /// Optional: turns the combined numbers into the result.
   std::function<std::vector<double>(const std::vector<double>&)> conclude;
+  /// Writes what `add_pixels` would make of `start`. The pixels and the numbers lie on the GPU.
+  std::function<void(const ConstView&, std::span<double> partial, Gpu&)> cuda;
 };
 
 /// A state that spreads between neighbours until it is stable; the order must not matter. The
@@ -71,20 +78,17 @@ struct Wavefront {
   std::function<void(std::span<const ConstView> neighbours, const View& state,
                      const ConstView& guide, Scratch&)>
       resume;
-};
-
-/// A whole connected component, however many tiles it spans.
-struct Component {
-  Index area = 0;
-  Box box;
-  bool seeded = false;  ///< Whether a pixel of it is set in the operation's second input.
+  CudaKernel cuda_solve;
+  std::function<void(std::span<const ConstView> neighbours, const View& state,
+                     const ConstView& guide, Gpu&)>
+      cuda_resume;
 };
 
 /// Keeps or inverts each connected component of a binary image, without gathering its pixels.
 struct ComponentFilter {
   Connectivity connectivity = Connectivity::eight;
-  bool of_set_pixels = true;  ///< Else the components are those of the background.
-  std::function<bool(const Component&)> keep;
+  bool of_set_pixels = true;                   ///< Else the components are those of the background.
+  std::function<bool(const Component&)> keep;  ///< On a GPU too, if it is a `ComponentTest`.
 };
 
 /// The connected components of a binary image, as objects. Each is gathered on one rank.
@@ -97,6 +101,10 @@ struct FindObjects {
 /// Replaces each object by any number of its parts, which the kernel passes to `emit`.
 struct ObjectTransform {
   std::function<void(Object, const std::function<void(Object)>& emit, Scratch&)> cpu;
+  /// Takes all of a tile's objects at once. Here and below, objects lie in main memory.
+  std::function<void(std::span<const Object>, const std::function<void(Object)>& emit, Gpu&,
+                     Scratch&)>
+      cuda;
 };
 
 /// A row for each object of the first input. The kernel sees the other inputs, which are images,
@@ -105,6 +113,10 @@ struct Measure {
   std::vector<std::string> columns;
   std::function<void(Object, std::span<const ConstView> images, std::span<double> row, Scratch&)>
       cpu;
+  /// The images lie on the GPU, and the rows in main memory.
+  std::function<void(std::span<const Object>, std::span<const ConstView> images,
+                     std::span<double> rows, Gpu&)>
+      cuda;
 };
 
 /// An image that is zero outside the objects. The kernel writes those of the object's pixels that
@@ -112,9 +124,28 @@ struct Measure {
 struct Paint {
   PixelFormat format;
   std::function<void(Object, Index id, const View&, Scratch&)> cpu;
+  std::function<void(std::span<const Object>, std::span<const Index> ids, const View&, Gpu&)> cuda;
 };
 
 using Pattern = std::variant<Pointwise, Stencil, Warp, Gate, Reduce, Wavefront, ComponentFilter,
                              FindObjects, ObjectTransform, Measure, Paint>;
+
+namespace detail {
+
+/// Whether the pattern has all that a GPU needs of it.
+template <class Chosen>
+bool has_cuda(const Chosen& pattern) {
+  if constexpr (std::is_same_v<Chosen, Wavefront>) {
+    return pattern.cuda_solve && pattern.cuda_resume;
+  } else if constexpr (std::is_same_v<Chosen, ComponentFilter>) {
+    return pattern.keep.template target<ComponentTest>() != nullptr;
+  } else if constexpr (requires { pattern.cuda; }) {
+    return pattern.cuda != nullptr;
+  } else {
+    return std::is_same_v<Chosen, Gate> || std::is_same_v<Chosen, FindObjects>;
+  }
+}
+
+}  // namespace detail
 
 }  // namespace tilewave

@@ -10,7 +10,10 @@ using Json = nlohmann::ordered_json;
 Json list_of(const std::map<std::string, TimeSpent>& times) {
   Json list = Json::array();
   for (const auto& [name, time] : times) {
-    list.push_back({{"name", name}, {"tasks", time.tasks}, {"seconds", time.seconds}});
+    list.push_back({{"name", name},
+                    {"tasks", time.tasks},
+                    {"gpu_tasks", time.gpu_tasks},
+                    {"seconds", time.seconds}});
   }
   return list;
 }

@@ -4,20 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "tilewave/core/geometry.hpp"
+#include "tilewave/core/time_spent.hpp"
 
 namespace tilewave {
-
-struct TimeSpent {
-  Index tasks = 0;
-  double seconds = 0;
-
-  TimeSpent& operator+=(const TimeSpent& other) {
-    tasks += other.tasks;
-    seconds += other.seconds;
-    return *this;
-  }
-};
 
 struct RankReport {
   std::map<std::string, TimeSpent> workers;

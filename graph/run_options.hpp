@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "tilewave/core/geometry.hpp"
+#include "tilewave/core/runtime/options.hpp"
 
 namespace tilewave {
 
@@ -15,6 +15,8 @@ struct RunOptions {
   Index tile = 0;
   /// Told the estimated share of the work that is done, on the first rank. It must not throw.
   std::function<void(double)> progress;
+  /// `Devices::gpu` fails on a rank that has none.
+  Devices devices = Devices::all;
 };
 
 }  // namespace tilewave

@@ -14,7 +14,7 @@ Runtime::~Runtime() = default;
 
 Report Runtime::run(const Workflow& workflow, const RunOptions& options) {
   const detail::Plan plan = detail::make_plan(*workflow.dag_);
-  const detail::Settings settings = detail::agree_on_settings(plan, options.tile, *engine_);
+  const detail::Settings settings = detail::agree_on_settings(plan, options, *engine_);
   return detail::execute(plan, settings, *engine_, rank() == 0 ? options.progress : nullptr);
 }
 

@@ -1,26 +1,18 @@
 find_package(GTest REQUIRED)
 set(TILEWAVE_PYTHON python3 CACHE STRING "A Python with the packages of tests/requirements.txt")
 
-function(tilewave_add_test_program name)
-  add_executable(${name} ${ARGN})
-  target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${name} PRIVATE tilewave::tilewave GTest::gmock PkgConfig::Highway)
+function(tilewave_set_test_options target)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${target} PRIVATE tilewave::tilewave GTest::gmock PkgConfig::Highway)
   # The plain versions are slow to optimise and have little to do.
-  target_compile_options(${name} PRIVATE -O1)
-  tilewave_set_warnings(${name})
+  target_compile_options(${target} PRIVATE -O1)
+  tilewave_set_warnings(${target})
 endfunction()
 
-# A process has one runtime, so the tests below the public API need a program of their own.
-tilewave_add_test_program(tilewave_core_tests
-  core/task_queue_test.cpp core/view_test.cpp schedulers/placement_test.cpp)
-target_link_libraries(tilewave_core_tests PRIVATE GTest::gmock_main)
-
-tilewave_add_test_program(tilewave_tests
-  support/cases.cpp support/main.cpp support/plain.cpp
-  codelets/components_test.cpp codelets/geometry_test.cpp codelets/morphology_test.cpp
-  codelets/objects_test.cpp codelets/point_test.cpp codelets/reconstruct_test.cpp
-  graph/builder_test.cpp graph/execution_test.cpp graph/random_graph_test.cpp
-  workflows/nuclei_test.cpp)
+function(tilewave_add_test_program name)
+  add_executable(${name} ${ARGN})
+  tilewave_set_test_options(${name})
+endfunction()
 
 function(tilewave_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 TEST "" "RANKS" "COMMAND;ENVIRONMENT")
@@ -33,17 +25,38 @@ function(tilewave_add_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 400 ENVIRONMENT "${TEST_ENVIRONMENT}")
 endfunction()
 
+function(tilewave_add_python_tests name folder)
+  tilewave_add_test(${name}
+    COMMAND ${TILEWAVE_PYTHON} -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${folder}
+    ENVIRONMENT TILEWAVE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${ARGN})
+endfunction()
+
+# A process has one runtime, so the tests below the public API need a program of their own.
+tilewave_add_test_program(tilewave_core_tests
+  core/sharing_test.cpp core/task_queue_test.cpp core/view_test.cpp schedulers/placement_test.cpp)
+target_link_libraries(tilewave_core_tests PRIVATE GTest::gmock_main)
 tilewave_add_test(core COMMAND $<TARGET_FILE:tilewave_core_tests>)
 tilewave_add_test(core_on_3_ranks RANKS 3 COMMAND $<TARGET_FILE:tilewave_core_tests>)
 
+add_library(tilewave_test_bodies OBJECT
+  support/cases.cpp support/main.cpp support/plain.cpp
+  codelets/components_test.cpp codelets/declared_test.cpp codelets/geometry_test.cpp
+  codelets/morphology_test.cpp codelets/objects_test.cpp codelets/point_test.cpp
+  codelets/reconstruct_test.cpp
+  graph/accelerator_test.cpp graph/builder_test.cpp graph/execution_test.cpp
+  graph/random_graph_test.cpp
+  workflows/nuclei_test.cpp)
+tilewave_set_test_options(tilewave_test_bodies)
+tilewave_add_test_program(tilewave_tests $<TARGET_OBJECTS:tilewave_test_bodies>)
+
 set(tests $<TARGET_FILE:tilewave_tests>)
-tilewave_add_test(library_on_1_worker COMMAND ${tests} ENVIRONMENT STARPU_NCPU=1)
+tilewave_add_test(library_on_1_worker COMMAND ${tests} ENVIRONMENT STARPU_NCPU=1 STARPU_NCUDA=0)
 tilewave_add_test(library_on_3_workers COMMAND ${tests}
-  ENVIRONMENT STARPU_NCPU=3 STARPU_SCHED=dmdas TILEWAVE_TEST_SEED=2)
+  ENVIRONMENT STARPU_NCPU=3 STARPU_NCUDA=0 STARPU_SCHED=dmdas TILEWAVE_TEST_SEED=2)
 tilewave_add_test(library_on_3_ranks RANKS 3 COMMAND ${tests} ENVIRONMENT TILEWAVE_TEST_SEED=3)
 
 foreach(folder IN ITEMS io workflows tools)
-  tilewave_add_test(command_${folder}
-    COMMAND ${TILEWAVE_PYTHON} -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${folder}
-    ENVIRONMENT TILEWAVE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  tilewave_add_python_tests(command_${folder} ${folder})
 endforeach()
+
+include(accelerators.cmake)

@@ -16,10 +16,9 @@ const Operation fill_holes_operation({
     .build =
         [](const Call& call) {
           const Box interior = Box::of(call.image().size()).grown({-1, -1});
-          return call.emit(ComponentFilter{
-              .connectivity = connectivity_of(call),
-              .of_set_pixels = false,
-              .keep = [interior](const Component& part) { return !interior.contains(part.box); }});
+          return call.emit(ComponentFilter{.connectivity = connectivity_of(call),
+                                           .of_set_pixels = false,
+                                           .keep = ComponentTest{.not_within = interior}});
         },
 });
 
@@ -31,9 +30,8 @@ const Operation select_operation({
     .cost = 0.4,
     .build =
         [](const Call& call) {
-          return call.emit(
-              ComponentFilter{.connectivity = connectivity_of(call),
-                              .keep = [](const Component& part) { return part.seeded; }});
+          return call.emit(ComponentFilter{.connectivity = connectivity_of(call),
+                                           .keep = ComponentTest{.needs_seed = true}});
         },
 });
 
@@ -46,9 +44,8 @@ const Operation area_filter_operation({
     .cost = 0.3,
     .build =
         [](const Call& call) {
-          return call.emit(ComponentFilter{
-              .connectivity = connectivity_of(call),
-              .keep = [fits = area_test(call)](const Component& part) { return fits(part.area); }});
+          return call.emit(
+              ComponentFilter{.connectivity = connectivity_of(call), .keep = area_test(call)});
         },
 });
 

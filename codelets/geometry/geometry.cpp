@@ -21,6 +21,16 @@ Parameter corner_parameter(std::string name) {
   return {std::move(name), "of the first pixel", 0, 0, std::floor(longest_side), true};
 }
 
+void move_on_cpu(const KernelCall& call) {
+  copy_pixels(call.inputs[0].placed_at(call.output.box.begin), call.output);
+}
+
+void move_on_gpu(const CudaCall& call) {
+  const PixelCopy all{call.inputs[0].placed_at(call.output.box.begin), call.output,
+                      call.output.box};
+  call.gpu.copy_pixels({&all, 1});
+}
+
 const Operation crop_operation({
     .name = "crop",
     .summary = "Cuts out a box",
@@ -40,10 +50,7 @@ const Operation crop_operation({
       info.origin = info.to_full_resolution({call.number("x"), call.number("y")});
       info.size = size;
       return call.emit(Warp{info, [corner](const Box& box) { return box.moved(corner); },
-                            [](const KernelCall& pixels) {
-                              copy_pixels(pixels.inputs[0].placed_at(pixels.output.box.begin),
-                                          pixels.output);
-                            }});
+                            move_on_cpu, move_on_gpu});
     },
 });
 
@@ -64,7 +71,8 @@ const Operation resize_operation({
       }
       const AreaScaling scaling(input.size, output.size);
       return call.emit(Warp{output, [scaling](const Box& box) { return scaling.footprint(box); },
-                            std::bind_front(cpu::resize_by_area, scaling)});
+                            std::bind_front(cpu::resize_by_area, scaling),
+                            bind_cuda<cuda::resize_by_area>(scaling)});
     },
 });
 

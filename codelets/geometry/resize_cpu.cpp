@@ -76,18 +76,6 @@ void sum_rows(const AreaAxis& axis, const KernelCall& call, std::span<double> su
   });
 }
 
-double area_of_new_pixel(const AreaScaling& scaling) {
-  return static_cast<double>(scaling.x.new_length) * static_cast<double>(scaling.y.new_length);
-}
-
-template <class T>
-T rounded_mean(double mean) {
-  // This is `saturate` for a value that is known to be in range.
-  if constexpr (std::is_unsigned_v<T>)
-    return static_cast<T>(static_cast<std::int32_t>(2 * mean + 1) >> 1);
-  return saturate<T>(mean);
-}
-
 template <class T>
 void resize_samples(const AreaScaling& scaling, const KernelCall& call) {
   const ConstView& input = call.inputs[0];
@@ -95,7 +83,7 @@ void resize_samples(const AreaScaling& scaling, const KernelCall& call) {
   const auto spans = spans_of(scaling.x, call);
   const auto sums = call.scratch.array<double>(input.width() * channels);
   const auto whole = static_cast<double>(scaling.x.old_length);
-  const double area = area_of_new_pixel(scaling);
+  const double area = scaling.area_of_new_pixel();
   const auto add = [&](Index y, Index z, double weight) {
     const T* row = input.row<T>(y, z);
     if constexpr (std::is_same_v<T, std::uint8_t>) {
@@ -133,7 +121,7 @@ void resize_bits(const AreaScaling& scaling, const KernelCall& call) {
   };
   sum_rows(scaling.y, call, sums, add, [&](Index y, Index z) {
     std::transform(sums.begin(), sums.end(), call.output.row<std::uint8_t>(y, z), [&](double sum) {
-      return rounded_mean<std::uint8_t>(255 * sum / area_of_new_pixel(scaling));
+      return rounded_mean<std::uint8_t>(255 * sum / scaling.area_of_new_pixel());
     });
   });
 }

@@ -28,4 +28,8 @@ namespace cpu {
 void extremum_filter(Extremum extremum, const Decomposition& element, const KernelCall& call);
 }
 
+namespace cuda {
+void extremum_filter(Extremum extremum, const Decomposition& element, const CudaCall& call);
+}
+
 }  // namespace tilewave::detail

@@ -13,13 +13,14 @@ Node emit_extremum(const Call& call, Extremum extremum) {
   Index diagonal = (14 * radius + 4) / 9;
   if (call.text("shape") == "square") diagonal = 2 * radius;
   if (call.text("shape") == "diamond") diagonal = radius;
+  const Decomposition element = decompose_octagon(radius, diagonal);
   const PixelFormat format = call.image().format();
-  return call.emit(Stencil{
-      .format = format,
-      .halo = {radius, radius},
-      .outside =
-          extremum == Extremum::minimum ? highest_value(format.type) : lowest_value(format.type),
-      .cpu = std::bind_front(cpu::extremum_filter, extremum, decompose_octagon(radius, diagonal))});
+  return call.emit(Stencil{.format = format,
+                           .halo = {radius, radius},
+                           .outside = extremum == Extremum::minimum ? highest_value(format.type)
+                                                                    : lowest_value(format.type),
+                           .cpu = std::bind_front(cpu::extremum_filter, extremum, element),
+                           .cuda = bind_cuda<cuda::extremum_filter>(extremum, element)});
 }
 
 Arguments arguments_of(const Call& call) {

@@ -12,15 +12,11 @@ constexpr Index thin = 48;
 
 /// Squared, and 0 on the background. Returns the largest.
 Index fill_row_distances(Size image, Object object, const Patch& patch, std::span<Index> squared) {
-  constexpr Index endless = Index{1} << 31;
   Index largest = 0;
   for (const Run& run : object) {
-    const Index before = run.begin == 0 ? endless : 1;
-    const Index after = run.end == image.width ? endless : 1;
     Index* row = &squared[patch.start_of(run)];
     for (Index x = 0; x < run.length(); ++x) {
-      const Index along = std::min({before + x, after + run.length() - 1 - x, endless});
-      row[x] = along * along;
+      row[x] = squared_distance_along(run, run.begin + x, image.width);
       largest = std::max(largest, row[x]);
     }
   }
@@ -113,12 +109,7 @@ void paint_distance(Size image, Object object, Index /*id*/, const View& distanc
   for (const Run& run : object) {
     if (const Box part = intersection(run.box(), distances.box); !part.empty()) {
       const Index* first = squared + (part.begin.x - run.begin);
-      std::transform(first, first + part.width(), distances.part(part).row<float>(0),
-                     [](Index value) {
-                       return value == no_background
-                                  ? INFINITY
-                                  : static_cast<float>(std::sqrt(static_cast<double>(value)));
-                     });
+      std::transform(first, first + part.width(), distances.part(part).row<float>(0), distance_of);
     }
     squared += run.length();
   }

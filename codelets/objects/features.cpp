@@ -1,7 +1,5 @@
 #include "tilewave/codelets/objects/features.hpp"
 
-#include <cstring>
-
 #include "tilewave/codelets/objects/kernels.hpp"
 #include "tilewave/codelets/rules.hpp"
 
@@ -33,13 +31,9 @@ const Operation measure_operation({
         [](const Call& call) {
           ImageInfo info = call.input(0).info();
           if (!info.mpp) info.mpp = call.image(1).info().mpp;
-          const auto kernel = [info](Object object, std::span<const ConstView> images,
-                                     std::span<double> row, Scratch& scratch) {
-            const BasicFeatures features = cpu::basic_features(info, object, scratch);
-            std::memcpy(row.data(), &features, sizeof features);
-            cpu::mean_intensities(object, images[0], row.last(images[0].format.channels));
-          };
-          return call.emit(Measure{columns_for(info, call.image(1).format().channels), kernel});
+          return call.emit(Measure{columns_for(info, call.image(1).format().channels),
+                                   std::bind_front(cpu::measure, info),
+                                   bind_cuda<cuda::measure>(info)});
         },
 });
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "tilewave/core/gpu.hpp"
 #include "tilewave/core/image_info.hpp"
 #include "tilewave/core/object.hpp"
 #include "tilewave/core/scratch.hpp"
@@ -13,10 +14,10 @@ class Patch {
  public:
   explicit Patch(Object object) : box_(box_of(object).grown({1, 1})) {}
 
-  const Box& box() const { return box_; }
-  Index stride() const { return box_.width(); }
-  Index size() const { return box_.size().pixels(); }
-  Index start_of(const Run& run) const {
+  constexpr const Box& box() const { return box_; }
+  constexpr Index stride() const { return box_.width(); }
+  constexpr Index size() const { return box_.size().pixels(); }
+  constexpr Index start_of(const Run& run) const {
     return (run.y - box_.begin.y) * stride() + run.begin - box_.begin.x;
   }
 
@@ -33,27 +34,67 @@ class Patch {
   Box box_;
 };
 
-/// In the order of the table's columns.
-struct BasicFeatures {
-  double x, y, area;
-  double physical_area, box_x, box_y, box_width, box_height, perimeter, major_axis, minor_axis;
-  double eccentricity, orientation, circularity, extent;
-};
+/// A squared distance in an image that has no background.
+constexpr Index no_background = Index{1} << 62;
+
+/// From a pixel of a run to the nearest one in its row that lies outside it, but in the image.
+constexpr Index squared_distance_along(const Run& run, Index x, Index image_width) {
+  const Index endless = Index{1} << 31;
+  const Index along = std::min(run.begin == 0 ? endless : x - run.begin + 1,
+                               run.end == image_width ? endless : run.end - x);
+  return along * along;
+}
+
+TILEWAVE_HOST_DEVICE inline float distance_of(Index squared) {
+  return squared == no_background ? INFINITY
+                                  : static_cast<float>(std::sqrt(static_cast<double>(squared)));
+}
+
+/// The watershed's measure of distance.
+using Level = std::int32_t;
+constexpr double levels_per_pixel = 256;
+constexpr Level level_outside = INT32_MIN;
+
+TILEWAVE_HOST_DEVICE inline Level level_of(Index squared) {
+  const double levels = levels_per_pixel * std::sqrt(static_cast<double>(squared));
+  return levels < INT32_MAX ? static_cast<Level>(levels) : INT32_MAX;
+}
+
+using Emit = std::function<void(Object)>;
+
+/// Emits each set of the object's pixels that have one label in the patch.
+void emit_parts(Object object, const Patch& patch, std::span<const std::int32_t> labels,
+                const Emit& emit);
+
+/// Throws if an `int32` cannot hold the id.
+inline std::int32_t label_for(Index id) {
+  if (id > INT32_MAX) throw Error("there are more objects than int32 labels can number");
+  return static_cast<std::int32_t>(id);
+}
 
 namespace cpu {
 
 /// The squared distance of each pixel of the object, in raster order, to the nearest pixel of the
-/// image outside it; `no_background` if there is none.
-constexpr Index no_background = Index{1} << 62;
+/// image outside it.
 std::span<const Index> squared_distances(Size image, Object object, const Patch& patch, Scratch&);
 
 void paint_distance(Size image, Object object, Index id, const View& distances, Scratch&);
-void split_by_distance(Size image, double depth, Object object,
-                       const std::function<void(Object)>& emit, Scratch&);
-
-BasicFeatures basic_features(const ImageInfo& image, Object object, Scratch&);
-/// Writes one mean per channel.
-void mean_intensities(Object object, const ConstView& image, std::span<double> means);
+void split_by_distance(Size image, double depth, Object object, const Emit& emit, Scratch&);
+void measure(const ImageInfo& image, Object object, std::span<const ConstView> images,
+             std::span<double> row, Scratch&);
 
 }  // namespace cpu
+
+namespace cuda {
+
+void paint_ids(std::span<const Object> objects, std::span<const Index> ids, const View& labels,
+               Gpu&);
+void paint_distance(Size image, std::span<const Object> objects, std::span<const Index> ids,
+                    const View& distances, Gpu&);
+void split_by_distance(Size image, double depth, std::span<const Object> objects, const Emit& emit,
+                       Gpu&, Scratch&);
+void measure(const ImageInfo& image, std::span<const Object> objects,
+             std::span<const ConstView> images, std::span<double> rows, Gpu&);
+
+}  // namespace cuda
 }  // namespace tilewave::detail

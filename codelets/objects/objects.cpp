@@ -31,8 +31,10 @@ const Operation watershed_operation({
     .cost = 4,
     .build =
         [](const Call& call) {
-          return call.emit(ObjectTransform{std::bind_front(
-              cpu::split_by_distance, call.input(0).info().size, call.number("depth"))});
+          const Size image = call.input(0).info().size;
+          const double depth = call.number("depth");
+          return call.emit(ObjectTransform{std::bind_front(cpu::split_by_distance, image, depth),
+                                           bind_cuda<cuda::split_by_distance>(image, depth)});
         },
 });
 
@@ -45,18 +47,19 @@ const Operation filter_operation({
     .build =
         [](const Call& call) {
           return call.emit(
-              ObjectTransform{[fits = area_test(call)](Object object, const auto& emit, Scratch&) {
-                if (fits(area_of(object))) emit(object);
+              ObjectTransform{[test = area_test(call)](Object object, const auto& emit, Scratch&) {
+                if (test.takes_area(area_of(object))) emit(object);
               }});
         },
+    .cpu_only = "it reads no pixel, and the objects are in main memory",
 });
 
 void paint_id(Object object, Index id, const View& labels, Scratch& /*scratch*/) {
-  if (id > INT32_MAX) throw Error("there are more objects than int32 labels can number");
+  const std::int32_t label = label_for(id);
   for (const Run& run : object) {
     const Box part = intersection(run.box(), labels.box);
     if (part.empty()) continue;
-    std::fill_n(labels.part(part).row<std::int32_t>(0), part.width(), id);
+    std::fill_n(labels.part(part).row<std::int32_t>(0), part.width(), label);
   }
 }
 
@@ -67,7 +70,7 @@ const Operation paint_operation({
     .cost = 0.5,
     .build =
         [](const Call& call) {
-          return call.emit(Paint{{SampleType::int32}, paint_id});
+          return call.emit(Paint{{SampleType::int32}, paint_id, bind_cuda<cuda::paint_ids>()});
         },
 });
 
@@ -78,8 +81,10 @@ const Operation distance_operation({
     .cost = 4,
     .build =
         [](const Call& call) {
+          const Size image = call.input(0).info().size;
           return call.emit(Paint{{SampleType::float32},
-                                 std::bind_front(cpu::paint_distance, call.input(0).info().size)});
+                                 std::bind_front(cpu::paint_distance, image),
+                                 bind_cuda<cuda::paint_distance>(image)});
         },
 });
 
@@ -93,6 +98,7 @@ const Operation count_operation({
           return call.emit(
               Reduce{.start = {0}, .add_object = [](Object, std::span<double> sum) { ++sum[0]; }});
         },
+    .cpu_only = "it reads no pixel, and the objects are in main memory",
 });
 
 }  // namespace

@@ -5,10 +5,8 @@
 namespace tilewave::detail::cpu {
 namespace {
 
-using Level = std::int32_t;
 using Label = std::int32_t;
-constexpr double levels_per_pixel = 256;
-constexpr Level outside = INT32_MIN;
+
 constexpr Label unlabelled = 0;
 
 /// The watershed of one object. Pixels are places in its patch.
@@ -21,14 +19,13 @@ class Watershed {
         around_{-1, -patch_.stride() - 1, -patch_.stride(), -patch_.stride() + 1,
                 1,  patch_.stride() + 1,  patch_.stride(),  patch_.stride() - 1},
         pixels_(scratch.array<Index>(area_of(object))),
-        distance_(scratch.filled(patch_.size(), outside)),
-        relief_(scratch.filled(patch_.size(), outside)),
+        distance_(scratch.filled(patch_.size(), level_outside)),
+        relief_(scratch.filled(patch_.size(), level_outside)),
         labels_(scratch.filled(patch_.size(), unlabelled)) {
     const std::span<const Index> squared = squared_distances(image, object, patch_, scratch);
     Index index = 0;
     patch_.for_each_pixel(object, [&](Index at) {
-      const double levels = levels_per_pixel * std::sqrt(static_cast<double>(squared[index]));
-      distance_[at] = static_cast<Level>(std::min<double>(levels, INT32_MAX));
+      distance_[at] = level_of(squared[index]);
       pixels_[index++] = at;
     });
   }
@@ -103,30 +100,19 @@ class Watershed {
     }
   }
 
-  void emit_parts(Label count, const std::function<void(Object)>& emit) const {
-    std::vector<std::vector<Run>> parts(count);
-    for (const Run& run : object_) {
-      const Label* row = &labels_[patch_.start_of(run)];
-      for (std::int32_t begin = 0, end = 1; end <= run.length(); ++end) {
-        if (end < run.length() && row[end] == row[begin]) continue;
-        parts[row[begin] - 1].push_back({run.y, run.begin + begin, run.begin + end});
-        begin = end;
-      }
-    }
-    for (const std::vector<Run>& part : parts) emit(part);
-  }
+  void emit_all(const Emit& emit) const { emit_parts(object_, patch_, labels_, emit); }
 
  private:
   /// The first four neighbours come before the pixel in raster order.
   Level highest(Index at, int first, int end) const {
-    Level level = outside;
+    Level level = level_outside;
     for (int side = first; side < end; ++side) level = std::max(level, relief_[at + around_[side]]);
     return level;
   }
 
   /// That of the highest labelled neighbour; the lowest label on a tie.
   Label best_label(Index at) const {
-    Level level = outside;
+    Level level = level_outside;
     Label label = unlabelled;
     for (const Index step : around_) {
       const Label offered = labels_[at + step];
@@ -176,8 +162,8 @@ class Watershed {
 
 }  // namespace
 
-void split_by_distance(Size image, double depth, Object object,
-                       const std::function<void(Object)>& emit, Scratch& scratch) {
+void split_by_distance(Size image, double depth, Object object, const Emit& emit,
+                       Scratch& scratch) {
   if (area_of(object) > UINT32_MAX) throw Error("watershed: an object has more than 2^32 pixels");
   Watershed watershed(image, object, scratch);
   watershed.level_peaks(saturate<Level>(depth * levels_per_pixel));
@@ -187,7 +173,7 @@ void split_by_distance(Size image, double depth, Object object,
     return;
   }
   watershed.flood();
-  watershed.emit_parts(markers, emit);
+  watershed.emit_all(emit);
 }
 
 }  // namespace tilewave::detail::cpu

@@ -8,9 +8,9 @@ namespace {
 
 using namespace detail;
 
-Node same_format(const Call& call, PixelKernel kernel) {
+Node same_format(const Call& call, PixelKernel cpu, CudaKernel cuda) {
   call.require_same_format();
-  return call.emit(Pointwise{call.image().format(), std::move(kernel)});
+  return call.emit(Pointwise{call.image().format(), std::move(cpu), std::move(cuda)});
 }
 
 const Operation copy_operation({
@@ -27,7 +27,9 @@ const Operation invert_operation({
     .cost = 0.05,
     .build =
         [](const Call& call) {
-          return same_format(call, call.image().format().is_binary() ? cpu::negate : cpu::invert);
+          return call.image().format().is_binary()
+                     ? same_format(call, cpu::negate, bind_cuda<cuda::negate>())
+                     : same_format(call, cpu::invert, bind_cuda<cuda::invert>());
         },
 });
 
@@ -39,7 +41,8 @@ const Operation add_operation({
     .cost = 0.05,
     .build =
         [](const Call& call) {
-          return same_format(call, std::bind_front(cpu::add, call.number("value")));
+          const double value = call.number("value");
+          return same_format(call, std::bind_front(cpu::add, value), bind_cuda<cuda::add>(value));
         },
 });
 
@@ -48,7 +51,10 @@ const Operation subtract_operation({
     .summary = "Subtracts the second image from the first, saturating",
     .inputs = {{"first", numeric_types()}, {"second", numeric_types()}},
     .cost = 0.05,
-    .build = [](const Call& call) { return same_format(call, cpu::subtract); },
+    .build =
+        [](const Call& call) {
+          return same_format(call, cpu::subtract, bind_cuda<cuda::subtract>());
+        },
 });
 
 const Operation minimum_operation({
@@ -56,7 +62,10 @@ const Operation minimum_operation({
     .summary = "Takes the lower of two images at every sample",
     .inputs = {{"first", numeric_types()}, {"second", numeric_types()}},
     .cost = 0.05,
-    .build = [](const Call& call) { return same_format(call, cpu::minimum); },
+    .build =
+        [](const Call& call) {
+          return same_format(call, cpu::minimum, bind_cuda<cuda::minimum>());
+        },
 });
 
 }  // namespace

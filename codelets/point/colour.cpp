@@ -23,7 +23,8 @@ const Operation channel_operation({
         call.refuse(fmt::format("there is no channel {} in {}", index, to_string(format)));
       }
       if (format.channels == 1) return call.image();
-      return call.emit(Pointwise{{format.type, 1}, std::bind_front(cpu::channel, index)});
+      return call.emit(Pointwise{
+          {format.type, 1}, std::bind_front(cpu::channel, index), bind_cuda<cuda::channel>(index)});
     },
 });
 
@@ -34,7 +35,7 @@ const Operation grey_operation({
     .cost = 0.2,
     .build =
         [](const Call& call) {
-          return call.emit(Pointwise{grey_format, cpu::grey});
+          return call.emit(Pointwise{grey_format, cpu::grey, bind_cuda<cuda::grey>()});
         },
 });
 

@@ -59,7 +59,7 @@ void grey_of_rgb(const uint8_t* rgb, Index width, uint8_t* result) {
   });
 #endif
   for (; x < width; ++x) {
-    result[x] = (77 * rgb[3 * x] + 150 * rgb[3 * x + 1] + 29 * rgb[3 * x + 2] + 128) >> 8;
+    result[x] = grey_of(rgb[3 * x], rgb[3 * x + 1], rgb[3 * x + 2]);
   }
 }
 

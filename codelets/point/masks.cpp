@@ -22,6 +22,12 @@ ValueRange range_for(const std::string& relation, double value) {
   return {value, value, relation == "ne"};
 }
 
+template <class Pixels, auto InRange>
+void at_level(const std::string& relation, const Pixels& pixels) {
+  if (pixels.statistics[0].empty()) throw UsageError("threshold-at: the level is empty");
+  InRange(range_for(relation, pixels.statistics[0][0]), pixels);
+}
+
 Parameter relation_parameter() {
   return {.name = "relation",
           .help = "how a pixel must compare: greater, less, equal or not",
@@ -38,7 +44,8 @@ const Operation threshold_operation({
     .build =
         [](const Call& call) {
           const ValueRange range = range_for(call.text("relation"), call.number("value"));
-          return call.emit(Pointwise{binary_format, std::bind_front(cpu::in_range, range)});
+          return call.emit(Pointwise{binary_format, std::bind_front(cpu::in_range, range),
+                                     bind_cuda<cuda::in_range>(range)});
         },
 });
 
@@ -50,11 +57,10 @@ const Operation threshold_at_operation({
     .cost = 0.05,
     .build =
         [](const Call& call) {
-          const auto kernel = [relation = call.text("relation")](const KernelCall& pixels) {
-            if (pixels.statistics[0].empty()) throw UsageError("threshold-at: the level is empty");
-            cpu::in_range(range_for(relation, pixels.statistics[0][0]), pixels);
-          };
-          return call.emit(Pointwise{binary_format, kernel});
+          const std::string relation = call.text("relation");
+          return call.emit(Pointwise{binary_format,
+                                     std::bind_front(at_level<KernelCall, cpu::in_range>, relation),
+                                     bind_cuda<at_level<CudaCall, cuda::in_range>>(relation)});
         },
 });
 
@@ -68,27 +74,30 @@ const Operation exceeds_operation({
         [](const Call& call) {
           call.require_same_format();
           const auto factor = static_cast<int>(call.integer("factor"));
-          return call.emit(Pointwise{binary_format, std::bind_front(cpu::exceeds, factor)});
+          return call.emit(Pointwise{binary_format, std::bind_front(cpu::exceeds, factor),
+                                     bind_cuda<cuda::exceeds>(factor)});
         },
 });
 
 Declaration logic(std::string name, std::string summary, std::vector<InputRule> masks,
-                  void (*kernel)(const KernelCall&)) {
+                  const PixelKernel& cpu, const CudaKernel& cuda) {
   return {.name = std::move(name),
           .summary = std::move(summary),
           .inputs = std::move(masks),
           .cost = 0.01,
-          .build = [kernel](const Call& call) {
-            return call.emit(Pointwise{binary_format, kernel});
+          .build = [cpu, cuda](const Call& call) {
+            return call.emit(Pointwise{binary_format, cpu, cuda});
           }};
 }
 
 const Operation and_operation(logic("and", "Sets the pixels that are set in both masks",
-                                    {mask_input("first"), mask_input("second")}, cpu::both));
+                                    {mask_input("first"), mask_input("second")}, cpu::both,
+                                    bind_cuda<cuda::both>()));
 const Operation or_operation(logic("or", "Sets the pixels that are set in either mask",
-                                   {mask_input("first"), mask_input("second")}, cpu::either));
+                                   {mask_input("first"), mask_input("second")}, cpu::either,
+                                   bind_cuda<cuda::either>()));
 const Operation not_operation(logic("not", "Sets the pixels that are not set", {mask_input()},
-                                    cpu::negate));
+                                    cpu::negate, bind_cuda<cuda::negate>()));
 
 Image threshold(const Image& image, const char* relation, double value) {
   return Image(threshold_operation({image}, {{"value", value}, {"relation", relation}}));

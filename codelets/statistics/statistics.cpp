@@ -1,23 +1,20 @@
 #include "tilewave/codelets/statistics/statistics.hpp"
 
-#include <array>
 #include <numeric>
 
 #include "tilewave/codelets/rules.hpp"
+#include "tilewave/codelets/statistics/kernels.hpp"
 
 namespace tilewave {
 namespace {
 
-void count_values(const ConstView& pixels, std::span<double> counts) {
-  std::array<Index, 256> seen{};
-  for_each_row(pixels, [&](Index y, Index z) {
-    for (const auto value : std::span(pixels.row<std::uint8_t>(y, z), pixels.width()))
-      ++seen[value];
-  });
-  std::transform(seen.begin(), seen.end(), counts.begin(), counts.begin(), std::plus<>());
-}
+using namespace detail;
 
-Reduce counting() { return {.start = std::vector<double>(256), .add_pixels = count_values}; }
+Reduce counting() {
+  return {.start = std::vector<double>(byte_values),
+          .add_pixels = cpu::count_values,
+          .cuda = bind_cuda<cuda::count_values>()};
+}
 
 std::vector<double> quantile_of(double share, std::vector<double> counts) {
   std::partial_sum(counts.begin(), counts.end(), counts.begin());

@@ -23,3 +23,11 @@ struct Spot {
 void sweep_bytes(Connectivity connectivity, const KernelCall& call, std::vector<Spot>& unsettled);
 
 }  // namespace tilewave::detail::cpu
+
+namespace tilewave::detail::cuda {
+
+void reconstruct(Connectivity connectivity, const CudaCall& call);
+void resume_reconstruction(Connectivity connectivity, std::span<const ConstView> neighbours,
+                           const View& state, const ConstView& mask, Gpu& gpu);
+
+}  // namespace tilewave::detail::cuda

@@ -25,7 +25,9 @@ const Operation reconstruct_operation({
           Wavefront{.closed = lowest_value(format.type),
                     .solve = std::bind_front(cpu::reconstruct, connectivity),
                     .would_change = std::bind_front(cpu::would_raise, connectivity),
-                    .resume = std::bind_front(cpu::resume_reconstruction, connectivity)});
+                    .resume = std::bind_front(cpu::resume_reconstruction, connectivity),
+                    .cuda_solve = bind_cuda<cuda::reconstruct>(connectivity),
+                    .cuda_resume = bind_cuda<cuda::resume_reconstruction>(connectivity)});
     },
 });
 

@@ -1,7 +1,7 @@
 #include "tilewave/core/runtime/engine.hpp"
 
 #include <fmt/core.h>
-#include <sched.h>
+
 #include <starpu_mpi.h>
 #include <unistd.h>
 
@@ -9,8 +9,12 @@
 #include <atomic>
 #include <chrono>
 #include <cstdlib>
-#include <fstream>
+#include <map>
+#include <set>
 #include <thread>
+
+#include "tilewave/core/cuda/available.hpp"
+#include "tilewave/core/runtime/hardware.hpp"
 
 namespace tilewave {
 
@@ -22,27 +26,11 @@ namespace {
 constexpr Index mebibyte = Index{1} << 20;
 std::atomic<bool> engine_exists = false;
 
-int share_of_cores(Ranks& ranks) {
-  cpu_set_t allowed;
-  CPU_ZERO(&allowed);
-  sched_getaffinity(0, sizeof allowed, &allowed);
-  const std::string_view mask(reinterpret_cast<const char*>(&allowed), sizeof allowed);
-  const int sharers = ranks.count_on_node(static_cast<Index>(std::hash<std::string_view>{}(mask)));
-  return std::max(1, CPU_COUNT(&allowed) / sharers);
-}
-
-Index machine_memory() {
-  const Index installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  Index container_limit = 0;
-  std::ifstream("/sys/fs/cgroup/memory.max") >> container_limit;
-  return container_limit > 0 ? std::min(installed, container_limit) : installed;
-}
-
-/// Tells StarPU the budget, unless the user has, and returns the one in force.
-Index limit_memory(Index budget) {
+/// Sets the variable, unless the user has, and returns the limit in force.
+Index limit_memory(const std::string& variable, Index budget) {
   const std::string megabytes = std::to_string(std::max<Index>(1, budget / mebibyte));
-  setenv("STARPU_LIMIT_CPU_MEM", megabytes.c_str(), 0);
-  const Index chosen = std::strtoll(std::getenv("STARPU_LIMIT_CPU_MEM"), nullptr, 10);
+  setenv(variable.c_str(), megabytes.c_str(), 0);
+  const Index chosen = std::strtoll(std::getenv(variable.c_str()), nullptr, 10);
   return chosen > 0 ? chosen * mebibyte : budget;
 }
 
@@ -60,7 +48,30 @@ void ensure_calibration_directory() {
   setenv("STARPU_HOME", fallback.c_str(), 0);
 }
 
-void start_starpu(int cores) {
+void configure_gpus(starpu_conf& configuration, const Hardware& hardware, Index memory) {
+  const std::vector<CudaDevice>& gpus = hardware.gpus.usable;
+  configuration.ncuda = configuration.ncuda < 0
+                            ? hardware.own_gpus
+                            : std::min(configuration.ncuda, static_cast<int>(gpus.size()));
+  if (configuration.ncuda == 0) return;
+  configuration.use_explicit_workers_cuda_gpuid = 1;
+  for (std::size_t place = 0; place < STARPU_NMAXWORKERS; ++place) {
+    configuration.workers_cuda_gpuid[place] = gpus[place % gpus.size()].number;
+  }
+  const char* for_all = "STARPU_LIMIT_CUDA_MEM";
+  for (const CudaDevice& gpu : gpus) {
+    // The rest is for the kernels' scratch memory and CUDA's own.
+    const Index for_tiles = gpu.memory_bytes / 3 * 2;
+    const std::string own = fmt::format("STARPU_LIMIT_CUDA_{}_MEM", gpu.number);
+    memory = std::min(memory, limit_memory(std::getenv(for_all) ? for_all : own, for_tiles));
+  }
+  // It holds on to several chunks of 32 MiB, on the GPU and pinned, which starves a small budget.
+  if (memory < 512 * mebibyte) setenv("STARPU_SUBALLOCATOR", "0", 0);
+  // It weighs the transfers, and so leaves a tile on the device that has it.
+  if (configuration.sched_policy_name == nullptr) configuration.sched_policy_name = "dmdas";
+}
+
+void start_starpu(const Hardware& hardware, Index memory) {
   setenv("STARPU_SILENT", "1", 0);
   // Ranks, and separate runs, that share a machine would all bind to its first cores.
   setenv("STARPU_WORKERS_NOBIND", "1", 0);
@@ -74,10 +85,14 @@ void start_starpu(int cores) {
 
   starpu_conf configuration{};
   starpu_conf_init(&configuration);
-  if (configuration.ncpus < 0) configuration.ncpus = std::min(cores, STARPU_MAXCPUS);
-  if (configuration.ncuda < 0) configuration.ncuda = 0;
+  configure_gpus(configuration, hardware, memory);
+  // Each GPU keeps a core busy.
+  if (configuration.ncpus < 0) {
+    configuration.ncpus = std::clamp(hardware.cores - configuration.ncuda, 1, STARPU_MAXCPUS);
+  }
   if (configuration.nopencl < 0) configuration.nopencl = 0;
   if (configuration.ncpus == 0) throw UsageError("STARPU_NCPU is 0, but a CPU worker is needed");
+  const Confinement confinement(hardware.neighbourhood);
   const int status = starpu_mpi_init_conf(nullptr, nullptr, 0, MPI_COMM_WORLD, &configuration);
   if (status != 0) {
     throw Error(fmt::format("StarPU did not start ({}); check the STARPU_ variables",
@@ -100,13 +115,35 @@ void describe_starpu(RuntimeInfo& info) {
 #ifdef STARPU_USE_CUDA
   info.starpu_has_cuda = true;
 #endif
+  info.built_with_cuda = built_with_cuda;
   info.most_cpu_workers = STARPU_MAXCPUS;
   info.scheduler = starpu_sched_ctx_get_sched_policy(0)->policy_name;
+  std::set<int> gpus;
   for (int worker = 0; worker < static_cast<int>(starpu_worker_get_count()); ++worker) {
     std::array<char, 128> name{};
     starpu_worker_get_name(worker, name.data(), name.size());
     info.workers.emplace_back(name.data());
+    if (starpu_worker_get_type(worker) == STARPU_CUDA_WORKER) {
+      gpus.insert(starpu_worker_get_devid(worker));
+    }
   }
+  info.gpus = static_cast<int>(gpus.size());
+}
+
+Index room_on_accelerators() {
+  std::map<unsigned, Index> tasks_at_once;
+  for (int worker = 0; worker < static_cast<int>(starpu_worker_get_count()); ++worker) {
+    constexpr Index longest_pipeline = 4;
+    if (starpu_worker_get_type(worker) == STARPU_CPU_WORKER) continue;
+    tasks_at_once[starpu_worker_get_memory_node(worker)] += longest_pipeline;
+  }
+  Index room = tasks_at_once.empty() ? 0 : INT64_MAX;
+  for (const auto& [node, tasks] : tasks_at_once) {
+    if (const Index total = starpu_memory_get_total(node); total > 0) {
+      room = std::min(room, total / tasks);
+    }
+  }
+  return room;
 }
 
 }  // namespace
@@ -118,16 +155,22 @@ Engine::OnlyOne::OnlyOne() {
 Engine::OnlyOne::~OnlyOne() { engine_exists = false; }
 
 Engine::Engine(const RuntimeOptions& options) : spill_(options.scratch) {
-  const Index share = machine_memory() / 2 / ranks_.count_on_node(0);
-  info_.memory_bytes = limit_memory(options.memory_bytes > 0 ? options.memory_bytes : share);
-  info_.cores = share_of_cores(ranks_);
-  start_starpu(info_.cores);
+  const Hardware hardware = share_hardware(ranks_);
+  info_.memory_bytes =
+      limit_memory("STARPU_LIMIT_CPU_MEM",
+                   options.memory_bytes > 0 ? options.memory_bytes : hardware.memory_bytes / 2);
+  info_.cores = hardware.cores;
+  start_starpu(hardware, info_.memory_bytes);
   starpu_idle_hook_register(rest, nullptr);
   describe_starpu(info_);
+  if (info_.gpus == 0) info_.why_no_gpu = hardware.gpus.why_none;
+  gpu_workers_.resize(info_.workers.size());
+  accelerator_room_ = room_on_accelerators();
 }
 
 Engine::~Engine() {
   ranks_.leave();
+  gpu_workers_.clear();
   starpu_mpi_shutdown();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tilewave/core/runtime/gpu_worker.hpp"
 #include "tilewave/core/runtime/options.hpp"
 #include "tilewave/core/runtime/ranks.hpp"
 #include "tilewave/core/runtime/spill.hpp"
@@ -18,6 +19,12 @@ class Engine {
   Spill& spill() { return spill_; }
   const RuntimeInfo& info() const { return info_; }
 
+  /// An entry for each worker, which a CUDA worker fills at its first task.
+  std::span<std::unique_ptr<GpuWorker>> gpu_workers() { return gpu_workers_; }
+  /// A task with fewer bytes than this fits on any accelerator, beside the others that may be under
+  /// way there. 0 without accelerators.
+  Index accelerator_room() const { return accelerator_room_; }
+
   /// Takes `count` MPI tags that no handle has had, and returns the first.
   Index reserve_tags(Index count) { return (next_tag_ += count) - count; }
 
@@ -34,6 +41,8 @@ class Engine {
   Ranks ranks_;
   Spill spill_;
   RuntimeInfo info_;
+  std::vector<std::unique_ptr<GpuWorker>> gpu_workers_;
+  Index accelerator_room_ = 0;
   Index next_tag_ = 0;
 };
 

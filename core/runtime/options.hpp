@@ -17,10 +17,17 @@ struct RuntimeOptions {
   std::filesystem::path scratch;
 };
 
+/// Which workers take the tasks that have a CUDA kernel. The CPU always does the others, and those
+/// too large for a GPU's memory.
+enum class Devices { all, cpu, gpu };
+
 /// What this build runs with, on this rank.
 struct RuntimeInfo {
   std::string starpu_version;
   bool starpu_has_cuda = false;
+  bool built_with_cuda = false;
+  int gpus = 0;              ///< Those that this rank works with.
+  std::string why_no_gpu;    ///< Empty if it has one.
   int cores = 0;             ///< This rank's share of those that it may run on.
   int most_cpu_workers = 0;  ///< The limit that StarPU was built with.
   std::string scheduler;

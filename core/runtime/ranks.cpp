@@ -158,15 +158,16 @@ void Ranks::broadcast(Bytes bytes, int root) {
   }
 }
 
-int Ranks::count_on_node(Index key) {
+std::vector<std::byte> Ranks::gather_bytes_on_node(ConstBytes mine) {
   int on_node = 0;
   MPI_Comm_size(communicators_->node, &on_node);
-  std::vector<Index> keys(on_node);
+  const auto size = static_cast<int>(mine.size());
+  std::vector<std::byte> all(on_node * mine.size());
   complete([&](MPI_Request* request) {
-    MPI_Iallgather(&key, 1, MPI_INT64_T, keys.data(), 1, MPI_INT64_T, communicators_->node,
+    MPI_Iallgather(mine.data(), size, MPI_BYTE, all.data(), size, MPI_BYTE, communicators_->node,
                    request);
   });
-  return static_cast<int>(std::count(keys.begin(), keys.end(), key));
+  return all;
 }
 
 std::vector<std::byte> Ranks::concatenate_bytes(ConstBytes mine) {

@@ -34,8 +34,11 @@ class Ranks {
 
   void sum(std::span<Index> values);
   void broadcast(Bytes bytes, int root);
-  /// How many ranks of this node, this one too, bring the same `key`.
-  int count_on_node(Index key);
+  /// What each rank of this node brings, in the order of the ranks.
+  template <class T>
+  std::vector<T> gather_on_node(const T& mine) {
+    return as_values<T>(gather_bytes_on_node(std::as_bytes(std::span(&mine, 1))));
+  }
 
   template <class Container>
   void broadcast_resized(Container& values, int root) {
@@ -48,17 +51,22 @@ class Ranks {
   /// The values of all ranks, in the order of the ranks.
   template <class T>
   std::vector<T> concatenate(const std::vector<T>& mine) {
-    const std::vector<std::byte> bytes = concatenate_bytes(std::as_bytes(std::span(mine)));
-    std::vector<T> all(bytes.size() / sizeof(T));
-    std::copy(bytes.begin(), bytes.end(), reinterpret_cast<std::byte*>(all.data()));
-    return all;
+    return as_values<T>(concatenate_bytes(std::as_bytes(std::span(mine))));
   }
 
  private:
   struct Communicators;
   enum class State { working, failed, leaving };
 
+  template <class T>
+  static std::vector<T> as_values(const std::vector<std::byte>& bytes) {
+    std::vector<T> values(bytes.size() / sizeof(T));
+    std::copy(bytes.begin(), bytes.end(), reinterpret_cast<std::byte*>(values.data()));
+    return values;
+  }
+
   std::vector<State> exchange(State mine);
+  std::vector<std::byte> gather_bytes_on_node(ConstBytes mine);
   std::vector<std::byte> concatenate_bytes(ConstBytes mine);
 
   std::unique_ptr<Communicators> communicators_;

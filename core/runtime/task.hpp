@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "tilewave/core/processor.hpp"
 #include "tilewave/core/runtime/datum.hpp"
-#include "tilewave/core/scratch.hpp"
 #include "tilewave/core/sections.hpp"
 
 namespace tilewave::detail {
@@ -14,7 +14,8 @@ namespace tilewave::detail {
 enum class Input : int { none = -1 };
 enum class Output : int {};
 
-/// What a running task sees.
+/// What a running task sees. Data of a fixed size lie in its processor's memory. Those of a
+/// variable size always lie in main memory, since only the CPU can size, join and write them.
 class TaskContext {
  public:
   /// `Input::none` has no bytes.
@@ -22,7 +23,8 @@ class TaskContext {
   virtual Bytes bytes(Output output) const = 0;
   /// Gives a variable-size output its size, of at least one byte.
   virtual Bytes resize(Output output, Index size) = 0;
-  virtual Scratch& scratch() = 0;
+  virtual const Processor& processor() const = 0;
+  Scratch& scratch() const { return processor().scratch; }
   /// Adds to one of the report's counters.
   virtual void count(const std::string& counter, Index amount) = 0;
 
@@ -59,11 +61,13 @@ struct Task {
 
   std::string codelet;
   int rank;
-  /// Estimated, for the scheduling policies that use a performance model.
+  /// On one core. Estimated, for the scheduling policies that use a performance model.
   double nanoseconds = 0;
   std::vector<Operand> operands;
   /// May throw. It may also leave results in its rank's memory, to be read after a barrier.
-  std::function<void(TaskContext&)> cpu;
+  std::function<void(TaskContext&)> body;
+  /// Whether the body can also work with a GPU as its processor.
+  bool has_cuda = false;
 
  private:
   int add(const DatumPtr& datum, Access access) {

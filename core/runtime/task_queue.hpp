@@ -1,21 +1,10 @@
 #pragma once
 
-#include <map>
-
+#include "tilewave/core/runtime/codelet.hpp"
 #include "tilewave/core/runtime/engine.hpp"
-#include "tilewave/core/runtime/task.hpp"
+#include "tilewave/core/runtime/job.hpp"
 
 namespace tilewave::detail {
-
-/// What one worker did during one run.
-struct WorkerLog {
-  struct Use {
-    Index tasks = 0;
-    double seconds = 0;
-  };
-  std::map<std::string, Use> codelets;
-  std::map<std::string, Index> counters;
-};
 
 /// These must be the same on all ranks. Only data of a fixed size count as bytes.
 struct QueueLimits {
@@ -34,7 +23,7 @@ struct QueueLimits {
 /// The next window's end or barrier then drains the queue, and throws on every rank.
 class TaskQueue {
  public:
-  TaskQueue(Engine& engine, const QueueLimits& limits);
+  TaskQueue(Engine& engine, const QueueLimits& limits, Devices devices = Devices::all);
   TaskQueue(const TaskQueue&) = delete;
   TaskQueue& operator=(const TaskQueue&) = delete;
   ~TaskQueue();
@@ -56,9 +45,7 @@ class TaskQueue {
   void cancel();
 
   /// Valid after a barrier.
-  const std::vector<WorkerLog>& logs() const;
-
-  struct State;
+  const std::vector<WorkerLog>& logs() const { return board_.logs; }
 
  private:
   /// Of one rank in one window.
@@ -68,13 +55,17 @@ class TaskQueue {
   };
 
   void refuse(const Task& task, Index bytes);
-  void insert(Task& task);
+  Workers workers_for(const Task& task, Index bytes) const;
+  void insert(Task& task, Index bytes);
   void cut_window();
   void agree();
 
   Engine& engine_;
-  std::unique_ptr<State> state_;
+  JobBoard board_;
   QueueLimits limits_;
+  Devices devices_;
+  int window_ = 0;
+  int submitted_ = 0;
   std::vector<Load> window_loads_;
   bool stopped_ = false;
 };

@@ -33,7 +33,7 @@ void CollectStep::begin() {
 
 void CollectStep::submit(Index /*tile*/, const std::vector<Window>& windows) {
   Task task("collect", 0);
-  task.cpu = [this, tile = TaskWindow(task, windows[0])](TaskContext& context) {
+  task.body = [this, tile = TaskWindow(task, windows[0])](TaskContext& context) {
     const ConstView view = tile.view(context);
     const std::lock_guard lock(mutex_);  // Binary tiles may share a word.
     copy_pixels(view, pixels.view());

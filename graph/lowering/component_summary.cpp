@@ -8,22 +8,6 @@ namespace {
 
 constexpr std::int32_t not_in_summary = -1;
 
-/// Adds the component to the summary, unless `place` says that it is there.
-void add_contact(Summary& summary, Side side, Contact contact, const ComponentFacts& facts,
-                 std::int32_t& place) {
-  if (place == not_in_summary) {
-    place = static_cast<std::int32_t>(summary.components.size());
-    summary.components.push_back(facts);
-  }
-  std::vector<Contact>& contacts = summary.sides.at(side);
-  if (!contacts.empty() && contacts.back().end == contact.begin &&
-      contacts.back().component == place) {
-    contacts.back().end = contact.end;
-  } else {
-    contacts.push_back({contact.begin, contact.end, place});
-  }
-}
-
 void take_verdicts(std::span<const ComponentFacts> verdicts, std::span<const std::int32_t> places,
                    std::span<ComponentFacts> facts) {
   for (std::size_t component = 0; component < facts.size(); ++component) {
@@ -55,37 +39,52 @@ Summary Summary::load(ConstBytes stored) {
   return summary;
 }
 
-TileComponents::TileComponents(const ConstView& mask, const ConstView* seeds, bool value,
-                               Connectivity connectivity, Scratch& scratch)
-    : found(find_run_components(mask, value, connectivity, scratch)),
+void Summary::touch(Side side, const Contact& contact) {
+  std::vector<Contact>& contacts = sides.at(side);
+  if (!contacts.empty() && contacts.back().end == contact.begin &&
+      contacts.back().component == contact.component) {
+    contacts.back().end = contact.end;
+  } else {
+    contacts.push_back(contact);
+  }
+}
+
+TileComponents::TileComponents(const RunComponents& components, const Box& tile,
+                               const ConstView* seeds, Scratch& scratch)
+    : found(components),
       facts(scratch.filled(found.count, ComponentFacts{})),
+      tile_(tile),
       place_in_summary_(scratch.filled(found.count, not_in_summary)) {
-  const Box& box = mask.box;
   for (std::size_t index = 0; index < found.runs.size(); ++index) {
     const Run& run = found.runs[index];
     const bool seeded =
-        seeds != nullptr && bits::any(seeds->row<Word>(run.y - box.begin.y),
-                                      run.begin - box.begin.x, run.end - box.begin.x);
+        seeds != nullptr && bits::any(seeds->row<Word>(run.y - tile.begin.y),
+                                      run.begin - tile.begin.x, run.end - tile.begin.x);
     facts[found.component[index]].add(
         {run.length(), raster_key(run.first()), run.begin, run.end, run.y + 1, seeded ? 1 : 0});
   }
-  for (std::size_t index = 0; index < found.runs.size(); ++index) {
-    const Run& run = found.runs[index];
-    const std::int32_t component = found.component[index];
-    if (run.y == box.begin.y) touch(top_side, run.begin, run.end, component);
-    if (run.y + 1 == box.end.y) touch(bottom_side, run.begin, run.end, component);
-    if (run.begin == box.begin.x) touch(left_side, run.y, run.y + 1, component);
-    if (run.end == box.end.x) touch(right_side, run.y, run.y + 1, component);
+  for (std::int32_t component = 0; component < found.count; ++component) {
+    if (facts[component].touches_a_side_of(tile)) place_in_summary_[component] = in_summary_++;
   }
 }
 
-void TileComponents::touch(Side side, std::int32_t begin, std::int32_t end,
-                           std::int32_t component) {
-  add_contact(summary_, side, {begin, end, 0}, facts[component], place_in_summary_[component]);
+Summary TileComponents::summary() const {
+  Summary summary;
+  std::copy_if(facts.begin(), facts.end(), std::back_inserter(summary.components),
+               [&](const ComponentFacts& part) { return part.touches_a_side_of(tile_); });
+  for (std::size_t index = 0; index < found.runs.size(); ++index) {
+    const Run& run = found.runs[index];
+    const std::int32_t place = place_in_summary_[found.component[index]];
+    if (run.y == tile_.begin.y) summary.touch(top_side, {run.begin, run.end, place});
+    if (run.y + 1 == tile_.end.y) summary.touch(bottom_side, {run.begin, run.end, place});
+    if (run.begin == tile_.begin.x) summary.touch(left_side, {run.y, run.y + 1, place});
+    if (run.end == tile_.end.x) summary.touch(right_side, {run.y, run.y + 1, place});
+  }
+  return summary;
 }
 
 void TileComponents::complete(std::span<const ComponentFacts> verdicts) {
-  ensure(verdicts.size() == summary_.components.size(), "a tile's components have changed");
+  ensure(verdicts.size() == in_summary_, "a tile's components have changed");
   take_verdicts(verdicts, place_in_summary_, facts);
 }
 
@@ -117,7 +116,12 @@ SummaryJoin::SummaryJoin(std::vector<Summary> children, Index columns, Connectiv
   for (const Side side : {top_side, bottom_side, left_side, right_side}) {
     for (const Contact& contact : line(side, outermost.at(side))) {
       const std::int32_t joined = set_[contact.component];
-      add_contact(summary_, side, contact, facts_[joined], place_in_summary_[joined]);
+      std::int32_t& place = place_in_summary_[joined];
+      if (place == not_in_summary) {
+        place = static_cast<std::int32_t>(summary_.components.size());
+        summary_.components.push_back(facts_[joined]);
+      }
+      summary_.touch(side, {contact.begin, contact.end, place});
     }
   }
 }

@@ -5,6 +5,7 @@
 
 #include "tilewave/core/object_list.hpp"
 #include "tilewave/core/run_components.hpp"
+#include "tilewave/graph/component.hpp"
 
 /// What regions of an image must know of each other to agree on their connected components.
 namespace tilewave::detail {
@@ -26,7 +27,12 @@ struct ComponentFacts {
     bottom = std::max(bottom, other.bottom);
     seeded |= other.seeded;
   }
-  Box box() const { return {{left, pixel_of(first).y, 0}, {right, bottom, 1}}; }
+  constexpr Box box() const { return {{left, pixel_of(first).y, 0}, {right, bottom, 1}}; }
+  constexpr Component component() const { return {area, box(), seeded != 0}; }
+  /// For the part of a component that lies in the tile.
+  constexpr bool touches_a_side_of(const Box& tile) const {
+    return !tile.grown({-1, -1}).contains(box());
+  }
 };
 
 /// A stretch of a region's side that a component touches.
@@ -39,21 +45,24 @@ struct Contact {
 enum Side { top_side, bottom_side, left_side, right_side };
 
 /// The components that touch a region's sides. The others are complete, and nobody's concern.
+/// Those of a tile are in the order of their first pixels, whichever processor has found them.
 struct Summary {
   std::vector<ComponentFacts> components;
   std::array<std::vector<Contact>, 4> sides;  ///< Each in order along the side.
 
   static Summary load(ConstBytes stored);
+  /// Extends the side's last contact if this one continues it.
+  void touch(Side side, const Contact& contact);
 };
 
 /// All components of one tile.
 class TileComponents {
  public:
   /// `seeds` may be null.
-  TileComponents(const ConstView& mask, const ConstView* seeds, bool value,
-                 Connectivity connectivity, Scratch& scratch);
+  TileComponents(const RunComponents& components, const Box& tile, const ConstView* seeds,
+                 Scratch& scratch);
 
-  const Summary& summary() const { return summary_; }
+  Summary summary() const;
   /// Takes the whole image's facts on the components of the summary.
   void complete(std::span<const ComponentFacts> verdicts);
 
@@ -61,10 +70,9 @@ class TileComponents {
   std::span<ComponentFacts> facts;
 
  private:
-  void touch(Side side, std::int32_t begin, std::int32_t end, std::int32_t component);
-
-  Summary summary_;
+  Box tile_;
   std::span<std::int32_t> place_in_summary_;
+  std::size_t in_summary_ = 0;
 };
 
 /// Joins the summaries of a block of regions, given in raster order.

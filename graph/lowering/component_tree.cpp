@@ -1,5 +1,7 @@
 #include "tilewave/graph/lowering/component_tree.hpp"
 
+#include "tilewave/core/cuda/available.hpp"
+
 namespace tilewave::detail {
 namespace {
 
@@ -39,7 +41,29 @@ SummaryJoin join(TaskContext& context, const std::vector<Input>& inputs, Index c
   return {std::move(children), columns, connectivity};
 }
 
+RunComponents runs_of(const ComponentSource& source, const Processor& processor) {
+  if constexpr (built_with_cuda) {
+    if (processor.gpu != nullptr) {
+      return cuda::find_run_components(source.mask, source.value, source.connectivity,
+                                       *processor.gpu, processor.scratch);
+    }
+  }
+  return find_run_components(source.mask, source.value, source.connectivity, processor.scratch);
+}
+
+Summary summary_of(const ComponentSource& source, const Processor& processor) {
+  if constexpr (built_with_cuda) {
+    if (processor.gpu != nullptr) return cuda::summarise(source, *processor.gpu);
+  }
+  return components_of(source, processor).summary();
+}
+
 }  // namespace
+
+TileComponents components_of(const ComponentSource& source, const Processor& processor) {
+  return {runs_of(source, processor), source.mask.box,
+          source.seeds.data != nullptr ? &source.seeds : nullptr, processor.scratch};
+}
 
 ComponentTreeStep::ComponentTreeStep(const Site& where, bool value, Connectivity connectivity)
     : Step(where),
@@ -49,9 +73,10 @@ ComponentTreeStep::ComponentTreeStep(const Site& where, bool value, Connectivity
       summaries_(grid.count()),
       constants_(grid.count()) {}
 
-TileComponents ComponentTreeStep::components_in(const std::vector<ConstView>& inputs,
-                                                Scratch& scratch) const {
-  return {inputs[0], inputs.size() > 1 ? &inputs[1] : nullptr, value_, connectivity_, scratch};
+ComponentSource ComponentTreeStep::source_in(const std::vector<TaskWindow>& inputs,
+                                             TaskContext& context) const {
+  return {inputs[0].view(context), inputs.size() > 1 ? inputs[1].view(context) : ConstView{},
+          value_, connectivity_};
 }
 
 void ComponentTreeStep::submit(Index tile, const std::vector<Window>& windows) {
@@ -59,9 +84,9 @@ void ComponentTreeStep::submit(Index tile, const std::vector<Window>& windows) {
   if (constants_[tile] == !value_) return;
   Task task = task_for(tile, "summarise");
   summaries_[tile] = series_.make(tile, task.rank);
-  task.cpu = [this, inputs = read_windows(task, windows),
-              output = task.write(summaries_[tile])](TaskContext& context) {
-    store(context, output, components_in(views_of(inputs, context), context.scratch()).summary());
+  task.body = [this, inputs = read_windows(task, windows),
+               output = task.write(summaries_[tile])](TaskContext& context) {
+    store(context, output, summary_of(source_in(inputs, context), context.processor()));
   };
   run.queue.submit(std::move(task));
 }
@@ -85,8 +110,8 @@ ComponentTreeStep::Level ComponentTreeStep::join_level(const Level& below) {
     Block block(below.regions, below.summaries, index, site.node.name + ": join seams");
     if (block.is_empty()) continue;
     level.summaries[index] = series.make(index, block.task.rank);
-    block.task.cpu = [this, inputs = block.inputs, columns = block.columns,
-                      output = block.task.write(level.summaries[index])](TaskContext& context) {
+    block.task.body = [this, inputs = block.inputs, columns = block.columns,
+                       output = block.task.write(level.summaries[index])](TaskContext& context) {
       store(context, output, join(context, inputs, columns, connectivity_).summary());
     };
     run.queue.submit(std::move(block.task));
@@ -108,8 +133,8 @@ std::vector<DatumPtr> ComponentTreeStep::split_level(const Level& below,
       split[child] = series.make(child, block.task.rank);
       outputs.emplace_back(place, block.task.write(split[child]));
     }
-    block.task.cpu = [this, inputs = block.inputs, columns = block.columns, outputs,
-                      above = block.task.read(verdicts[index])](TaskContext& context) {
+    block.task.body = [this, inputs = block.inputs, columns = block.columns, outputs,
+                       above = block.task.read(verdicts[index])](TaskContext& context) {
       SummaryJoin joined = join(context, inputs, columns, connectivity_);
       joined.complete(SectionReader(context.bytes(above)).next<ComponentFacts>());
       for (const auto& [place, output] : outputs) context.store(output, joined.verdicts_for(place));

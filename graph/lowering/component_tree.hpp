@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tilewave/graph/lowering/component_summary.hpp"
+#include "tilewave/graph/lowering/components_cuda.hpp"
 #include "tilewave/graph/lowering/step.hpp"
 
 namespace tilewave::detail {
@@ -19,8 +19,8 @@ class ComponentTreeStep final : public Step {
   /// Null where a constant tile has no component. The tree lets go of it.
   DatumPtr take_verdicts(Index tile) { return std::move(verdicts_[tile]); }
 
-  /// For a task: the tile's components, from the views of this step's inputs.
-  TileComponents components_in(const std::vector<ConstView>& inputs, Scratch& scratch) const;
+  /// For a task that has read the windows of this step's inputs.
+  ComponentSource source_in(const std::vector<TaskWindow>& inputs, TaskContext& context) const;
 
  private:
   struct Level {
@@ -39,5 +39,8 @@ class ComponentTreeStep final : public Step {
   std::vector<DatumPtr> verdicts_;
   std::vector<std::optional<bool>> constants_;
 };
+
+/// In main memory. On a GPU, the source must have no seeds.
+TileComponents components_of(const ComponentSource& source, const Processor& processor);
 
 }  // namespace tilewave::detail

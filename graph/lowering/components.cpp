@@ -1,4 +1,5 @@
 #include "tilewave/core/bits.hpp"
+#include "tilewave/core/cuda/available.hpp"
 #include "tilewave/graph/lowering/component_tree.hpp"
 #include "tilewave/graph/lowering/lower.hpp"
 
@@ -26,7 +27,7 @@ class FilterStep final : public Step {
       } else if (verdicts) {
         any_constant = true;
         Task task(site.node.name + ": empty tile", verdicts->owner());
-        task.cpu = [this, tile, input = task.read(verdicts)](TaskContext& context) {
+        task.body = [this, tile, input = task.read(verdicts)](TaskContext& context) {
           inverted_[tile] =
               keeps(SectionReader(context.bytes(input)).next<ComponentFacts>()[0]) ? 0 : 1;
         };
@@ -39,9 +40,7 @@ class FilterStep final : public Step {
   void finish() override { verdicts_.clear(); }
 
  private:
-  bool keeps(const ComponentFacts& facts) const {
-    return filter_.keep({facts.area, facts.box(), facts.seeded != 0});
-  }
+  bool keeps(const ComponentFacts& facts) const { return filter_.keep(facts.component()); }
 
   void submit(Index tile, const std::vector<Window>& windows) override {
     if (const std::optional<bool> value = tree_.constant(tile)) {
@@ -54,12 +53,24 @@ class FilterStep final : public Step {
     submit_pixels(task, *site.output, tile,
                   [this, inputs = read_windows(task, windows), whole = task.read(verdicts)](
                       TaskContext& context, const View& output) {
-                    const std::vector<ConstView> views = views_of(inputs, context);
-                    TileComponents components = tree_.components_in(views, context.scratch());
-                    components.complete(SectionReader(context.bytes(whole)).next<ComponentFacts>());
-                    copy_pixels(views[0], output);
-                    invert_rejected(components, output, context.scratch());
+                    filter_tile(tree_.source_in(inputs, context),
+                                SectionReader(context.bytes(whole)).next<ComponentFacts>(), output,
+                                context.processor());
                   });
+  }
+
+  void filter_tile(const ComponentSource& source, std::span<const ComponentFacts> verdicts,
+                   const View& output, const Processor& processor) const {
+    if constexpr (built_with_cuda) {
+      if (processor.gpu != nullptr) {
+        return cuda::filter_components(source, verdicts, *filter_.keep.target<ComponentTest>(),
+                                       output, *processor.gpu);
+      }
+    }
+    TileComponents components = components_of(source, processor);
+    components.complete(verdicts);
+    copy_pixels(source.mask, output);
+    invert_rejected(components, output, processor.scratch);
   }
 
   void invert_rejected(const TileComponents& components, const View& output,

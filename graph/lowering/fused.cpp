@@ -13,6 +13,7 @@ class FusedStep final : public Step {
     for (const Site& member : members) {
       name_ += (name_.empty() ? "" : "+") + member.node.name;
       cost += member.node.cost;
+      has_cuda_ = has_cuda_ && member.node.has_cuda();
     }
     for (Port* result : results) supplies(result);
   }
@@ -36,12 +37,13 @@ class FusedStep final : public Step {
     }
     Task task = task_for(tile);
     task.codelet = name_;
+    task.has_cuda = has_cuda_;
     std::vector<DatumPtr> data;
     std::vector<Output> outputs;
     for (const Port* result : supplied) {
       outputs.push_back(task.write(data.emplace_back(result->new_datum(tile, task.rank))));
     }
-    task.cpu = [this, tile, inputs = read_windows(task, windows), outputs](TaskContext& context) {
+    task.body = [this, tile, inputs = read_windows(task, windows), outputs](TaskContext& context) {
       compute(context, grid.box(tile), inputs, outputs);
     };
     run.queue.submit(std::move(task));
@@ -69,7 +71,7 @@ class FusedStep final : public Step {
       results.push_back(
           View::packed(context.bytes(output).data(), box, supplied[results.size()]->format));
     }
-    program_.run(grid.bounds(), inputs, results, context.scratch());
+    program_.run(grid.bounds(), inputs, results, context.processor());
   }
 
   std::optional<std::vector<Pixel>> fold(const std::vector<Window>& windows) {
@@ -87,6 +89,7 @@ class FusedStep final : public Step {
 
   FusedProgram program_;
   std::string name_;
+  bool has_cuda_ = true;
   std::map<std::string, std::optional<std::vector<Pixel>>> folded_;
 };
 

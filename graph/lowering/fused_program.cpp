@@ -39,24 +39,24 @@ FusedProgram::FusedProgram(const std::vector<PixelFormat>& inputs,
 }
 
 void FusedProgram::run(const Box& image, const std::vector<View>& inputs,
-                       const std::vector<View>& results, Scratch& scratch) const {
+                       const std::vector<View>& results, const Processor& processor) const {
   const Box tile = results[0].box;
-  if (widest_reach_ != Point{}) {
-    run_on(tile, image, inputs, results, scratch);
+  if (widest_reach_ != Point{} || processor.gpu != nullptr) {
+    run_on(tile, image, inputs, results, processor);
     return;
   }
   const Index rows = std::max<Index>(1, strip_pixels / tile.width());
   for (Index z = tile.begin.z; z < tile.end.z; ++z) {
     for (Index y = tile.begin.y; y < tile.end.y; y += rows) {
       const Box strip = intersection(tile, Box::at({tile.begin.x, y, z}, {tile.width(), rows}));
-      run_on(strip, image, inputs, results, scratch);
+      run_on(strip, image, inputs, results, processor);
     }
   }
 }
 
 void FusedProgram::run_on(const Box& box, const Box& image, const std::vector<View>& inputs,
-                          const std::vector<View>& results, Scratch& scratch) const {
-  const Scratch::Scope scope(scratch);
+                          const std::vector<View>& results, const Processor& processor) const {
+  const Processor::Scope scope(processor);
   std::vector<View> values = inputs;
   for (const Instruction& instruction : instructions_) {
     const Register& target = registers_[values.size()];
@@ -64,31 +64,34 @@ void FusedProgram::run_on(const Box& box, const Box& image, const std::vector<Vi
     const View* stored = result == results_.end() ? nullptr : &results[result - results_.begin()];
     const bool in_place = stored != nullptr && target.margin == Point{};
     values.push_back(in_place ? stored->part(box)
-                              : scratch.image(box.grown(target.margin), target.format));
-    execute(instruction, values.back(), image, values, scratch);
-    if (stored != nullptr && !in_place) copy_pixels(values.back(), *stored, box);
+                              : processor.image(box.grown(target.margin), target.format));
+    execute(instruction, values.back(), image, values, processor);
+    if (stored != nullptr && !in_place) processor.copy(values.back(), stored->part(box));
   }
 }
 
 void FusedProgram::execute(const Instruction& instruction, const View& output, const Box& image,
-                           const std::vector<View>& values, Scratch& scratch) const {
+                           const std::vector<View>& values, const Processor& processor) const {
   const auto* stencil = std::get_if<Stencil>(&instruction.node->action);
   std::vector<ConstView> operands;
   for (const int index : instruction.operands) {
     const View& operand = values[index];
     if (stencil != nullptr) {
-      for (const Box& beyond : difference(operand.box, image)) {
-        fill_pixels(operand, beyond, Pixel(registers_[index].format, stencil->outside));
-      }
+      processor.fill(operand, difference(operand.box, image),
+                     Pixel(registers_[index].format, stencil->outside));
     }
     operands.push_back(operand.part(output.box));
   }
   std::vector<std::span<const double>> statistics;
   for (const auto* numbers : instruction.statistics) statistics.emplace_back(*numbers);
-  const Scratch::Scope scope(scratch);
-  const PixelKernel& kernel =
-      stencil != nullptr ? stencil->cpu : std::get<Pointwise>(instruction.node->action).cpu;
-  kernel({operands, output, statistics, scratch});
+  const auto run_pattern = [&](const auto& pattern) {
+    run_kernel(pattern.cpu, pattern.cuda, processor, operands, output, statistics);
+  };
+  if (stencil != nullptr) {
+    run_pattern(*stencil);
+  } else {
+    run_pattern(std::get<Pointwise>(instruction.node->action));
+  }
 }
 
 std::optional<std::vector<Pixel>> FusedProgram::fold(const std::vector<Pixel>& inputs) const {
@@ -105,7 +108,7 @@ std::optional<std::vector<Pixel>> FusedProgram::fold(const std::vector<Pixel>& i
   for (const int index : results_)
     results.push_back(scratch.image(image, registers_[index].format));
   try {
-    run(image, filled, results, scratch);
+    run(image, filled, results, {scratch});
   } catch (...) {
     return std::nullopt;  // The tile's own task will meet the error too, and report it.
   }

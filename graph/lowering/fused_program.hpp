@@ -24,7 +24,7 @@ class FusedProgram {
 
   /// Inputs that have a margin are overwritten outside the image.
   void run(const Box& image, const std::vector<View>& inputs, const std::vector<View>& results,
-           Scratch& scratch) const;
+           const Processor& processor) const;
 
   /// The results for inputs that are constant as far as they reach, if those are constant too,
   /// at the image's border as well as inside.
@@ -38,9 +38,9 @@ class FusedProgram {
   };
 
   void run_on(const Box& box, const Box& image, const std::vector<View>& inputs,
-              const std::vector<View>& results, Scratch& scratch) const;
+              const std::vector<View>& results, const Processor& processor) const;
   void execute(const Instruction& instruction, const View& output, const Box& image,
-               const std::vector<View>& values, Scratch& scratch) const;
+               const std::vector<View>& values, const Processor& processor) const;
 
   std::vector<Register> registers_;
   std::vector<Instruction> instructions_;

@@ -59,8 +59,8 @@ class GateStep final : public Step {
       submit_pixels(
           task, *site.output, tile,
           [this, input = TaskWindow(task, windows[0])](TaskContext& context, const View& pixels) {
-            copy_pixels(input.view(context), pixels);
-            fill_unset_cells(pixels);
+            input.copy_to(context, pixels);
+            context.processor().fill(pixels, unset_cells_under(pixels.box), fill_);
           });
     }
   }
@@ -70,19 +70,21 @@ class GateStep final : public Step {
             {x_.cell_of(box.end.x - 1) + 1, y_.cell_of(box.end.y - 1) + 1, 1}};
   }
 
-  void fill_unset_cells(const View& pixels) const {
-    const Box cells = cells_under(pixels.box);
+  /// In pixels, with neighbours in a row as one box.
+  std::vector<Box> unset_cells_under(const Box& box) const {
+    std::vector<Box> unset;
+    const Box cells = cells_under(box);
     for (Index y = cells.begin.y; y < cells.end.y; ++y) {
       const Word* row = cells_.view().row<Word>(y);
       for (Index x = cells.begin.x; x < cells.end.x; ++x) {
         const Index first = x;
         while (x < cells.end.x && !bits::test(row, x)) ++x;
-        fill_pixels(pixels,
-                    {{x_.first_pixel(first), y_.first_pixel(y), 0},
-                     {x_.first_pixel(x), y_.first_pixel(y + 1), 1}},
-                    fill_);
+        if (x == first) continue;
+        unset.push_back({{x_.first_pixel(first), y_.first_pixel(y), 0},
+                         {x_.first_pixel(x), y_.first_pixel(y + 1), 1}});
       }
     }
+    return unset;
   }
 
   Pixel fill_;

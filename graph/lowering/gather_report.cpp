@@ -24,28 +24,27 @@ struct Entry {
   int rank = 0;
   int kind = worker;
   std::string name;
-  Index count = 0;
-  double seconds = 0;
+  TimeSpent amount;  ///< A counter's is its `tasks`.
 };
 
 std::string own_entries(const std::vector<WorkerLog>& logs, Index spilled_bytes, Engine& engine) {
   std::ostringstream text;
   text.imbue(std::locale::classic());
-  const auto add = [&](int kind, const std::string& name, Index count, double seconds = 0) {
-    text << engine.ranks().rank() << ' ' << kind << ' ' << std::quoted(name) << ' ' << count << ' '
-         << seconds << '\n';
+  const auto add = [&](int kind, const std::string& name, const TimeSpent& amount) {
+    text << engine.ranks().rank() << ' ' << kind << ' ' << std::quoted(name) << ' ' << amount.tasks
+         << ' ' << amount.seconds << ' ' << amount.gpu_tasks << '\n';
   };
   for (std::size_t worker = 0; worker < logs.size(); ++worker) {
     TimeSpent total;
     for (const auto& [name, use] : logs[worker].codelets) {
-      add(Entry::codelet, name, use.tasks, use.seconds);
-      total += {use.tasks, use.seconds};
+      add(Entry::codelet, name, use);
+      total += use;
     }
-    add(Entry::worker, engine.info().workers[worker], total.tasks, total.seconds);
-    for (const auto& [name, count] : logs[worker].counters) add(Entry::counter, name, count);
+    add(Entry::worker, engine.info().workers[worker], total);
+    for (const auto& [name, count] : logs[worker].counters) add(Entry::counter, name, {count});
   }
-  add(Entry::counter, "spilled_bytes", spilled_bytes);
-  add(Entry::counter, "peak_memory_bytes", peak_resident_bytes());
+  add(Entry::counter, "spilled_bytes", {spilled_bytes});
+  add(Entry::counter, "peak_memory_bytes", {peak_resident_bytes()});
   return text.str();
 }
 
@@ -56,10 +55,10 @@ void add_entry(const Entry& entry, Report& report) {
                                                  {"dropped_objects", &report.dropped_objects},
                                                  {"spilled_bytes", &rank.spilled_bytes},
                                                  {"peak_memory_bytes", &rank.peak_memory_bytes}};
-    *counters.at(entry.name) += entry.count;
+    *counters.at(entry.name) += entry.amount.tasks;
   } else {
     auto& times = entry.kind == Entry::worker ? rank.workers : report.operations;
-    times[entry.name] += {entry.count, entry.seconds};
+    times[entry.name] += entry.amount;
   }
 }
 
@@ -72,8 +71,8 @@ void gather_report(const std::vector<WorkerLog>& logs, Index spilled_bytes, Engi
   std::istringstream text(std::string(all.begin(), all.end()));
   text.imbue(std::locale::classic());
   report.ranks.resize(engine.ranks().count());
-  for (Entry entry; text >> entry.rank >> entry.kind >> std::quoted(entry.name) >> entry.count >>
-                    entry.seconds;) {
+  for (Entry entry; text >> entry.rank >> entry.kind >> std::quoted(entry.name) >>
+                    entry.amount.tasks >> entry.amount.seconds >> entry.amount.gpu_tasks;) {
     add_entry(entry, report);
   }
 }

@@ -26,22 +26,30 @@ class MeasureStep final : public Step {
     }
     Task task = task_for(tile);
     const DatumPtr rows = site.output->new_variable_datum(tile, task.rank);
-    task.cpu = [this, input = task.read(windows[0].tile().datum),
-                images = read_windows(task, std::span(windows).subspan(1)),
-                output = task.write(rows)](TaskContext& context) {
-      const ObjectsView objects(context.bytes(input));
-      const std::vector<ConstView> views = views_of(images, context);
-      const Index columns = std::ssize(measure_.columns);
-      const auto values = context.scratch().filled<double>(objects.size() * columns, 0);
-      for (Index index = 0; index < objects.size(); ++index) {
-        const Scratch::Scope scope(context.scratch());
-        measure_.cpu(objects[index], views, values.subspan(index * columns, columns),
-                     context.scratch());
-      }
-      context.store(output, values);
+    task.body = [this, input = task.read(windows[0].tile().datum),
+                 images = read_windows(task, std::span(windows).subspan(1)),
+                 output = task.write(rows)](TaskContext& context) {
+      context.store(output, measure(ObjectsView(context.bytes(input)).all(),
+                                    views_of(images, context), context.processor()));
     };
     run.queue.submit(std::move(task));
     site.output->put(tile, {rows});
+  }
+
+  std::span<double> measure(std::span<const Object> objects, std::span<const ConstView> images,
+                            const Processor& processor) const {
+    const std::size_t columns = measure_.columns.size();
+    const auto rows = processor.scratch.filled<double>(objects.size() * columns, 0);
+    if (processor.gpu != nullptr) {
+      measure_.cuda(objects, images, rows, *processor.gpu);
+      return rows;
+    }
+    for (std::size_t index = 0; index < objects.size(); ++index) {
+      const Scratch::Scope scope(processor.scratch);
+      measure_.cpu(objects[index], images, rows.subspan(index * columns, columns),
+                   processor.scratch);
+    }
+    return rows;
   }
 
   const Measure& measure_;

@@ -23,7 +23,7 @@ class CutStep final : public Step {
         [this, inputs = read_windows(task, windows),
          whole = task.read(verdicts)](TaskContext& context) {
           TileComponents components =
-              tree_.components_in(views_of(inputs, context), context.scratch());
+              components_of(tree_.source_in(inputs, context), context.processor());
           components.complete(SectionReader(context.bytes(whole)).next<ComponentFacts>());
           return cut(components, context);
         });
@@ -73,19 +73,26 @@ class TransformStep final : public Step {
   void submit(Index tile, const std::vector<Window>& windows) override {
     if (!windows[0].tile().datum) return;
     Task task = task_for(tile);
-    shuffle_.scatter(tile, task,
-                     [this, input = task.read(windows[0].tile().datum)](TaskContext& context) {
-                       ObjectList parts;
-                       const std::function<void(Object)> emit = [&parts](Object part) {
-                         if (!part.empty()) parts.add(part, raster_key(part[0].first()));
-                       };
-                       const ObjectsView objects(context.bytes(input));
-                       for (Index index = 0; index < objects.size(); ++index) {
-                         const Scratch::Scope scope(context.scratch());
-                         transform_.cpu(objects[index], emit, context.scratch());
-                       }
-                       return parts;
-                     });
+    shuffle_.scatter(
+        tile, task, [this, input = task.read(windows[0].tile().datum)](TaskContext& context) {
+          return transform(ObjectsView(context.bytes(input)).all(), context.processor());
+        });
+  }
+
+  ObjectList transform(std::span<const Object> objects, const Processor& processor) const {
+    ObjectList parts;
+    const std::function<void(Object)> emit = [&parts](Object part) {
+      if (!part.empty()) parts.add(part, raster_key(part[0].first()));
+    };
+    if (processor.gpu != nullptr) {
+      transform_.cuda(objects, emit, *processor.gpu, processor.scratch);
+      return parts;
+    }
+    for (const Object object : objects) {
+      const Scratch::Scope scope(processor.scratch);
+      transform_.cpu(object, emit, processor.scratch);
+    }
+    return parts;
   }
 
   const ObjectTransform& transform_;

@@ -32,8 +32,8 @@ class NumberStep final : public Step {
     if (!windows[0].tile().datum) return;
     Task task(site.node.name + ": number", owner(tile));
     keys_[tile] = series_.make(tile, task.rank);
-    task.cpu = [input = task.read(windows[0].tile().datum),
-                output = task.write(keys_[tile])](TaskContext& context) {
+    task.body = [input = task.read(windows[0].tile().datum),
+                 output = task.write(keys_[tile])](TaskContext& context) {
       const ObjectsView objects(context.bytes(input));
       std::vector<RasterKey> keys(objects.size());
       for (Index index = 0; index < objects.size(); ++index) keys[index] = objects.key(index);
@@ -49,7 +49,7 @@ class NumberStep final : public Step {
       inputs.push_back(task.read(keys_[grid.tile_in({column, band})]));
     }
     band_keys[band] = series_.make(grid.count() + band, task.rank);
-    task.cpu = [this, band, inputs, output = task.write(band_keys[band])](TaskContext& context) {
+    task.body = [this, band, inputs, output = task.write(band_keys[band])](TaskContext& context) {
       std::vector<RasterKey> all;
       for (const Input input : inputs) {
         const auto keys = SectionReader(context.bytes(input)).next<RasterKey>();
@@ -94,6 +94,10 @@ class PaintStep final : public Step {
     Input band_keys;
     Index first_id;
   };
+  struct Visible {
+    std::vector<Object> objects;
+    std::vector<Index> ids;
+  };
 
   void submit(Index tile, const std::vector<Window>& windows) override {
     const Pixel zero(paint_.format, 0);
@@ -110,20 +114,32 @@ class PaintStep final : public Step {
     }
     submit_pixels(task, *site.output, tile,
                   [this, sources, zero](TaskContext& context, const View& pixels) {
-                    fill_pixels(pixels, pixels.box, zero);
-                    for (const Source& source : sources) paint(source, pixels, context);
+                    context.processor().fill(pixels, zero);
+                    paint(gather(sources, pixels.box, context), pixels, context.processor());
                   });
   }
 
-  void paint(const Source& source, const View& pixels, TaskContext& context) const {
-    const ObjectsView objects(context.bytes(source.objects));
-    const auto keys = SectionReader(context.bytes(source.band_keys)).next<RasterKey>();
-    for (Index index = 0; index < objects.size(); ++index) {
-      if (intersection(box_of(objects[index]), pixels.box).empty()) continue;
-      const Index place =
-          std::lower_bound(keys.begin(), keys.end(), objects.key(index)) - keys.begin();
-      const Scratch::Scope scope(context.scratch());
-      paint_.cpu(objects[index], source.first_id + place, pixels, context.scratch());
+  static Visible gather(const std::vector<Source>& sources, const Box& tile, TaskContext& context) {
+    Visible visible;
+    for (const Source& source : sources) {
+      const ObjectsView objects(context.bytes(source.objects));
+      const auto keys = SectionReader(context.bytes(source.band_keys)).next<RasterKey>();
+      for (Index index = 0; index < objects.size(); ++index) {
+        if (intersection(box_of(objects[index]), tile).empty()) continue;
+        const auto key = std::lower_bound(keys.begin(), keys.end(), objects.key(index));
+        visible.objects.push_back(objects[index]);
+        visible.ids.push_back(source.first_id + (key - keys.begin()));
+      }
+    }
+    return visible;
+  }
+
+  void paint(const Visible& visible, const View& pixels, const Processor& processor) const {
+    if (processor.gpu != nullptr)
+      return paint_.cuda(visible.objects, visible.ids, pixels, *processor.gpu);
+    for (std::size_t index = 0; index < visible.objects.size(); ++index) {
+      const Scratch::Scope scope(processor.scratch);
+      paint_.cpu(visible.objects[index], visible.ids[index], pixels, processor.scratch);
     }
   }
 

@@ -90,10 +90,11 @@ void Port::make_frame(Index tile) {
   }
   const Frame frame(box, frame_width_, format);
   Task task("pack edges", slot.value.datum->owner());
+  task.has_cuda = true;
   slot.frame = frames_.make(tile, task.rank, frame.bytes());
-  task.cpu = [frame, pixels = TaskWindow(task, {box, format, {{box, slot.value}}}),
-              packed = task.write(slot.frame)](TaskContext& context) {
-    frame.pack(pixels.view(context), context.bytes(packed).data());
+  task.body = [frame, pixels = TaskWindow(task, {box, format, {{box, slot.value}}}),
+               packed = task.write(slot.frame)](TaskContext& context) {
+    frame.pack(pixels.view(context), context.bytes(packed).data(), context.processor());
   };
   run_.queue.submit(std::move(task));
 }

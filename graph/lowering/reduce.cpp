@@ -16,8 +16,8 @@ class ReduceStep final : public Step {
     while (partials_.size() > 1) combine_level();
     std::vector<double>& result = site.output->numbers;
     Task task(site.node.name + ": conclude", partials_[0]->owner());
-    task.cpu = [this, &result, total = task.read(partials_[0])](TaskContext& context) {
-      const auto numbers = SectionReader(context.bytes(total)).next<double>();
+    task.body = [this, &result, total = task.read(partials_[0])](TaskContext& context) {
+      const auto numbers = numbers_in(context.bytes(total));
       result.assign(numbers.begin(), numbers.end());
       if (reduce_.conclude) result = reduce_.conclude(result);
     };
@@ -31,25 +31,42 @@ class ReduceStep final : public Step {
  private:
   void submit(Index tile, const std::vector<Window>& windows) override {
     Task task = task_for(tile);
-    partials_[tile] = series_.make(tile, task.rank);
+    partials_[tile] = series_.make(tile, task.rank, partial_bytes());
     const Output output = task.write(partials_[tile]);
     if (site.inputs[0]->kind == NodeKind::objects) {
-      task.cpu = [this, output, input = task.read(windows[0].tile().datum)](TaskContext& context) {
-        std::vector<double> partial = reduce_.start;
-        const ObjectsView objects(context.bytes(input));
-        for (Index index = 0; index < objects.size(); ++index) {
-          reduce_.add_object(objects[index], partial);
+      task.has_cuda = false;
+      task.body = [this, output, input = task.read(windows[0].tile().datum)](TaskContext& context) {
+        const std::span<double> partial = started(context.bytes(output));
+        for (const Object object : ObjectsView(context.bytes(input)).all()) {
+          reduce_.add_object(object, partial);
         }
-        context.store(output, partial);
       };
     } else {
-      task.cpu = [this, output, input = TaskWindow(task, windows[0])](TaskContext& context) {
-        std::vector<double> partial = reduce_.start;
-        reduce_.add_pixels(input.view(context), partial);
-        context.store(output, partial);
+      task.body = [this, output, input = TaskWindow(task, windows[0])](TaskContext& context) {
+        if (Gpu* gpu = context.processor().gpu) {
+          reduce_.cuda(input.view(context), numbers_in(context.bytes(output)), *gpu);
+        } else {
+          reduce_.add_pixels(input.view(context), started(context.bytes(output)));
+        }
       };
     }
     run.queue.submit(std::move(task));
+  }
+
+  Index partial_bytes() const {
+    return std::max<Index>(1, std::ssize(reduce_.start)) * sizeof(double);
+  }
+
+  std::span<double> numbers_in(Bytes partial) const {
+    return {reinterpret_cast<double*>(partial.data()), reduce_.start.size()};
+  }
+  std::span<const double> numbers_in(ConstBytes partial) const {
+    return {reinterpret_cast<const double*>(partial.data()), reduce_.start.size()};
+  }
+
+  std::span<double> started(Bytes partial) const {
+    std::copy(reduce_.start.begin(), reduce_.start.end(), numbers_in(partial).begin());
+    return numbers_in(partial);
   }
 
   /// Combines neighbours in the order of their tiles, whichever ranks hold them.
@@ -63,15 +80,14 @@ class ReduceStep final : public Step {
       for (Index index = first; index < std::min(first + fan_in, std::ssize(partials_)); ++index) {
         inputs.push_back(task.read(partials_[index]));
       }
-      combined.push_back(series.make(first, task.rank));
-      task.cpu = [this, inputs, output = task.write(combined.back())](TaskContext& context) {
-        std::vector<double> total = reduce_.start;
+      combined.push_back(series.make(first, task.rank, partial_bytes()));
+      task.body = [this, inputs, output = task.write(combined.back())](TaskContext& context) {
+        const std::span<double> total = started(context.bytes(output));
         for (const Input input : inputs) {
-          const auto partial = SectionReader(context.bytes(input)).next<double>();
+          const auto partial = numbers_in(context.bytes(input));
           std::transform(total.begin(), total.end(), partial.begin(), total.begin(),
                          reduce_.combine);
         }
-        context.store(output, total);
       };
       run.queue.submit(std::move(task));
     }

@@ -3,7 +3,7 @@
 namespace tilewave::detail {
 
 RunContext::RunContext(Engine& engine, const Settings& chosen)
-    : settings(chosen), queue(engine, chosen.limits) {}
+    : settings(chosen), queue(engine, chosen.limits, chosen.devices) {}
 
 RunContext::GridPlan& RunContext::plan_of(const TileGrid& grid) {
   const Size image = grid.image_size();

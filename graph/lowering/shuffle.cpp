@@ -17,8 +17,8 @@ void ShuffleStep::scatter(Index tile, Task& task, std::function<ObjectList(TaskC
   Sent& sent = sent_[tile];
   sent.staying = series_.make(2 * tile, task.rank);
   sent.leaving = series_.make(2 * tile + 1, task.rank);
-  task.cpu = [this, tile, find = std::move(find), staying_output = task.write(sent.staying),
-              leaving_output = task.write(sent.leaving)](TaskContext& context) {
+  task.body = [this, tile, find = std::move(find), staying_output = task.write(sent.staying),
+               leaving_output = task.write(sent.leaving)](TaskContext& context) {
     const ObjectList found = find(context);
     const ObjectsView objects(found.entries, found.runs);
     ObjectList staying;
@@ -57,11 +57,12 @@ void ShuffleStep::submit(Index tile, const std::vector<Window>& /*windows*/) {
     return;
   }
   Task task = task_for(tile, "join pieces");
+  task.has_cuda = false;
   std::vector<Input> inputs;
   inputs.reserve(arriving.size());
   for (const DatumPtr& datum : arriving) inputs.push_back(task.read(datum));
   const DatumPtr joined = site.output->new_variable_datum(tile, task.rank);
-  task.cpu = [this, tile, inputs, output = task.write(joined)](TaskContext& context) {
+  task.body = [this, tile, inputs, output = task.write(joined)](TaskContext& context) {
     std::vector<ObjectPiece> pieces;
     for (const Input input : inputs) {
       const ObjectsView objects(context.bytes(input));

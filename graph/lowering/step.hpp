@@ -72,10 +72,12 @@ class Step {
 
   int owner(Index tile) const { return run.placement(grid).owner[tile]; }
 
-  /// A task on the tile's rank, named after the node and the stage.
+  /// A task on the tile's rank, named after the node and the stage. If the node has CUDA
+  /// kernels, its body must serve a GPU too.
   Task task_for(Index tile, const std::string& stage = "") const {
     Task task(stage.empty() ? site.node.name : site.node.name + ": " + stage, owner(tile));
     task.nanoseconds = cost * static_cast<double>(grid.box(tile).size().pixels());
+    task.has_cuda = site.node.has_cuda();
     return task;
   }
 
@@ -83,8 +85,8 @@ class Step {
   template <class Fill>
   void submit_pixels(Task& task, Port& port, Index tile, Fill fill) {
     const DatumPtr datum = port.new_datum(tile, task.rank);
-    task.cpu = [fill = std::move(fill), pixels = task.write(datum), box = port.grid.box(tile),
-                format = port.format](TaskContext& context) {
+    task.body = [fill = std::move(fill), pixels = task.write(datum), box = port.grid.box(tile),
+                 format = port.format](TaskContext& context) {
       fill(context, View::packed(context.bytes(pixels).data(), box, format));
     };
     run.queue.submit(std::move(task));

@@ -25,6 +25,7 @@ class WarpStep final : public Step {
     Task task = task_for(tile);
     if (source_ != nullptr) {
       task.codelet = "read+" + task.codelet;
+      task.has_cuda = false;
       submit_pixels(task, result_, tile, [this](TaskContext& context, const View& output) {
         const View input = context.scratch().image(warp_.footprint(output.box),
                                                    source_->source->info().levels[0].format);
@@ -45,7 +46,7 @@ class WarpStep final : public Step {
   }
 
   void compute(const ConstView& input, const View& output, TaskContext& context) const {
-    warp_.cpu({{&input, 1}, output, {}, context.scratch()});
+    run_kernel(warp_.cpu, warp_.cuda, context.processor(), {&input, 1}, output);
   }
 
   const Warp& warp_;
@@ -64,7 +65,7 @@ class JoinStep final : public Step {
     submit_pixels(
         task, *site.output, tile,
         [blocks = TaskWindow(task, windows[0])](TaskContext& context, const View& pixels) {
-          for (const ConstView& block : blocks.pieces(context)) copy_pixels(block, pixels);
+          blocks.copy_to(context, pixels);
         });
   }
 };

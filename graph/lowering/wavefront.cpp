@@ -56,21 +56,22 @@ class WavefrontStep final : public Step {
     tile.guide = windows[1];
     tile.state.datum = site.output->new_datum(index, task.rank);
     tile.edges = first_edges_.make(index, task.rank, 2 * frame_of(index).bytes());
-    task.cpu = [this, index, inputs = read_windows(task, windows),
-                state = task.write(tile.state.datum),
-                edges = task.write(tile.edges)](TaskContext& context) {
+    task.body = [this, index, inputs = read_windows(task, windows),
+                 state = task.write(tile.state.datum),
+                 edges = task.write(tile.edges)](TaskContext& context) {
       const std::vector<ConstView> views = views_of(inputs, context);
       const View pixels = View::packed(context.bytes(state).data(), grid.box(index), format_);
-      wavefront_.solve({views, pixels, {}, context.scratch()});
-      pack_edges(index, pixels, views[1], context.bytes(edges));
+      run_kernel(wavefront_.solve, wavefront_.cuda_solve, context.processor(), views, pixels);
+      pack_edges(index, pixels, views[1], context.bytes(edges), context.processor());
     };
     run.queue.submit(std::move(task));
   }
 
-  void pack_edges(Index tile, const ConstView& state, const ConstView& guide, Bytes edges) const {
+  void pack_edges(Index tile, const ConstView& state, const ConstView& guide, Bytes edges,
+                  const Processor& processor) const {
     const Frame frame = frame_of(tile);
-    frame.pack(state, edges.data());
-    frame.pack(guide, edges.data() + frame.bytes());
+    frame.pack(state, edges.data(), processor);
+    frame.pack(guide, edges.data() + frame.bytes(), processor);
   }
 
   void recheck_neighbours(Index tile) {
@@ -134,8 +135,8 @@ class WavefrontStep final : public Step {
     const TaskWindow state(task, {box, format_, frame.pieces(tiles_[tile].edges, box)});
     const TaskWindow guide(task,
                            {box, format_, frame.pieces(tiles_[tile].edges, box, frame.bytes())});
-    task.cpu = [this, state, guide, &would_change,
-                around = TaskWindow(task, neighbours_of(tile))](TaskContext& context) {
+    task.body = [this, state, guide, &would_change,
+                 around = TaskWindow(task, neighbours_of(tile))](TaskContext& context) {
       const std::vector<ConstView> states = state.pieces(context);
       const std::vector<ConstView> guides = guide.pieces(context);
       for (const ConstView& neighbour : around.pieces(context)) {
@@ -149,14 +150,19 @@ class WavefrontStep final : public Step {
 
   void submit_resume(Index tile, const DatumPtr& new_edges) {
     Task task(site.node.name + ": resume", owner(tile));
-    task.cpu = [this, tile, around = TaskWindow(task, neighbours_of(tile)),
-                guide = TaskWindow(task, tiles_[tile].guide),
-                state = task.update(tiles_[tile].state.datum),
-                edges = task.write(new_edges)](TaskContext& context) {
+    task.has_cuda = site.node.has_cuda();
+    task.body = [this, tile, around = TaskWindow(task, neighbours_of(tile)),
+                 guide = TaskWindow(task, tiles_[tile].guide),
+                 state = task.update(tiles_[tile].state.datum),
+                 edges = task.write(new_edges)](TaskContext& context) {
       const View pixels = View::packed(context.bytes(state).data(), grid.box(tile), format_);
       const ConstView guide_pixels = guide.view(context);
-      wavefront_.resume(around.pieces(context), pixels, guide_pixels, context.scratch());
-      pack_edges(tile, pixels, guide_pixels, context.bytes(edges));
+      if (Gpu* gpu = context.processor().gpu) {
+        wavefront_.cuda_resume(around.pieces(context), pixels, guide_pixels, *gpu);
+      } else {
+        wavefront_.resume(around.pieces(context), pixels, guide_pixels, context.scratch());
+      }
+      pack_edges(tile, pixels, guide_pixels, context.bytes(edges), context.processor());
     };
     run.queue.submit(std::move(task));
   }

@@ -31,15 +31,22 @@ ConstView TaskWindow::view(TaskContext& context) const {
 }
 
 View TaskWindow::assemble(TaskContext& context, const Box& room) const {
-  const View whole = context.scratch().image(room, format_);
+  const View whole = context.processor().image(room, format_);
+  copy_to(context, whole);
+  return whole;
+}
+
+void TaskWindow::copy_to(TaskContext& context, const View& target) const {
+  std::vector<PixelCopy> copies;
   for (const Part& part : parts_) {
     if (part.input == Input::none) {
-      fill_pixels(whole, intersection(part.box, box_), part.constant);
+      const Box box = intersection(part.box, box_);
+      context.processor().fill(target, {&box, 1}, part.constant);
     } else {
-      copy_pixels(stored(context, part), whole, box_);
+      copies.push_back({stored(context, part), target, box_});
     }
   }
-  return whole;
+  context.processor().copy(copies);
 }
 
 std::vector<ConstView> TaskWindow::pieces(TaskContext& context) const {
@@ -49,8 +56,8 @@ std::vector<ConstView> TaskWindow::pieces(TaskContext& context) const {
       views.push_back(stored(context, part));
       continue;
     }
-    const View filled = context.scratch().image(intersection(part.box, box_), format_);
-    fill_pixels(filled, filled.box, part.constant);
+    const View filled = context.processor().image(intersection(part.box, box_), format_);
+    context.processor().fill(filled, part.constant);
     views.push_back(filled);
   }
   return views;
@@ -85,10 +92,12 @@ std::vector<Piece> Frame::pieces(const DatumPtr& datum, const Box& region, Index
   return found;
 }
 
-void Frame::pack(const ConstView& tile, std::byte* bytes) const {
+void Frame::pack(const ConstView& tile, std::byte* bytes, const Processor& processor) const {
+  std::vector<PixelCopy> copies;
   for (const Piece& strip : strips_) {
-    copy_pixels(tile, View::packed(bytes + strip.offset, strip.box, format_));
+    copies.push_back({tile, View::packed(bytes + strip.offset, strip.box, format_), strip.box});
   }
+  processor.copy(copies);
 }
 
 }  // namespace tilewave::detail

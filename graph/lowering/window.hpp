@@ -31,6 +31,7 @@ struct Window {
 };
 
 /// A window that a task has asked for. It holds no datum, so the task's body can keep it.
+/// Its views lie in the memory of the task's processor.
 class TaskWindow {
  public:
   TaskWindow(Task& task, const Window& window);
@@ -39,6 +40,7 @@ class TaskWindow {
   ConstView view(TaskContext& context) const;
   /// Always in scratch memory. Pixels of `room` that lie outside the window are arbitrary.
   View assemble(TaskContext& context, const Box& room) const;
+  void copy_to(TaskContext& context, const View& target) const;
   /// Each piece by itself.
   std::vector<ConstView> pieces(TaskContext& context) const;
 
@@ -67,7 +69,7 @@ class Frame {
   Index bytes() const { return bytes_; }
   /// The strips that meet `region`, for a frame that starts at `offset` in its datum.
   std::vector<Piece> pieces(const DatumPtr& datum, const Box& region, Index offset = 0) const;
-  void pack(const ConstView& tile, std::byte* bytes) const;
+  void pack(const ConstView& tile, std::byte* bytes, const Processor& processor) const;
 
  private:
   std::vector<Piece> strips_;

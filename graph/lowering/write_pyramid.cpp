@@ -90,9 +90,9 @@ class WritePyramidStep final : public Step {
     encoded.tiles = writer_.tiles(level).tiles_under(box);
     encoded.lengths.resize(encoded.tiles.size());
     encoded.bytes = series.make(2 * block + 1, task.rank);
-    task.cpu = [this, level, &encoded, half_box, input = TaskWindow(task, window),
-                halved = task.write(half),
-                output = task.write(encoded.bytes)](TaskContext& context) {
+    task.body = [this, level, &encoded, half_box, input = TaskWindow(task, window),
+                 halved = task.write(half),
+                 output = task.write(encoded.bytes)](TaskContext& context) {
       const ConstView pixels = as_stored(input.view(context), context.scratch());
       writer_.halve(pixels, View::packed(context.bytes(halved).data(), half_box, pixels.format));
       context.store(output, encode_tiles(level, pixels, encoded, context.scratch()));
@@ -130,7 +130,7 @@ class WritePyramidStep final : public Step {
       const Encoded block = std::move(encoded_.extract(name).mapped());
       if (!block.bytes) continue;
       Task task("write: tiles", block.bytes->owner());
-      task.cpu = [this, offset = end_, input = task.read(block.bytes)](TaskContext& context) {
+      task.body = [this, offset = end_, input = task.read(block.bytes)](TaskContext& context) {
         file_.write(offset, SectionReader(context.bytes(input)).next<std::byte>());
       };
       run.queue.submit(std::move(task));

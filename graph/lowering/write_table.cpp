@@ -85,7 +85,7 @@ class WriteTableStep final : public Step {
         rows_ += sizes_[2 * place];
         text_bytes_ += sizes_[2 * place + 1];
       }
-      task.cpu = [this, inputs, first_id, offset](TaskContext& context) {
+      task.body = [this, inputs, first_id, offset](TaskContext& context) {
         write_rows(sorted_rows(context, inputs), first_id, offset);
       };
       run.queue.submit(std::move(task));
@@ -97,9 +97,9 @@ class WriteTableStep final : public Step {
     const Waiting waiting = std::exchange(waiting_[tile], {});
     Task task = task_for(tile, "text");
     DatumPtr datum = series_.make(tile, task.rank);
-    task.cpu = [this, sizes, object_input = task.read(waiting.objects),
-                value_input = task.read(waiting.values),
-                output = task.write(datum)](TaskContext& context) {
+    task.body = [this, sizes, object_input = task.read(waiting.objects),
+                 value_input = task.read(waiting.values),
+                 output = task.write(datum)](TaskContext& context) {
       const ObjectsView objects(context.bytes(object_input));
       const auto values = SectionReader(context.bytes(value_input)).next<double>();
       std::vector<RowEntry> entries;

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "tilewave/graph/run_options.hpp"
-
 namespace tilewave::detail {
 namespace {
 
@@ -85,13 +83,20 @@ Settings choose_settings(const Plan& plan, Index tile, Engine& engine) {
 
 }  // namespace
 
-Settings agree_on_settings(const Plan& plan, Index tile, Engine& engine) {
+Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& engine) {
   Ranks& ranks = engine.ranks();
   Settings settings;
-  ranks.together([&] { settings = choose_settings(plan, tile, engine); });
+  ranks.together([&] {
+    if (options.devices == Devices::gpu && engine.accelerator_room() == 0) {
+      throw Error(fmt::format("a GPU was asked for, but {}; let the CPU do the work",
+                              engine.info().why_no_gpu));
+    }
+    settings = choose_settings(plan, options.tile, engine);
+  });
   const std::size_t own_hash = settings.plan_hash = std::hash<std::string>{}(to_dot(plan));
   const bool may_spill_here = settings.may_spill;
   ranks.broadcast(std::as_writable_bytes(std::span(&settings, 1)), 0);
+  settings.devices = options.devices;
   ranks.together([&] {
     if (settings.plan_hash != own_hash) {
       throw UsageError("the ranks have built different workflows; give them the same arguments");

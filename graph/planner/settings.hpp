@@ -2,6 +2,7 @@
 
 #include "tilewave/core/runtime/task_queue.hpp"
 #include "tilewave/graph/planner/plan.hpp"
+#include "tilewave/graph/run_options.hpp"
 
 namespace tilewave::detail {
 
@@ -9,6 +10,7 @@ namespace tilewave::detail {
 struct Settings {
   Index tile = 0;
   QueueLimits limits;
+  Devices devices = Devices::all;
   /// How many tiles, over all ranks, stay in memory together. Wavefronts settle and writers flush
   /// after each such block, before it can be evicted.
   Index block_tiles = 0;
@@ -17,6 +19,6 @@ struct Settings {
 };
 
 /// The first rank chooses, and the others check that they have built the same workflow.
-Settings agree_on_settings(const Plan& plan, Index tile, Engine& engine);
+Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& engine);
 
 }  // namespace tilewave::detail

@@ -24,6 +24,19 @@ TEST(Components, SelectionMatchesPlainVersion) {
   });
 }
 
+/// A GPU numbers words and runs in batches of 2048.
+TEST(Components, ALargeTileMatchesPlainVersion) {
+  for_each_case(3, [](Case& trial) {
+    trial.size = {trial.between(193, 200), trial.between(520, 600)};
+    trial.tile = 512 + trial.between(1, 7);
+    const Raster mask =
+        plain::make_mask(trial.size, [&](Point) { return trial.between(0, 1) == 0; });
+    const Connectivity connectivity = trial.connectivity();
+    trial.expect(fill_holes(trial.flow.read(memory_source(mask)), connectivity),
+                 plain::fill_holes(mask, connectivity));
+  });
+}
+
 TEST(Components, AreaFilterMatchesPlainVersion) {
   for_each_case(44, [](Case& trial) {
     Raster mask = trial.mask();

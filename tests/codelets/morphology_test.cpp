@@ -43,6 +43,16 @@ TEST(Morphology, HaloMayExceedWordsTilesAndTheImage) {
   });
 }
 
+/// A GPU cuts a tile into patches of 64 rows, and of 256 bytes or 2048 bits.
+TEST(Morphology, WideTilesMatchPlainVersion) {
+  for_each_case(8, [](Case& trial) {
+    const bool is_binary = trial.between(0, 1) == 0;
+    trial.size = is_binary ? Size{trial.between(2000, 2200), 9} : Size{trial.between(250, 300), 70};
+    trial.tile = 2200;
+    expect_plain_morphology(trial, is_binary ? binary_format : grey_format, 2);
+  });
+}
+
 TEST(Morphology, EveryElementHasExactlyItsShape) {
   for_each_case(30, [radius = 0](Case& trial) mutable {
     const Point centre{31, 31};

@@ -37,7 +37,7 @@ TEST(Objects, LargeOnesAreDroppedAndCountedOnce) {
     Workflow flow;
     const auto labels =
         flow.collect(label(find_objects(flow.read(memory_source(mask)), {.largest_side = limit})));
-    EXPECT_EQ(runtime().run(flow, {.tile = trial.tile}).dropped_objects, dropped);
+    EXPECT_EQ(run_workflow(flow, {.tile = trial.tile}).dropped_objects, dropped);
     EXPECT_TRUE(same_pixels(labels.get(), expected));
   });
 }

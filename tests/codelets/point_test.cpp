@@ -77,7 +77,7 @@ TEST(Point, NanPassesOnlyTheTestForInequality) {
       memory_source(plain::make({3, 1}, {SampleType::float32}, [](Point, int) { return NAN; })));
   const auto ordered = flow.collect((nan > 0) | (nan <= 0) | (nan == 0));
   const auto unequal = flow.collect(nan != 0);
-  runtime().run(flow);
+  run_workflow(flow);
   EXPECT_EQ(ordered.get().get({1, 0}), 0);
   EXPECT_EQ(unequal.get().get({1, 0}), 1);
 }

@@ -40,6 +40,28 @@ TEST(Reconstruct, HMaximaMatchesPlainVersion) {
       90);
 }
 
+/// A GPU cuts a tile into squares, which must wake each other.
+TEST(Reconstruct, CrossesALargeTileInEveryDirection) {
+  for_each_case(24, [](Case& trial) {
+    trial.size = {trial.between(129, 230), trial.between(129, 200)};
+    trial.tile = trial.one_of<Index>({130, 1000});
+    const Connectivity connectivity = trial.connectivity();
+    // Just dense enough for paths to wind all over the image.
+    const Index density = connectivity == Connectivity::four ? 63 : 45;
+    const Raster open =
+        plain::make_mask(trial.size, [&](Point) { return trial.between(0, 99) < density; });
+    const Raster seeds =
+        plain::make_mask(trial.size, [&](Point) { return trial.between(0, 6000) == 0; });
+    const PixelFormat format{trial.numeric_type()};
+    const auto shaded = [&](const Raster& mask) {
+      return plain::make(trial.size, format, [&](Point at, int) { return 90 * mask.get(at); });
+    };
+    trial.expect(reconstruct(trial.flow.read(memory_source(shaded(seeds))),
+                             trial.flow.read(memory_source(shaded(open))), connectivity),
+                 shaded(plain::select_seeded(open, seeds, connectivity)));
+  });
+}
+
 TEST(Reconstruct, FollowsASpiralThroughEveryTileManyTimes) {
   const Size size{96, 96};
   const Raster path = spiral(size);
@@ -51,7 +73,7 @@ TEST(Reconstruct, FollowsASpiralThroughEveryTileManyTimes) {
     Workflow flow;
     const auto result =
         flow.collect(reconstruct(flow.read(memory_source(marker)), flow.read(memory_source(mask))));
-    const Report report = runtime().run(flow, {.tile = 32});
+    const Report report = run_workflow(flow, {.tile = 32});
     EXPECT_TRUE(same_pixels(result.get(), mask));
     EXPECT_GT(report.wavefront_rounds, 100);
     // The front is in one tile at a time, so no other may be solved again.
@@ -69,7 +91,7 @@ TEST(Reconstruct, NothingSpreadsThroughNan) {
     Workflow flow;
     const auto result =
         flow.collect(reconstruct(flow.read(memory_source(marker)), flow.read(memory_source(mask))));
-    runtime().run(flow, {.tile = tile});
+    run_workflow(flow, {.tile = tile});
     EXPECT_EQ(result.get().get({3, 5}), 5);
     EXPECT_EQ(result.get().get({5, 5}), 1);
   }

@@ -43,7 +43,7 @@ TEST_F(Queue, VariableSizeDataSurviveTheDiskAndOtherRanks) {
   for (Index number = 0; number < count; ++number) {
     Task task("write", rank_for(number));
     data.push_back(series.make(number, task.rank));
-    task.cpu = [number, output = task.write(data.back())](TaskContext& context) {
+    task.body = [number, output = task.write(data.back())](TaskContext& context) {
       const std::vector<std::uint8_t> bytes = pattern(number);
       std::copy(bytes.begin(), bytes.end(),
                 reinterpret_cast<std::uint8_t*>(context.resize(output, std::ssize(bytes)).data()));
@@ -58,8 +58,8 @@ TEST_F(Queue, VariableSizeDataSurviveTheDiskAndOtherRanks) {
   for (Index turn = 0; turn < 2 * count; ++turn) {
     const Index number = turn % count;
     Task task("compare", rank_for(number + 1));
-    task.cpu = [number, &same = intact[turn],
-                input = task.read(data[number])](TaskContext& context) {
+    task.body = [number, &same = intact[turn],
+                 input = task.read(data[number])](TaskContext& context) {
       const std::vector<std::uint8_t> expected = pattern(number);
       const ConstBytes bytes = context.bytes(input);
       same = std::equal(bytes.begin(), bytes.end(), expected.begin(), expected.end(),
@@ -81,7 +81,7 @@ TEST_F(Queue, AtMostTwoWindowsAreInFlight) {
   for (Index number = 0; number < 300; ++number) {
     Task task("count", rank_for(number));
     submitted += task.rank == queue.ranks().rank() ? 1 : 0;
-    task.cpu = [&finished](TaskContext&) {
+    task.body = [&finished](TaskContext&) {
       std::this_thread::sleep_for(std::chrono::microseconds(200));
       ++finished;
     };
@@ -103,8 +103,8 @@ TEST_F(Queue, AFailureStopsAllRanksAtTheSameTask) {
       Task task("relay", rank_for(number));
       const Input input = task.read(previous);
       previous = series.make(number, task.rank);
-      task.cpu = [fails = number == 31, input,
-                  output = task.write(previous)](TaskContext& context) {
+      task.body = [fails = number == 31, input,
+                   output = task.write(previous)](TaskContext& context) {
         if (fails) throw Error("broken");
         EXPECT_TRUE(input == Input::none || context.bytes(input).size() == 100);
         context.resize(output, 100);
@@ -126,7 +126,7 @@ TEST_F(Queue, LargeTasksFinishAndImpossibleOnesAreRefused) {
   const auto submit_task_of = [&](Index mebibytes) {
     Task task("large", 0);
     for (Index part = 0; part < mebibytes; ++part) task.write(series.make(next++, 0, 1 << 20));
-    task.cpu = [&finished](TaskContext&) { ++finished[0]; };
+    task.body = [&finished](TaskContext&) { ++finished[0]; };
     queue.submit(std::move(task));
   };
   for (int count = 0; count < 20; ++count) submit_task_of(6);
@@ -142,7 +142,7 @@ TEST_F(Queue, ADatumThatHasCrossedRanksCannotChange) {
   const auto submit = [&](int rank, Task::Access access) {
     Task task("touch", rank);
     task.operands = {{datum, access}};
-    task.cpu = [](TaskContext&) {};
+    task.body = [](TaskContext&) {};
     queue.submit(std::move(task));
   };
   submit(0, Task::Access::write);

@@ -62,7 +62,7 @@ TEST_F(Builder, RefusesWrongParametersAndNamesTheCause) {
   EXPECT_THAT(refusal([&] { flow.write(label(red > 0), "a.png"); }),
               HasSubstr("write .ome.tif instead"));
   EXPECT_THAT(refusal([&] { flow.collect(red).get(); }), HasSubstr("before its workflow had run"));
-  EXPECT_THAT(refusal([&] { runtime().run(flow, {.tile = 1}); }),
+  EXPECT_THAT(refusal([&] { run_workflow(flow, {.tile = 1}); }),
               HasSubstr("the tile size must be from 4"));
   EXPECT_THAT(refusal([] { const Runtime second; }), HasSubstr("only one Runtime"));
 }

@@ -35,7 +35,7 @@ Index tasks_of(const Report& report, const std::string& codelet) {
 TEST(Execution, AChainOfPointsAndStencilsIsOneTaskPerTile) {
   Workflow flow;
   flow.collect(open(invert(read_stripes(flow, {300, 200}) + 1), square(2)) > 9);
-  const Report report = runtime().run(flow, {.tile = 100});
+  const Report report = run_workflow(flow, {.tile = 100});
   EXPECT_THAT(report.operations,
               testing::ElementsAre(testing::Key("add+invert+erode+dilate+threshold"),
                                    testing::Key("collect"), testing::Key("pack edges"),
@@ -51,13 +51,13 @@ TEST(Execution, WhatALaterPhaseNeedsIsComputedFromTheFirstRead) {
   Workflow flow;
   const Image image = read_stripes(flow, {200, 200});
   flow.collect(fill_holes(image > 50) & (image < 220));
-  EXPECT_EQ(runtime().run(flow, {.tile = 100}).decodes, 4);
+  EXPECT_EQ(run_workflow(flow, {.tile = 100}).decodes, 4);
 }
 
 TEST(Execution, OnlyTheTilesUnderACropAreComputed) {
   Workflow flow;
   flow.collect(crop(invert(read_stripes(flow, {1000, 1000})), Box::at({150, 110}, {80, 50})));
-  EXPECT_EQ(runtime().run(flow, {.tile = 100}).decodes, 2);
+  EXPECT_EQ(run_workflow(flow, {.tile = 100}).decodes, 2);
 }
 
 TEST(Execution, EmptyTilesAreNeverReadButCanBeEnclosed) {
@@ -67,7 +67,7 @@ TEST(Execution, EmptyTilesAreNeverReadButCanBeEnclosed) {
   Workflow flow;
   const Image image = keep_where(read_stripes(flow, size), flow.read(memory_source(ring)));
   const auto filled = flow.collect(fill_holes(reconstruct(image, image) > 0));
-  const Report report = runtime().run(flow, {.tile = 10});
+  const Report report = run_workflow(flow, {.tile = 10});
   EXPECT_TRUE(same_pixels(filled.get(), plain::make_mask(size, [](Point at) {
                             return std::min(at.x, at.y) >= 10 && std::max(at.x, at.y) < 80;
                           })));
@@ -97,7 +97,7 @@ TEST(Execution, AConstantIsNotAssumedWhereTheBorderChangesIt) {
   const Image empty = keep_where(read_stripes(flow, {30, 30}),
                                  flow.read(memory_source(Raster({1, 1}, binary_format))), 5);
   const auto shifted = flow.collect(Image(left_neighbour({empty})));
-  runtime().run(flow, {.tile = 10});
+  run_workflow(flow, {.tile = 10});
   EXPECT_TRUE(same_pixels(shifted.get(), plain::make({30, 30}, grey_format, [](Point at, int) {
                             return at.x == 0 ? 99 : 5;
                           })));
@@ -108,7 +108,7 @@ constexpr Size beyond_the_budget{12000, 10000};
 TEST(Execution, AStreamingWorkflowFreesItsTilesAndSpillsNothing) {
   Workflow flow;
   const auto counts = flow.collect(histogram(invert(read_stripes(flow, beyond_the_budget))));
-  EXPECT_EQ(runtime().run(flow, {.tile = 256}).spilled_bytes(), 0);
+  EXPECT_EQ(run_workflow(flow, {.tile = 256}).spilled_bytes(), 0);
   EXPECT_EQ(counts.get()[55], beyond_the_budget.pixels() / 2);
 }
 
@@ -116,7 +116,9 @@ TEST(Execution, WhatOutlivesAPhaseSpillsAndComesBack) {
   Workflow flow;
   const Image image = read_stripes(flow, beyond_the_budget);
   const auto counts = flow.collect(histogram(h_maxima(image, 50)));
-  EXPECT_GT(runtime().run(flow, {.tile = 512}).spilled_bytes(), beyond_the_budget.pixels() / 2);
+  // A GPU would have room for it all.
+  EXPECT_GT(runtime().run(flow, {.tile = 512, .devices = Devices::cpu}).spilled_bytes(),
+            beyond_the_budget.pixels() / 2);
   EXPECT_EQ(counts.get()[150], beyond_the_budget.pixels() / 2);
   EXPECT_EQ(counts.get()[10], beyond_the_budget.pixels() / 2);
 }
@@ -124,7 +126,7 @@ TEST(Execution, WhatOutlivesAPhaseSpillsAndComesBack) {
 TEST(Execution, TilesThatExceedTheBudgetAreRefusedAtOnce) {
   Workflow flow;
   flow.collect(histogram(read_stripes(flow, beyond_the_budget)));
-  EXPECT_THAT(error_of<UsageError>([&] { runtime().run(flow, {.tile = 8192}); }),
+  EXPECT_THAT(error_of<UsageError>([&] { run_workflow(flow, {.tile = 8192}); }),
               HasSubstr("the budget is 24 MiB"));
 }
 
@@ -138,7 +140,7 @@ TEST(Execution, AFailureReachesEveryRankAndLeavesTheRuntimeUsable) {
                                      label(split_touching(image > 50)), resize_by_area(image, 2, 2),
                                      image > quantile(image, 0.5)};
     flow.collect(results[trial.between(0, std::ssize(results) - 1)]);
-    EXPECT_EQ(error_of<Error>([&] { runtime().run(flow, {.tile = trial.tile}); }),
+    EXPECT_EQ(error_of<Error>([&] { run_workflow(flow, {.tile = trial.tile}); }),
               "the damaged pixel");
 
     Raster mask = trial.mask();
@@ -158,14 +160,14 @@ TEST(Execution, RanksThatBuildDifferentWorkflowsAreTold) {
   if (runtime().ranks() == 1) GTEST_SKIP() << "needs several ranks";
   Workflow flow;
   flow.collect(read_stripes(flow, {10, 10}) > runtime().rank());
-  EXPECT_THAT(error_of<UsageError>([&] { runtime().run(flow); }), HasSubstr("different workflows"));
+  EXPECT_THAT(error_of<UsageError>([&] { run_workflow(flow); }), HasSubstr("different workflows"));
 }
 
 TEST(Execution, ProgressRisesToTheEndOnTheFirstRank) {
   Workflow flow;
   flow.collect(label(fill_holes(read_stripes(flow, {100, 100}) > 50)));
   std::vector<double> shares;
-  runtime().run(flow, {.tile = 20, .progress = [&](double share) { shares.push_back(share); }});
+  run_workflow(flow, {.tile = 20, .progress = [&](double share) { shares.push_back(share); }});
   ASSERT_EQ(shares.empty(), runtime().rank() != 0);
   if (shares.empty()) return;
   EXPECT_TRUE(std::is_sorted(shares.begin(), shares.end()));

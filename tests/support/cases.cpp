@@ -92,7 +92,7 @@ void Case::expect(const Image& tiled, Raster plain, double tolerance) {
 }
 
 void Case::run() {
-  runtime().run(flow, {.tile = tile});
+  run_workflow(flow, {.tile = tile});
   for (std::size_t index = 0; index < expectations_.size(); ++index) {
     const Expectation& expected = expectations_[index];
     EXPECT_TRUE(same_pixels(expected.tiled.get(), expected.plain, expected.tolerance))

@@ -9,6 +9,8 @@
 namespace tilewave::test {
 
 Runtime& runtime();
+/// On the devices that TILEWAVE_TEST_DEVICES names: all, cpu or gpu.
+Report run_workflow(const Workflow& flow, RunOptions options = {});
 
 /// One seeded trial of a property: an image size, a tile size, an instruction set, and a workflow
 /// whose results are compared with plain ones when the trial ends.

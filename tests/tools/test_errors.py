@@ -68,6 +68,13 @@ BAD_INPUTS = {
 
 
 @ON_1_AND_3_RANKS
+def test_a_gpu_that_is_not_there(refused, slide, ranks):
+    arguments = ["nuclei", slide, "-o", "out", "--devices"]
+    refused([*arguments, "gpu"], 1, ["a GPU was asked for"], ranks=ranks, env={"STARPU_NCUDA": "0"})
+    refused([*arguments, "cuda"], 2, ["all, cpu or gpu"], ranks=ranks)
+
+
+@ON_1_AND_3_RANKS
 @pytest.mark.parametrize("name", BAD_INPUTS)
 def test_bad_input(refused, slide, name, ranks):
     make, cause = BAD_INPUTS[name]

@@ -59,7 +59,7 @@ Raster tissue_in(const std::function<double(Point, int)>& overview) {
   Workflow flow;
   const auto tissue = flow.collect(
       tissue_mask(flow.read(memory_source(plain::make({40, 30}, rgb_format, overview)))));
-  runtime().run(flow, {.tile = 16});
+  run_workflow(flow, {.tile = 16});
   return tissue.get();
 }
 

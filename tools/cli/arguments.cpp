@@ -56,6 +56,13 @@ void add_mpp(CLI::App& app, std::optional<double>& mpp) {
       });
 }
 
+Devices parse_devices(const std::string& text) {
+  if (text == "all") return Devices::all;
+  if (text == "cpu") return Devices::cpu;
+  if (text == "gpu") return Devices::gpu;
+  throw UsageError(fmt::format("--devices must be all, cpu or gpu, not '{}'", text));
+}
+
 void add_common(CLI::App& app, CommonOptions& common) {
   app.option_defaults()->group("Running");
   add_number(
@@ -67,6 +74,9 @@ void add_common(CLI::App& app, CommonOptions& common) {
         }
         common.tile = static_cast<Index>(side);
       });
+  add_text(app, "--devices", "all|cpu|gpu",
+           "What runs the operations that a GPU can (default: all)",
+           [&](const std::string& text) { common.devices = parse_devices(text); });
   add_text(app, "--memory", "AMOUNT", "Per rank, such as 2G (default: half of the machine's)",
            [&](const std::string& text) { common.runtime.memory_bytes = parse_memory(text); });
   add_path(app, "--scratch", "DIR",

@@ -13,6 +13,7 @@ enum ExitStatus : int { done = 0, failed = 1, wrong_usage = 2 };
 struct CommonOptions {
   RuntimeOptions runtime;
   Index tile = 0;
+  Devices devices = Devices::all;
   std::filesystem::path report;
   std::filesystem::path dot;
   bool quiet = false;

@@ -7,7 +7,7 @@ BUILD_PACKAGES=(
   libjpeg62-turbo-dev libopenmpi-dev libopenslide-dev libpng-dev libpugixml-dev libtiff-dev
   nlohmann-json3-dev ocl-icd-opencl-dev openmpi-bin
 )
-TEST_PACKAGES=(libgmock-dev libgtest-dev)
+TEST_PACKAGES=(libboost-context-dev libgmock-dev libgtest-dev pocl-opencl-icd)
 PYTHON_PACKAGES=(python3 python3-venv)
 LINT_PACKAGES=(clang-format clang-tidy git shellcheck)
 

@@ -44,7 +44,8 @@ compile_starpu() {
   local prefix=$1 cuda=$2
   local options=(
     --prefix="$prefix" --disable-static --enable-mpi --with-fxt --enable-opencl
-    --enable-maxcpus=128 --enable-maxbuffers=16 --enable-blas-lib=none
+    --enable-maxcpus=128 --enable-maxcudadev=8 --enable-maxopencldev=1 --enable-maxbuffers=16
+    --enable-blas-lib=none
     --disable-{gdb,build-doc,build-examples,build-tests,fortran,starpupy,starpufft,socl}
     --disable-{hip,mlr,openmp,icc,glpk}
   )
@@ -52,6 +53,9 @@ compile_starpu() {
     # CUDA 13 dropped this field; the attribute gives the same value in every version.
     sed -i -E 's/props\[devid\]\.computeMode/({ int mode = 0; cudaDeviceGetAttribute(\&mode, cudaDevAttrComputeMode, devid); mode; })/' \
       src/drivers/cuda/driver_cuda.c
+    # Tilewave needs no cuBLAS, which is hundreds of megabytes to load and to ship.
+    sed -i 's/^#ifdef STARPU_USE_CUDA/#if 0/' src/drivers/cuda/starpu_cublas{,_v2}.c
+    sed -i 's/-lcudart -lcublas/-lcudart/' configure
     options+=(--with-cuda-dir="$cuda" CPPFLAGS=-DDISABLE_CUSPARSE_DEPRECATED
       ac_cv_lib_cusparse_cusparseCreate=no ac_cv_lib_cusolver_cusolverDnCreate=no)
   else
@@ -79,7 +83,8 @@ install_starpu() {
   fi
   local cuda prefix work log=$CACHE/starpu-build.log
   cuda=$(cuda_root)
-  prefix=$CACHE/starpu-$STARPU_VERSION${cuda:+-cuda}
+  # A change to the recipe gets a build of its own.
+  prefix=$CACHE/starpu-$STARPU_VERSION${cuda:+-cuda}-$(declare -f compile_starpu | sha256sum | cut -c1-8)
   if [[ ! -e $prefix/complete ]]; then
     work=$(mktemp -d "$CACHE/starpu-source.XXXXXX")
     if ! download_starpu "$work/starpu.tar.gz"; then

@@ -1,0 +1,50 @@
+#include <cub/block/block_histogram.cuh>
+
+#include "tilewave/codelets/statistics/kernels.hpp"
+#include "tilewave/core/cuda/launch.cuh"
+#include "tilewave/core/cuda/wide_access.cuh"
+
+namespace tilewave::detail::cuda {
+namespace {
+
+constexpr int per_thread = sizeof(uint4);
+
+/// Sums of whole numbers are exact in doubles, so the order of the blocks does not matter.
+__global__ void __launch_bounds__(byte_values) add_counts(ConstView pixels, double* counts) {
+  using Histogram = cub::BlockHistogram<std::uint8_t, byte_values, per_thread, byte_values,
+                                        cub::BLOCK_HISTO_ATOMIC>;
+  __shared__ Histogram::TempStorage storage;
+  __shared__ unsigned seen[byte_values];
+  Histogram(storage).InitHistogram(seen);
+  __syncthreads();
+
+  const auto per_row = static_cast<unsigned>(divide_up(pixels.width(), per_thread));
+  const auto height = static_cast<unsigned>(pixels.height());
+  const Index packs = Index{per_row} * height * pixels.depth();
+  unsigned padding = 0;
+  for (Index first = blockIdx.x * byte_values; first < packs; first += gridDim.x * byte_values) {
+    const auto pack = static_cast<unsigned>(first + threadIdx.x);
+    const Index x = pack % per_row * per_thread;
+    const unsigned line = pack / per_row;
+    const Index left = pack < packs ? std::min(pixels.width() - x, Index{per_thread}) : 0;
+    Pack<std::uint8_t, per_thread> values(
+        pixels.row<std::uint8_t>(line % height, line / height) + x, left);
+    Histogram(storage).Composite(values.samples, seen);
+    padding += per_thread - left;
+  }
+  if (padding > 0) atomicSub(seen, padding);
+  __syncthreads();
+  if (seen[threadIdx.x] > 0)
+    atomicAdd(counts + threadIdx.x, static_cast<double>(seen[threadIdx.x]));
+}
+
+}  // namespace
+
+void count_values(const ConstView& pixels, std::span<double> counts, Gpu& gpu) {
+  const Index packs = divide_up(pixels.width(), per_thread) * pixels.height() * pixels.depth();
+  if (packs > INT32_MAX) throw Error("a tile is too large for the GPU; choose smaller tiles");
+  const Index blocks = std::min<Index>(divide_up(packs, byte_values), 8 * gpu.multiprocessors());
+  launch(gpu, add_counts, blocks, byte_values, pixels, gpu.cleared(counts).data());
+}
+
+}  // namespace tilewave::detail::cuda

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <condition_variable>
+#include <map>
+#include <mutex>
+
+#include "tilewave/core/runtime/gpu_worker.hpp"
+#include "tilewave/core/runtime/task.hpp"
+#include "tilewave/core/time_spent.hpp"
+
+/// The workers' side of a task queue.
+namespace tilewave::detail {
+
+/// What one worker did during one run.
+struct WorkerLog {
+  std::map<std::string, TimeSpent> codelets;
+  std::map<std::string, Index> counters;
+};
+
+/// What a queue shares with the workers that run its jobs.
+struct JobBoard {
+  std::mutex mutex;
+  std::condition_variable window_done;
+  std::array<Index, 2> unfinished{};  ///< In the even and in the odd window.
+  std::exception_ptr failure;
+  std::atomic<bool> cancelled = false;
+  /// Each worker keeps to its own entry in these three.
+  std::vector<WorkerLog> logs;
+  std::vector<Scratch> scratch;
+  std::span<std::unique_ptr<GpuWorker>> gpus;
+
+  void fail(const std::exception_ptr& error) {
+    const std::lock_guard lock(mutex);
+    if (!failure) failure = error;
+    cancelled = true;
+  }
+};
+
+/// What StarPU carries from submission to execution.
+struct Job {
+  JobBoard* board;
+  int window;
+  double nanoseconds;
+  std::function<void(TaskContext&)> body;
+  /// Of a job whose kernels are under way.
+  TimeSpent* time = nullptr;
+  std::optional<int> timer;
+};
+
+/// The functions of every codelet. They take over the `Job` that is their argument.
+void run_on_cpu(void** buffers, void* argument) noexcept;
+/// It returns once the kernels are launched.
+void run_on_cuda(void** buffers, void* argument) noexcept;
+
+}  // namespace tilewave::detail

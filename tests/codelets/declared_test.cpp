@@ -1,0 +1,186 @@
+// Every declared operation takes part here, on inputs and arguments made from its declaration.
+
+#include <unistd.h>
+
+#include <fstream>
+#include <set>
+
+#include "support/cases.hpp"
+#include "tilewave/graph/dag.hpp"
+
+namespace tilewave::test {
+namespace {
+
+Node input_for(const InputRule& rule, PixelFormat preferred, Case& trial) {
+  if (rule.kind == NodeKind::objects) {
+    Raster mask = trial.mask();
+    return find_objects(trial.input(mask));
+  }
+  if (rule.kind == NodeKind::statistic) {
+    Raster pixels = trial.image(grey_format);
+    return quantile(trial.input(pixels), 0.5);
+  }
+  PixelFormat format = preferred;
+  if (!rule.types.empty() && std::count(rule.types.begin(), rule.types.end(), format.type) == 0) {
+    format.type = rule.types[trial.between(0, std::ssize(rule.types) - 1)];
+  }
+  if (rule.channels != 0 || format.is_binary()) format.channels = std::max(1, rule.channels);
+  Raster pixels = trial.image(format);
+  if (format.type == SampleType::float32) {
+    for (const Point at : plain::pixels_of(trial.size)) pixels.set(at, pixels.get(at) / 7);
+  }
+  return trial.input(pixels, 1);
+}
+
+Argument argument_for(const Parameter& parameter, Case& trial) {
+  if (!parameter.choices.empty()) {
+    return parameter.choices[trial.between(0, std::ssize(parameter.choices) - 1)];
+  }
+  if (parameter.fallback && trial.between(0, 2) == 0) return *parameter.fallback;
+  const auto most = trial.one_of<Index>({2, 8, 40});
+  const double number = static_cast<double>(trial.between(0, 4 * most)) / 4;
+  return std::clamp(parameter.whole ? std::floor(number) : number, parameter.lowest,
+                    parameter.highest);
+}
+
+/// Tries again if the operation refuses a combination.
+Node call_at_random(const Operation& operation, Case& trial) {
+  for (int attempt = 0;; ++attempt) {
+    const PixelFormat preferred{
+        trial.between(0, 5) == 0 ? SampleType::binary : trial.numeric_type(),
+        trial.one_of({1, 1, 3, 5})};
+    std::vector<Node> inputs;
+    for (const InputRule& rule : operation.declaration().inputs) {
+      inputs.push_back(input_for(rule, preferred, trial));
+    }
+    Arguments arguments;
+    for (const Parameter& parameter : operation.declaration().parameters) {
+      arguments.emplace(parameter.name, argument_for(parameter, trial));
+    }
+    try {
+      return operation(inputs, arguments);
+    } catch (const UsageError&) {
+      if (attempt == 300) throw;
+    }
+  }
+}
+
+bool gives_a_reason(const std::string& name) {
+  const std::vector<const Operation*> all = operations();
+  return std::any_of(all.begin(), all.end(), [&](const Operation* operation) {
+    return operation->declaration().name == name && !operation->declaration().cpu_only.empty();
+  });
+}
+
+/// The operations of a few calls that have neither a CUDA kernel nor a reason.
+std::set<std::string> unexplained(const Operation& operation) {
+  std::set<std::string> names;
+  for (int number = 0; number < 12; ++number) {
+    Case trial(number, 12);
+    const Node result = call_at_random(operation, trial);
+    const detail::Dag& dag = *detail::NodeAccess::dag(result);
+    for (int id = 0; id < dag.size(); ++id) {
+      const detail::NodeData& node = dag.node(id);
+      if (!node.is<detail::Read>() && !node.has_cuda() && !gives_a_reason(node.name))
+        names.insert(node.name);
+    }
+  }
+  return names;
+}
+
+/// Adds the node as an output, and returns what reads that after a run.
+std::function<std::string()> observe(const Node& node, Workflow& flow) {
+  if (node.kind() == NodeKind::objects) return observe(label(Objects(node)), flow);
+  if (node.kind() == NodeKind::statistic) {
+    return [numbers = flow.collect(Statistic(node))] {
+      return std::string(reinterpret_cast<const char*>(numbers.get().data()),
+                         numbers.get().size() * sizeof(double));
+    };
+  }
+  if (node.kind() == NodeKind::table) {
+    const std::string path = testing::TempDir() + "tilewave-" + std::to_string(getpid()) + ".csv";
+    flow.write(Table(node), path);
+    return [path] {
+      std::ifstream file(path);
+      std::filesystem::remove(path);
+      return std::string(std::istreambuf_iterator(file), {});
+    };
+  }
+  return [pixels = flow.collect(Image(node))] {
+    const Raster& image = pixels.get();
+    std::string samples;
+    for (const Point at : plain::pixels_of(image.size()))
+      samples += pixel_at(image.view(), at).key();
+    return samples;
+  };
+}
+
+class Declared : public testing::TestWithParam<const Operation*> {};
+
+TEST_P(Declared, HasACudaKernelOrSaysWhyNot) {
+  if (!runtime().info().built_with_cuda) GTEST_SKIP() << "this build has no CUDA";
+  EXPECT_THAT(unexplained(*GetParam()), testing::IsEmpty());
+}
+
+TEST_P(Declared, GivesTheSameBytesOnTheGpuAsOnTheCpu) {
+  if (runtime().info().gpus == 0 || runtime().ranks() > 1)
+    GTEST_SKIP() << "needs one rank with a GPU";
+  for_each_case(
+      12,
+      [](Case& trial) {
+        const Node result = call_at_random(*GetParam(), trial);
+        const auto output = observe(result, trial.flow);
+        const Report on_cpu =
+            runtime().run(trial.flow, {.tile = trial.tile, .devices = Devices::cpu});
+        const std::string expected = output();
+        const Report on_gpu =
+            runtime().run(trial.flow, {.tile = trial.tile, .devices = Devices::gpu});
+        EXPECT_TRUE(output() == expected) << trial.flow.to_dot();
+        trial.flow = {};
+
+        EXPECT_EQ(on_cpu.ranks[0].total().gpu_tasks, 0);
+        const detail::NodeData& node = detail::NodeAccess::data(result);
+        if (const auto own = on_gpu.operations.find(node.name); own != on_gpu.operations.end()) {
+          EXPECT_EQ(own->second.gpu_tasks, node.has_cuda() ? own->second.tasks : 0);
+        }
+      },
+      140);
+}
+
+INSTANTIATE_TEST_SUITE_P(Operations, Declared, testing::ValuesIn(operations()),
+                         [](const auto& test) {
+                           std::string name = test.param->declaration().name;
+                           std::replace(name.begin(), name.end(), '-', '_');
+                           return name;
+                         });
+
+Declaration without_cuda(std::string reason) {
+  return {.name = "own",
+          .inputs = {{"image"}},
+          .build =
+              [](const Call& call) {
+                return call.emit(Pointwise{call.image().format(), [](const KernelCall& pixels) {
+                                             copy_pixels(pixels.inputs[0], pixels.output);
+                                           }});
+              },
+          .cpu_only = std::move(reason)};
+}
+
+TEST(CpuOnly, IsFoundOutUnlessItGivesAReason) {
+  EXPECT_THAT(unexplained(Operation(without_cuda(""))), testing::Contains("own"));
+  EXPECT_THAT(unexplained(Operation(without_cuda("it is a test"))),
+              testing::Not(testing::Contains("own")));
+}
+
+TEST(CpuOnly, KeepsItsWholeChainOnTheCpu) {
+  const Operation own(without_cuda("it is a test"));
+  Workflow flow;
+  const Raster pixels =
+      plain::make({20, 20}, grey_format, [](Point at, int) { return at.x + at.y; });
+  const auto result = flow.collect(invert(Image(own({invert(flow.read(memory_source(pixels)))}))));
+  EXPECT_EQ(run_workflow(flow, {.tile = 10}).operations.at("invert+own+invert").gpu_tasks, 0);
+  EXPECT_TRUE(same_pixels(result.get(), pixels));
+}
+
+}  // namespace
+}  // namespace tilewave::test
