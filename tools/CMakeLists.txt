@@ -10,3 +10,10 @@ tilewave_set_warnings(tilewave_command)
 add_executable(tilewave_read_with_openslide EXCLUDE_FROM_ALL bench/read_with_openslide.cpp)
 target_link_libraries(tilewave_read_with_openslide PRIVATE PkgConfig::OpenSlide)
 tilewave_set_warnings(tilewave_read_with_openslide)
+
+if(TILEWAVE_HAS_CUDA AND TILEWAVE_TESTS)
+  add_executable(tilewave_gpu_kernels bench/gpu_kernels.cpp)
+  target_link_libraries(tilewave_gpu_kernels
+    PRIVATE tilewave::tilewave CUDA::cudart fmt::fmt nlohmann_json::nlohmann_json)
+  tilewave_set_warnings(tilewave_gpu_kernels)
+endif()

@@ -6,7 +6,7 @@ namespace tilewave::detail::cpu {
 void measure(const ImageInfo& image, Object object, std::span<const ConstView> images,
              std::span<double> row, Scratch& /*scratch*/) {
   ShapeSums sums{};
-  for (const Run& run : object) sums.add(object, run);
+  for (std::size_t run = 0; run < object.size(); ++run) sums.add(object, run);
   describe_shape(image, object, sums, row);
 
   const std::span<double> means = row.last(images[0].format.channels);

@@ -20,8 +20,7 @@ __global__ void __launch_bounds__(threads, 4)
   SampleSum<T>* own_samples = samples + Index{blockIdx.x} * channels;
 
   ShapeSums sums{};
-  for (std::size_t run = threadIdx.x; run < object.size(); run += threads)
-    sums.add(object, object[run]);
+  for (std::size_t run = threadIdx.x; run < object.size(); run += threads) sums.add(object, run);
   sums = Reduce(storage).Sum(sums);
   if (threadIdx.x == 0) shapes[blockIdx.x] = sums;
 

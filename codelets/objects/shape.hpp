@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "tilewave/core/bits.hpp"
 #include "tilewave/core/image_info.hpp"
 #include "tilewave/core/object.hpp"
@@ -12,7 +14,8 @@ namespace tilewave::detail {
 struct ShapeSums {
   __extension__ using Wide = __int128;
 
-  TILEWAVE_HOST_DEVICE void add(Object object, const Run& run) {
+  TILEWAVE_HOST_DEVICE void add(Object object, std::size_t index) {
+    const Run& run = object[index];
     const Index x = run.begin - object[0].begin;
     const Index y = run.y - object[0].y;
     const Index length = run.length();
@@ -25,7 +28,7 @@ struct ShapeSums {
     sum_yy += Wide{length} * y * y;
     sum_xy += along * y;
     for (Index first = run.begin; first < run.end; first += window) {
-      add_border(object, first, std::min<Index>(run.end - first, +window), run.y);
+      add_border(rows_around(object, index, first - 2), std::min<Index>(run.end - first, +window));
     }
   }
 
@@ -44,30 +47,37 @@ struct ShapeSums {
   /// A word holds this many pixels with two more on each side.
   static constexpr Index window = word_bits - 4;
 
-  TILEWAVE_HOST_DEVICE static Word word_at(Object object, Index x, Index y) {
-    Word word = 0;
-    for (auto index = static_cast<std::size_t>(first_run_from(object, x, y));
-         index < object.size() && object[index].y == y && object[index].begin < x + word_bits;
-         ++index) {
-      const Index begin = std::max<Index>(object[index].begin - x, 0);
-      const Index end = std::min<Index>(object[index].end - x, +word_bits);
-      word |= bits::lowest(end - begin) << begin;
+  /// The object's pixels from `x` on, in a run's row and in two above and below.
+  TILEWAVE_HOST_DEVICE static std::array<Word, 5> rows_around(Object object, std::size_t index,
+                                                              Index x) {
+    const Index top = object[index].y - 2;
+    // Most objects have a run or two in a row, and need no search.
+    std::size_t next = index < 4 ? 0 : index - 4;
+    if (next > 0 && object[next].y >= top) next = first_run_from(object, x, top);
+    std::array<Word, 5> rows{};
+    for (int skipped = 0; next < object.size() && object[next].y < top + 5; ++next) {
+      const Run& run = object[next];
+      const Index begin = std::max<Index>(run.begin - x, 0);
+      const Index end = std::min<Index>(run.end - x, +word_bits);
+      if (run.y < top) continue;
+      if (begin < end) {
+        rows[run.y - top] |= bits::lowest(end - begin) << begin;
+      } else if (++skipped > 8) {
+        next = first_run_from(object, x, run.y + (run.begin > x ? 1 : 0)) - 1;
+      }
     }
-    return word;
+    return rows;
   }
 
   /// Each pixel on the border counts by how many others lie beside it and at its corners (Benkrid
   /// and Crookes, as scikit-image has it).
-  TILEWAVE_HOST_DEVICE void add_border(Object object, Index x, Index count, Index y) {
+  TILEWAVE_HOST_DEVICE void add_border(const std::array<Word, 5>& rows, Index count) {
     const auto border_of = [](Word above, Word row, Word below) {
       return row & ~(above & below & row << 1 & row >> 1);
     };
-    const Word upper = word_at(object, x - 2, y - 1);
-    const Word middle = word_at(object, x - 2, y);
-    const Word lower = word_at(object, x - 2, y + 1);
-    const Word above = border_of(word_at(object, x - 2, y - 2), upper, middle);
-    const Word here = border_of(upper, middle, lower);
-    const Word below = border_of(middle, lower, word_at(object, x - 2, y + 2));
+    const Word above = border_of(rows[0], rows[1], rows[2]);
+    const Word here = border_of(rows[1], rows[2], rows[3]);
+    const Word below = border_of(rows[2], rows[3], rows[4]);
     for (Word left = here & bits::lowest(count) << 2; left != 0; left &= left - 1) {
       const int before = bits::first_one(left) - 1;
       const auto at = [before](Word row, int step) {
@@ -75,9 +85,11 @@ struct ShapeSums {
       };
       const int sides = at(here, 0) + at(here, 2) + at(above, 1) + at(below, 1);
       const int corners = at(above, 0) + at(above, 2) + at(below, 0) + at(below, 2);
-      straight += (sides == 2 || sides == 3) && corners <= 2 ? 1 : 0;
-      slanted += (sides == 0 && corners == 2) || (sides == 1 && corners == 3) ? 1 : 0;
-      bent += sides == 1 && (corners == 1 || corners == 2) ? 1 : 0;
+      // Bit 5 * sides + corners of each number says whether the pixel is of that kind.
+      const int kind = 5 * sides + corners;
+      straight += 0b00111'00111'00000'00000 >> kind & 1;
+      slanted += 0b01000'00100 >> kind & 1;
+      bent += 0b00110'00000 >> kind & 1;
     }
   }
 };

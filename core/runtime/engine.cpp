@@ -155,6 +155,8 @@ Engine::OnlyOne::OnlyOne() {
 Engine::OnlyOne::~OnlyOne() { engine_exists = false; }
 
 Engine::Engine(const RuntimeOptions& options) : spill_(options.scratch) {
+  // StarPU and hwloc would load every OpenCL driver only to count its devices, which is slow.
+  if (std::getenv("STARPU_NOPENCL") == nullptr) setenv("OCL_ICD_VENDORS", "/dev/null", 0);
   const Hardware hardware = share_hardware(ranks_);
   info_.memory_bytes =
       limit_memory("STARPU_LIMIT_CPU_MEM",

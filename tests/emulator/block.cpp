@@ -50,7 +50,9 @@ class Scheduler {
       }
       waiting_.clear();
       run_to_barrier(give_way);
-      if (std::exchange(has_published_, false) && !lagging_.empty()) give_way(false);
+      if (std::exchange(has_published_, false) && !lagging_.empty()) {
+        for (int turn = 0; turn < 20; ++turn) give_way(false);
+      }
       runnable_.swap(lagging_);
       run_to_barrier(give_way);
     }

@@ -29,8 +29,10 @@ def run_without(example, emulation):
     def run(barrier):
         tests = TESTS.get(os.path.dirname(barrier), "Operations/*")
         variables = {"TILEWAVE_TEST_DEVICES": "gpu", "TILEWAVE_EMULATOR_SKIP_BARRIER": barrier}
+        # A race need not show at once.
+        options = ["--gtest_repeat=4", "--gtest_break_on_failure"]
         return subprocess.run(
-            [example("tilewave_tests").path, f"--gtest_filter={tests}", "--gtest_fail_fast"],
+            [example("tilewave_tests").path, f"--gtest_filter={tests}", *options],
             env={**os.environ, **emulation(), **variables},
             capture_output=True,
             timeout=100,

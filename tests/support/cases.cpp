@@ -103,7 +103,9 @@ void Case::run() {
 }
 
 void for_each_case(int count, const std::function<void(Case&)>& property, Index longest_side) {
-  for (int number = 0; number < count && !testing::Test::HasFailure(); ++number) {
+  const char* most = std::getenv("TILEWAVE_TEST_CASES");
+  const auto step = static_cast<int>(most != nullptr ? divide_up(count, std::stoi(most)) : 1);
+  for (int number = step - 1; number < count && !testing::Test::HasFailure(); number += step) {
     Case trial(number, longest_side);
     SCOPED_TRACE(trial.description);
     property(trial);

@@ -54,7 +54,8 @@ class Case {
   std::vector<Expectation> expectations_;
 };
 
-/// `TILEWAVE_TEST_SEED` picks another series of trials.
+/// `TILEWAVE_TEST_SEED` picks another series of trials, and `TILEWAVE_TEST_CASES` limits their
+/// number.
 void for_each_case(int count, const std::function<void(Case&)>& property, Index longest_side = 150);
 
 /// A corridor one pixel wide that winds from the top left corner to the centre.

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tifffile
 from scipy import ndimage
-from skimage import measure, morphology
+from skimage import measure, measure, morphology
 
 RANDOM = np.random.default_rng(3)
 FIELD = ndimage.gaussian_filter(RANDOM.random((180, 240)), 2.5)
@@ -86,3 +86,14 @@ def test_a_synthetic_slide_depends_on_its_seed_alone(tilewave):
     a, b, c = (Path(f"{name}.svs").read_bytes() for name in "abc")
     assert a == b != c
     assert tifffile.imread("a.svs").shape == (400, 600, 3)
+
+
+@pytest.mark.parametrize("density", [0.35, 0.6, 0.95])
+def test_wide_and_ragged_objects_are_measured_as_regionprops_does(tilewave, density):
+    mask = np.random.default_rng(3).random((60, 700)) < density
+    tifffile.imwrite("mask.tif", mask.astype(np.uint8))
+    tilewave("apply", "measure", "mask.tif", "mask.tif", "-o", "table.csv", "--tile", 300)
+    table = np.atleast_1d(np.genfromtxt("table.csv", delimiter=",", names=True))
+    regions = measure.regionprops(measure.label(mask))
+    assert table["perimeter_px"] == pytest.approx([r.perimeter for r in regions], abs=1e-4)
+    assert table["major_axis_px"] == pytest.approx([r.axis_major_length for r in regions], abs=1e-4)

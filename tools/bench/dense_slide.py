@@ -1,5 +1,6 @@
 """Writes an Aperio slide of any size that is covered with real 20x tissue."""
 
+import sys
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -60,3 +61,8 @@ def write_dense_slide(path: Path, side: int, images: Path) -> None:
                 description=f"{header}|AppMag = 20|MPP = 0.5",
                 metadata=None,
             )
+
+
+if __name__ == "__main__":
+    # Usage: dense_slide.py IMAGES SLIDE. The slide is one sheet.
+    write_dense_slide(Path(sys.argv[2]), PERIOD, Path(sys.argv[1]))

@@ -54,9 +54,15 @@ def main() -> int:
     arguments.cache.mkdir(parents=True, exist_ok=True)
 
     entries = json.loads((arguments.build / "compile_commands.json").read_text())
+    # clang-tidy meets the kernels as the emulator compiles them.
+    entries = [entry for entry in entries if "-x cu " not in entry["command"]]
+    (arguments.build / "tidy").mkdir(exist_ok=True)
+    (arguments.build / "tidy/compile_commands.json").write_text(json.dumps(entries))
     version = subprocess.check_output(["clang-tidy", "--version"]).splitlines()[0]
     settings = version + (ROOT / ".clang-tidy").read_bytes()
-    check = partial(passes, build=arguments.build, cache=arguments.cache, settings=settings)
+    check = partial(
+        passes, build=arguments.build / "tidy", cache=arguments.cache, settings=settings
+    )
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(check, entries))
     print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")

@@ -82,9 +82,9 @@ void add_words(T argument, ArgumentWords& words) {
 
 }  // namespace emulator
 
-#define TILEWAVE_ATOMIC(name, result)                             \
-  template <class T>                                              \
-  T name(T* address, std::type_identity_t<T> value) {             \
+#define TILEWAVE_ATOMIC(name, result)                                                 \
+  template <class T>                                                                  \
+  T name(T* address, std::type_identity_t<T> value) {                                 \
     return emulator::update(address, [&]([[maybe_unused]] T old) { return result; }); \
   }
 TILEWAVE_ATOMIC(atomicAdd, old + value)
@@ -111,7 +111,7 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* configuration,
                                void (*kernel)(Parameters...), Arguments&&... arguments) {
   const std::tuple<Parameters...> copies(arguments...);
   emulator::ArgumentWords words;
- std::apply([&](const auto&... copy) { (emulator::add_words(copy, words), ...); }, copies);
+  std::apply([&](const auto&... copy) { (emulator::add_words(copy, words), ...); }, copies);
   return emulator::launch(*configuration, words, [=] { std::apply(kernel, copies); });
 }
 
