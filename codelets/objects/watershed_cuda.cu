@@ -14,6 +14,8 @@ constexpr int threads = 128;
 /// One block would take longer over a larger patch than a core does.
 constexpr Index largest_patch = Index{1} << 17;
 constexpr Index pixels_per_launch = Index{1} << 21;
+/// A rule moves a pixel or so in each sweep, so a long, winding object is left to the core too.
+constexpr int most_sweeps = 400;
 constexpr int endless = INT32_MAX;
 
 /// Where an object's patch lies in the launch's arrays.
@@ -78,6 +80,11 @@ class Flood {
     });
   }
 
+  /// The patch's corner lies outside the object, so its label is free to say this.
+  __device__ void note_success() const {
+    if (threadIdx.x == 0) labels_[0] = sweeps_ < most_sweeps ? 1 : 0;
+  }
+
  private:
   template <class Visit>
   __device__ void for_each_pixel(Visit visit) const {
@@ -101,8 +108,9 @@ class Flood {
   }
 
   template <class Rule>
-  __device__ void relax(int* values, Rule rule) const {
-    for (bool changed = true; changed; changed = __syncthreads_or(changed) != 0) {
+  __device__ void relax(int* values, Rule rule) {
+    for (bool changed = true; changed && ++sweeps_ < most_sweeps;
+         changed = __syncthreads_or(changed) != 0) {
       changed = false;
       for_each_pixel([&](int at) {
         const int value = rule(at);
@@ -115,6 +123,7 @@ class Flood {
 
   int size_;
   int stride_;
+  int sweeps_ = 0;
   Level* distance_;
   int* steps_;  ///< In the memory of the distances, once those have served.
   Level* relief_;
@@ -130,6 +139,12 @@ __global__ void __launch_bounds__(threads, 4)
   flood.level_peaks();
   flood.count_steps_to_a_way_up();
   flood.spread_labels();
+  flood.note_success();
+}
+
+void split_on_host(Size image, double depth, Object object, const Emit& emit, Scratch& scratch) {
+  const Scratch::Scope scope(scratch);
+  cpu::split_by_distance(image, depth, object, emit, scratch);
 }
 
 /// The objects of one launch.
@@ -152,7 +167,11 @@ void split_group(Size image, double depth, const Group& group, const Emit& emit,
   gpu.download(flooded, labels);
   for (std::size_t index = 0; index < group.objects.size(); ++index) {
     const Placed& place = group.places[index];
-    emit_parts(group.objects[index], place.patch, labels.subspan(place.offset), emit);
+    if (labels[place.offset] != 0) {
+      emit_parts(group.objects[index], place.patch, labels.subspan(place.offset), emit);
+    } else {
+      split_on_host(image, depth, group.objects[index], emit, scratch);
+    }
   }
 }
 
@@ -164,8 +183,7 @@ void split_by_distance(Size image, double depth, std::span<const Object> objects
   for (const Object object : objects) {
     const Patch patch(object);
     if (patch.size() > largest_patch) {
-      const Scratch::Scope scope(scratch);
-      cpu::split_by_distance(image, depth, object, emit, scratch);
+      split_on_host(image, depth, object, emit, scratch);
       continue;
     }
     group.objects.push_back(object);

@@ -1,7 +1,7 @@
 #include "tilewave/core/runtime/cuda_devices.hpp"
 
 #include <fmt/core.h>
-#include <starpu_config.h>
+#include <starpu.h>
 
 #include "tilewave/core/cuda/check.hpp"
 
@@ -27,6 +27,20 @@ CudaDevices find_cuda_devices() {
                             static_cast<Index>(device.totalGlobalMem)});
   }
   return found;
+}
+
+Index free_memory_of(const CudaDevice& device) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  const bool is_open =
+      cudaSetDevice(device.number) == cudaSuccess && cudaMemGetInfo(&free, &total) == cudaSuccess;
+  return is_open ? static_cast<Index>(free) : 0;
+}
+
+void point_cpu_workers_at(const CudaDevice& device) {
+  int number = device.number;
+  starpu_execute_on_each_worker([](void* own) { starpu_cuda_set_device(*static_cast<int*>(own)); },
+                                &number, STARPU_CPU);
 }
 
 }  // namespace tilewave::detail

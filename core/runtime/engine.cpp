@@ -166,6 +166,9 @@ Engine::Engine(const RuntimeOptions& options) : spill_(options.scratch) {
   starpu_idle_hook_register(rest, nullptr);
   describe_starpu(info_);
   if (info_.gpus == 0) info_.why_no_gpu = hardware.gpus.why_none;
+  if constexpr (built_with_cuda) {
+    if (info_.gpus > 0) point_cpu_workers_at(hardware.gpus.usable[0]);
+  }
   gpu_workers_.resize(info_.workers.size());
   accelerator_room_ = room_on_accelerators();
 }

@@ -114,12 +114,12 @@ struct Claim {
   CoreSet cores;
 };
 
-/// Puts the rank's own GPUs first, and divides the memory of those that it shares.
+/// Puts the rank's own GPUs first.
 void take_gpus(Hardware& hardware, const std::vector<std::vector<int>>& shares, Index place) {
   const std::vector<int>& own = shares[place];
   std::vector<CudaDevice>& gpus = hardware.gpus.usable;
   for (std::size_t index = 0; index < own.size(); ++index) {
-    gpus[own[index]].memory_bytes /= std::count(shares.begin(), shares.end(), own);
+    gpus[own[index]].sharers = static_cast<int>(std::count(shares.begin(), shares.end(), own));
     std::swap(gpus[index], gpus[own[index]]);
   }
   hardware.own_gpus = static_cast<int>(own.size());
@@ -147,6 +147,21 @@ void share_with_others(Hardware& hardware, const Claim& own, const std::vector<C
   take_gpus(hardware, share_gpus(with_same_gpus, near_gpus), place);
 }
 
+/// Finds the rank's part of each own GPU's memory, and does without those that are nearly full.
+void claim_gpu_memory(Hardware& hardware) {
+  if constexpr (built_with_cuda) {
+    constexpr Index least_of_use = Index{128} << 20;
+    std::vector<CudaDevice>& gpus = hardware.gpus.usable;
+    for (int place = hardware.own_gpus - 1; place >= 0; --place) {
+      gpus[place].memory_bytes = free_memory_of(gpus[place]) / gpus[place].sharers;
+      if (gpus[place].memory_bytes >= least_of_use) continue;
+      gpus.erase(gpus.begin() + place);
+      --hardware.own_gpus;
+      hardware.gpus.why_none = "the GPU is busy or its memory is nearly full";
+    }
+  }
+}
+
 }  // namespace
 
 Hardware share_hardware(Ranks& ranks) {
@@ -162,6 +177,7 @@ Hardware share_hardware(Ranks& ranks) {
   hardware.memory_bytes = machine_memory() / std::ssize(claims);
   ranks.together([&] {
     if (claims.size() > 1) share_with_others(hardware, own, claims);
+    claim_gpu_memory(hardware);
   });
   return hardware;
 }

@@ -12,7 +12,7 @@ struct Hardware {
   int cores = 0;
   /// The cores that it may run on and that have the same memory near as its share has.
   CoreSet neighbourhood;
-  /// All that it sees, each with its part of the memory. The first `own_gpus` are its share.
+  /// The first `own_gpus` are its share, each with its part of the free memory.
   CudaDevices gpus;
   int own_gpus = 0;
 };

@@ -76,6 +76,15 @@ TEST(Objects, DistanceOfThickObjectsIsExact) {
   });
 }
 
+TEST(Objects, WatershedFloodsALongWindingCorridor) {
+  Raster mask = spiral({60, 60});
+  fill_pixels(mask.view(), Box::of({5, 5}), Pixel(binary_format, 1));
+  Workflow flow;
+  const auto labels = flow.collect(label(split_touching(flow.read(memory_source(mask)), 0)));
+  run_workflow(flow);
+  EXPECT_TRUE(same_pixels(labels.get(), plain::split_touching(mask, 0)));
+}
+
 TEST(Objects, WatershedMatchesPlainVersion) {
   for_each_case(
       55,

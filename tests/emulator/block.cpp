@@ -41,6 +41,9 @@ class Scheduler {
     }
     run_to_barrier(give_way);
     while (!waiting_.empty()) {
+      if (waiting_.size() < std::size_t{blockDim.x} * blockDim.y * blockDim.z) {
+        fault(std::string("some threads never come to a barrier in ") + barrier_.file);
+      }
       has_moved_on_ = true;
       outcome_ = std::exchange(votes_, false);
       // One warp lags behind the rest, and behind other blocks.

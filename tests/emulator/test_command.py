@@ -117,11 +117,22 @@ def test_a_failed_launch_is_one_clear_line(emulated, small_slide, launch, ranks)
     assert not Path("out").exists()
 
 
-def test_no_room_for_scratch_memory_is_one_clear_line(emulated, small_slide):
-    arguments = [*NUCLEI, small_slide, "-o", "out", "--devices", "gpu", "--tile", "100"]
-    env = {"TILEWAVE_EMULATED_MEBIBYTES": "8"}
+def test_no_room_for_scratch_memory_is_one_clear_line(emulated):
+    tifffile.imwrite("in.tif", np.eye(2800, dtype=np.uint8))
+    arguments = [
+        "apply",
+        "fill-holes",
+        "in.tif",
+        "-o",
+        "out.png",
+        "--devices",
+        "gpu",
+        "--tile",
+        2800,
+    ]
+    env = {"TILEWAVE_EMULATED_MEBIBYTES": "130"}
     (line,) = emulated(*arguments, env=env, status=1).stderr.splitlines()
-    assert "no room for 8 MiB of working memory" in line
+    assert "MiB of working memory" in line
 
 
 def test_info_tells_of_the_gpus_or_why_there_are_none(emulated):
@@ -131,4 +142,5 @@ def test_info_tells_of_the_gpus_or_why_there_are_none(emulated):
 
     assert facts(gpus=2) == (True, 2, "in use")
     assert facts(env={"STARPU_NCUDA": "0"}) == (True, 0, "none, since STARPU_NCUDA is 0")
+    assert "nearly full" in facts(env={"TILEWAVE_EMULATED_MEBIBYTES": "100"})[2]
     assert "no CUDA-capable device" in facts(gpus=0)[2]

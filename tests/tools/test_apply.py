@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import tifffile
 from scipy import ndimage
-from skimage import measure, measure, morphology
+from skimage import measure, morphology
 
 RANDOM = np.random.default_rng(3)
 FIELD = ndimage.gaussian_filter(RANDOM.random((180, 240)), 2.5)

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <iostream>
 #include <utility>
@@ -8,6 +10,17 @@
 
 namespace tilewave::cli {
 namespace {
+
+/// StarPU measures the bus to every GPU that it sees, also to those that it is not to use. The
+/// measurements without them go under a name of their own, or each change would redo them.
+void hide_unwanted_gpus() {
+  const char* count = std::getenv("STARPU_NCUDA");
+  if (count == nullptr || count != std::string("0") || access("/dev/nvidiactl", F_OK) != 0) return;
+  setenv("CUDA_VISIBLE_DEVICES", "", 1);
+  std::array<char, 64> host{};
+  gethostname(host.data(), host.size() - 1);
+  setenv("STARPU_HOSTNAME", fmt::format("no-gpu-{}", host.data()).c_str(), 0);
+}
 
 /// Starts the runtime only when it is needed, so that help and a file's facts come at once.
 class Session {
@@ -75,6 +88,7 @@ class Session {
 }  // namespace tilewave::cli
 
 int main(int argc, char** argv) try {
+  tilewave::cli::hide_unwanted_gpus();
   tilewave::clean_up_when_interrupted();
   // A write beyond the limit on file sizes then fails like any other, and is cleaned up.
   std::signal(SIGXFSZ, SIG_IGN);
