@@ -3,7 +3,7 @@ tilewave_add_layer(core
     geometry.cpp object_list.cpp pixel.cpp processor.cpp raster.cpp run_components.cpp scratch.cpp
     temporary_path.cpp view.cpp
     runtime/byte_interface.cpp runtime/codelet.cpp runtime/datum.cpp runtime/engine.cpp
-    runtime/hardware.cpp runtime/job.cpp runtime/ranks.cpp runtime/sharing.cpp runtime/spill.cpp
+    runtime/hardware.cpp runtime/job.cpp runtime/performance_models.cpp runtime/rank_speeds.cpp runtime/ranks.cpp runtime/sharing.cpp runtime/spill.cpp
     runtime/task_queue.cpp
   KERNELS cuda/move_pixels.cu cuda/run_forest.cu
   LIBRARIES PkgConfig::StarPU PkgConfig::Hwloc MPI::MPI_CXX Threads::Threads)

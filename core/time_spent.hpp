@@ -7,12 +7,14 @@ namespace tilewave {
 struct TimeSpent {
   Index tasks = 0;
   double seconds = 0;
-  Index gpu_tasks = 0;  ///< Those of the tasks that ran on a GPU.
+  Index gpu_tasks = 0;           ///< Those of the tasks that ran on a GPU.
+  double predicted_seconds = 0;  ///< By the performance models.
 
   TimeSpent& operator+=(const TimeSpent& other) {
     tasks += other.tasks;
     seconds += other.seconds;
     gpu_tasks += other.gpu_tasks;
+    predicted_seconds += other.predicted_seconds;
     return *this;
   }
 };

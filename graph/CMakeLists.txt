@@ -7,7 +7,7 @@ tilewave_add_layer(graph
     lowering/lower.cpp lowering/measure.cpp lowering/objects.cpp lowering/paint.cpp
     lowering/port.cpp lowering/reduce.cpp lowering/run_context.cpp lowering/shuffle.cpp
     lowering/warp.cpp lowering/wavefront.cpp lowering/window.cpp lowering/write_pyramid.cpp
-    lowering/write_table.cpp
+    lowering/write_table.cpp lowering/ghost.cpp lowering/tile_components.cpp lowering/trace.cpp
   KERNELS lowering/components_cuda.cu
   USES core io schedulers
   LIBRARIES Boost::headers nlohmann_json::nlohmann_json)

@@ -13,7 +13,8 @@ Json list_of(const std::map<std::string, TimeSpent>& times) {
     list.push_back({{"name", name},
                     {"tasks", time.tasks},
                     {"gpu_tasks", time.gpu_tasks},
-                    {"seconds", time.seconds}});
+                    {"seconds", time.seconds},
+                    {"predicted_seconds", time.predicted_seconds}});
   }
   return list;
 }
@@ -24,6 +25,10 @@ TimeSpent RankReport::total() const {
   TimeSpent sum;
   for (const auto& [name, time] : workers) sum += time;
   return sum;
+}
+
+double RankReport::busy_seconds() const {
+  return workers.empty() ? 0 : total().seconds / static_cast<double>(workers.size());
 }
 
 Index Report::spilled_bytes() const {
@@ -42,8 +47,8 @@ double Report::balance() const {
   double sum = 0;
   double longest = 0;
   for (const RankReport& rank : ranks) {
-    sum += rank.total().seconds;
-    longest = std::max(longest, rank.total().seconds);
+    sum += rank.busy_seconds();
+    longest = std::max(longest, rank.busy_seconds());
   }
   return longest > 0 ? sum / static_cast<double>(ranks.size()) / longest : 1;
 }
@@ -60,6 +65,7 @@ void Report::include(const Report& earlier) {
     const RankReport& before = earlier.ranks[index];
     for (const auto& [name, time] : before.workers) rank.workers[name] += time;
     rank.spilled_bytes += before.spilled_bytes;
+    rank.bytes_sent += before.bytes_sent;
     rank.peak_memory_bytes = std::max(rank.peak_memory_bytes, before.peak_memory_bytes);
   }
 }
@@ -70,6 +76,9 @@ std::string Report::to_json() const {
     rank_list.push_back({{"rank", rank_list.size()},
                          {"tasks", rank.total().tasks},
                          {"seconds", rank.total().seconds},
+                         {"load", seconds > 0 ? std::min(1.0, rank.busy_seconds() / seconds) : 0},
+                         {"wait_seconds", std::max(0.0, seconds - rank.busy_seconds())},
+                         {"bytes_sent", rank.bytes_sent},
                          {"peak_memory_bytes", rank.peak_memory_bytes},
                          {"spilled_bytes", rank.spilled_bytes},
                          {"workers", list_of(rank.workers)}});
@@ -84,7 +93,9 @@ std::string Report::to_json() const {
                     {"dropped_objects", dropped_objects},
                     {"spilled_bytes", spilled_bytes()},
                     {"peak_memory_bytes", peak_memory_bytes()},
+                    {"partitioner", to_string(partitioner)},
                     {"balance", balance()},
+                    {"prediction_error", prediction_error},
                     {"ranks", rank_list},
                     {"operations", list_of(operations)}};
   return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';

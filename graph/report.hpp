@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tilewave/core/time_spent.hpp"
+#include "tilewave/schedulers/partition.hpp"
 
 namespace tilewave {
 
@@ -12,14 +13,18 @@ struct RankReport {
   std::map<std::string, TimeSpent> workers;
   Index peak_memory_bytes = 0;  ///< Resident, since the process started.
   Index spilled_bytes = 0;
+  Index bytes_sent = 0;  ///< To other ranks: tiles, edges and objects.
 
   TimeSpent total() const;
+  /// How long its workers were busy, on average. For the rest of the run they waited.
+  double busy_seconds() const;
 };
 
 /// What a run did, over all ranks.
 struct Report {
   double seconds = 0;
   Index tile_size = 0;
+  Partitioner partitioner = Partitioner::automatic;
   /// Of the largest image that is computed, and how many of them `keep_where` found empty.
   Index tiles = 0;
   Index tiles_skipped = 0;
@@ -29,6 +34,8 @@ struct Report {
   Index wavefront_rounds = 0;
   /// Objects that exceeded the limit given to `find_objects`.
   Index dropped_objects = 0;
+  /// The median, over the tasks, of how far their models were off, as a share of their times.
+  double prediction_error = 0;
   std::vector<RankReport> ranks;
   /// By codelet. That of a fused chain has the names of its operations, joined by "+".
   std::map<std::string, TimeSpent> operations;
@@ -36,7 +43,7 @@ struct Report {
   Index spilled_bytes() const;
   /// Of the rank that needed most.
   Index peak_memory_bytes() const;
-  /// The ranks' mean working time over the longest.
+  /// The ranks' mean busy time over the longest.
   double balance() const;
 
   /// Adds the work of a run that prepared this one. The figures on tiles stay.

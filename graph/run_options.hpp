@@ -1,15 +1,19 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "tilewave/core/runtime/options.hpp"
+#include "tilewave/schedulers/cost_map.hpp"
+#include "tilewave/schedulers/partition.hpp"
 
 namespace tilewave {
 
-/// Nothing here changes a result.
+/// Only `ghost` changes a result. Where ranks must agree, the first rank's options count.
 struct RunOptions {
   static constexpr Index smallest_tile = 4;
   static constexpr Index largest_tile = 16384;
+  static constexpr Index widest_ghost = 4096;
 
   /// The side of a tile, in pixels. 0 picks one that suits the input and the memory budget.
   Index tile = 0;
@@ -17,6 +21,15 @@ struct RunOptions {
   std::function<void(double)> progress;
   /// `Devices::gpu` fails on a rank that has none.
   Devices devices = Devices::all;
+  Partitioner partitioner = Partitioner::automatic;
+  /// Counts for the images that show all of the map's image, at any resolution. For the others, a
+  /// tile's cost is its area, less what `keep_where` leaves out.
+  std::shared_ptr<const CostMap> costs;
+  /// If given, reconstruction and the filters on components look only this many pixels beyond a
+  /// tile. They then need no passes of their own, but their results show seams.
+  std::optional<Index> ghost;
+  /// If not empty, gets a timeline of all tasks, in the Trace Event format that Perfetto opens.
+  std::filesystem::path trace;
 };
 
 }  // namespace tilewave

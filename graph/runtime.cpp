@@ -13,9 +13,9 @@ Runtime::Runtime(int /*argc*/, char** /*argv*/, const RuntimeOptions& options) :
 Runtime::~Runtime() = default;
 
 Report Runtime::run(const Workflow& workflow, const RunOptions& options) {
-  const detail::Plan plan = detail::make_plan(*workflow.dag_);
+  const detail::Plan plan = detail::make_plan(*workflow.dag_, options.ghost);
   const detail::Settings settings = detail::agree_on_settings(plan, options, *engine_);
-  return detail::execute(plan, settings, *engine_, rank() == 0 ? options.progress : nullptr);
+  return detail::execute(plan, settings, *engine_, options, learning_ == Learning::calibrating);
 }
 
 void Runtime::on_every_rank(const std::function<void()>& work) { engine_->ranks().together(work); }
@@ -24,6 +24,25 @@ void Runtime::on_first_rank(const std::function<void()>& work) {
   on_every_rank([&] {
     if (rank() == 0) work();
   });
+}
+
+std::string Runtime::from_first_rank(std::string text) {
+  on_every_rank([] {});
+  engine_->ranks().broadcast_resized(text, 0);
+  return text;
+}
+
+void Runtime::set_learning(Learning learning) {
+  learning_ = learning;
+  engine_->models().learn = learning != Learning::off;
+}
+
+void Runtime::reset_models() {
+  on_every_rank([&] { engine_->models().reset(); });
+}
+
+std::filesystem::path Runtime::model_directory() const {
+  return detail::PerformanceModels::directory();
 }
 
 int Runtime::rank() const { return engine_->ranks().rank(); }

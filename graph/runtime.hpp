@@ -10,6 +10,13 @@ namespace detail {
 class Engine;
 }
 
+/// What runs do with the performance models.
+enum class Learning {
+  off,
+  on,          ///< Each task's time is recorded. The models are saved when the runtime ends.
+  calibrating  ///< So is the workers' speed, by which ranks get their shares.
+};
+
 /// Starts StarPU and MPI, and runs workflows. A program makes one, and uses it from one thread.
 /// Under `mpirun`, every rank makes the same calls in the same order.
 class Runtime {
@@ -30,12 +37,21 @@ class Runtime {
   /// The same for work that is to be done once, such as printing or writing a small file.
   void on_first_rank(const std::function<void()>& work);
 
+  /// Gives every rank the text that the first has.
+  std::string from_first_rank(std::string text);
+
+  void set_learning(Learning learning);
+  /// Removes the performance models, of all machines that share their directory.
+  void reset_models();
+  std::filesystem::path model_directory() const;
+
   int rank() const;
   int ranks() const;
   const RuntimeInfo& info() const;
 
  private:
   std::unique_ptr<detail::Engine> engine_;
+  Learning learning_ = Learning::on;
 };
 
 }  // namespace tilewave

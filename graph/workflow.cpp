@@ -120,6 +120,8 @@ Result<std::vector<double>> Workflow::collect(const Statistic& statistic) {
   return result;
 }
 
-std::string Workflow::to_dot() const { return detail::to_dot(detail::make_plan(*dag_)); }
+std::string Workflow::to_dot(const RunOptions& options) const {
+  return detail::to_dot(detail::make_plan(*dag_, options.ghost));
+}
 
 }  // namespace tilewave

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "tilewave/graph/node.hpp"
+#include "tilewave/graph/run_options.hpp"
 #include "tilewave/io/image_source.hpp"
 
 namespace tilewave {
@@ -48,7 +49,7 @@ class Workflow {
   Result<std::vector<double>> collect(const Statistic& statistic);
 
   /// The graph as it would run, in Graphviz's language.
-  std::string to_dot() const;
+  std::string to_dot(const RunOptions& options = {}) const;
 
  private:
   friend class Runtime;

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "tilewave/core/tile_grid.hpp"
+#include "tilewave/schedulers/partition.hpp"
 
 namespace tilewave::detail {
 
@@ -14,11 +12,19 @@ struct Placement {
   std::vector<Index> order;
 };
 
-/// The tiles along a Hilbert curve. Tiles that are close on it are close in the image, so any
-/// stretch of it is compact, and halos are soon done with.
-std::vector<Index> order_along_curve(const TileGrid& grid);
+/// Each rank goes through its part along the Hilbert curve.
+Placement place(const TileGrid& grid, std::span<const double> costs, std::span<const double> speeds,
+                Partitioner partitioner);
 
-/// Cuts that curve into parts of equal cost.
-Placement place_along_curve(const TileGrid& grid, std::span<const double> costs, int ranks);
+/// The side of a flat image's tiles if memory is ample. StarPU's handles cost 7 KB each, which
+/// tells if one rank has much of a large slide.
+inline Index usual_tile(Size image, Index ranks) {
+  return image.pixels() / ranks > Index{1} << 32 ? 2048 : 1024;
+}
+
+/// The nearest side in whole tiles of the file, whose side is 0 if it has none.
+inline Index in_stored_tiles(Index tile, Index stored) {
+  return stored > 0 && stored <= tile ? (tile + stored / 2) / stored * stored : tile;
+}
 
 }  // namespace tilewave::detail

@@ -19,6 +19,8 @@ function(tilewave_add_test name)
   if(TEST_RANKS)
     list(PREPEND TEST_COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${TEST_RANKS})
   endif()
+  # The tests' odd tasks must not teach the user's own performance models.
+  list(PREPEND TEST_ENVIRONMENT STARPU_HOME=${PROJECT_BINARY_DIR}/tests/calibration-${name})
   list(APPEND TEST_ENVIRONMENT OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     OMPI_MCA_rmaps_base_oversubscribe=1 GTEST_BRIEF=1)
   add_test(NAME ${name} COMMAND ${TEST_COMMAND})
@@ -33,8 +35,9 @@ endfunction()
 
 # A process has one runtime, so the tests below the public API need a program of their own.
 tilewave_add_test_program(tilewave_core_tests
-  core/sharing_test.cpp core/task_queue_test.cpp core/view_test.cpp schedulers/placement_test.cpp)
-target_link_libraries(tilewave_core_tests PRIVATE GTest::gmock_main)
+  core/performance_models_test.cpp core/sharing_test.cpp core/task_queue_test.cpp core/view_test.cpp
+  schedulers/partition_test.cpp schedulers/placement_test.cpp)
+target_link_libraries(tilewave_core_tests PRIVATE GTest::gmock_main PkgConfig::StarPU)
 tilewave_add_test(core COMMAND $<TARGET_FILE:tilewave_core_tests>)
 tilewave_add_test(core_on_3_ranks RANKS 3 COMMAND $<TARGET_FILE:tilewave_core_tests>)
 
@@ -44,7 +47,7 @@ add_library(tilewave_test_bodies OBJECT
   codelets/morphology_test.cpp codelets/objects_test.cpp codelets/point_test.cpp
   codelets/reconstruct_test.cpp
   graph/accelerator_test.cpp graph/builder_test.cpp graph/execution_test.cpp
-  graph/random_graph_test.cpp
+  graph/ghost_test.cpp graph/random_graph_test.cpp graph/ranks_test.cpp
   workflows/nuclei_test.cpp)
 tilewave_set_test_options(tilewave_test_bodies)
 tilewave_add_test_program(tilewave_tests $<TARGET_OBJECTS:tilewave_test_bodies>)
@@ -52,7 +55,7 @@ tilewave_add_test_program(tilewave_tests $<TARGET_OBJECTS:tilewave_test_bodies>)
 set(tests $<TARGET_FILE:tilewave_tests>)
 tilewave_add_test(library_on_1_worker COMMAND ${tests} ENVIRONMENT STARPU_NCPU=1 STARPU_NCUDA=0)
 tilewave_add_test(library_on_3_workers COMMAND ${tests}
-  ENVIRONMENT STARPU_NCPU=3 STARPU_NCUDA=0 STARPU_SCHED=dmdas TILEWAVE_TEST_SEED=2)
+  ENVIRONMENT STARPU_NCPU=3 STARPU_NCUDA=0 STARPU_SCHED=lws TILEWAVE_TEST_SEED=2)
 tilewave_add_test(library_on_3_ranks RANKS 3 COMMAND ${tests} ENVIRONMENT TILEWAVE_TEST_SEED=3)
 
 foreach(folder IN ITEMS io workflows tools)

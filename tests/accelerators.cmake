@@ -1,7 +1,5 @@
-# The library's tests again, on workers that have their own memory. StarPU measures the bus of each
-# set of devices, so each has a directory of its own for that.
-set(mixed_graphs --gtest_filter=Accelerator.*:Execution.AFail*:Nuclei.*:RandomGraph.*)
-set(calibration STARPU_HOME=${CMAKE_CURRENT_BINARY_DIR}/calibration)
+# The library's tests again, on workers that have their own memory.
+set(mixed_graphs --gtest_filter=Accelerator.*:Execution.AFail*:Nuclei.*:RandomGraph.*:WorkerKinds.*)
 
 if(TILEWAVE_HAS_CUDA)
   tilewave_add_test(library_on_gpu COMMAND ${tests}
@@ -11,10 +9,10 @@ if(TILEWAVE_HAS_CUDA)
   add_subdirectory(emulator)
   set(emulated LD_LIBRARY_PATH=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/emulated)
   tilewave_add_test(library_on_emulated_gpu COMMAND ${tests}
-    ENVIRONMENT ${emulated} ${calibration}-1 TILEWAVE_TEST_DEVICES=gpu TILEWAVE_TEST_SEED=4)
+    ENVIRONMENT ${emulated} TILEWAVE_TEST_DEVICES=gpu TILEWAVE_TEST_SEED=4)
   # Under this policy, whichever worker is free takes a task.
   tilewave_add_test(library_on_cpu_and_2_small_emulated_gpus COMMAND ${tests} ${mixed_graphs}
-    ENVIRONMENT ${emulated} ${calibration}-2 TILEWAVE_EMULATED_GPUS=2 STARPU_SCHED=eager
+    ENVIRONMENT ${emulated} TILEWAVE_EMULATED_GPUS=2 STARPU_SCHED=eager
       STARPU_LIMIT_CUDA_MEM=2 TILEWAVE_TEST_SMALL_DEVICE=1 TILEWAVE_TEST_SEED=5)
   tilewave_add_python_tests(command_on_emulated_gpus emulator)
 endif()
@@ -24,11 +22,11 @@ check_symbol_exists(STARPU_USE_OPENCL starpu_config.h TILEWAVE_STARPU_HAS_OPENCL
 if(TILEWAVE_STARPU_HAS_OPENCL)
   find_package(OpenCL REQUIRED)
   tilewave_add_test_program(tilewave_opencl_tests
-    $<TARGET_OBJECTS:tilewave_test_bodies> support/opencl_worker.cpp)
+    $<TARGET_OBJECTS:tilewave_test_bodies> graph/worker_kinds_test.cpp support/opencl_worker.cpp)
   target_link_libraries(tilewave_opencl_tests PRIVATE PkgConfig::StarPU OpenCL::OpenCL)
   tilewave_add_test(library_on_small_opencl_worker
     COMMAND $<TARGET_FILE:tilewave_opencl_tests> ${mixed_graphs}
-    ENVIRONMENT ${calibration}-opencl STARPU_OPENCL_ON_CPUS=1 STARPU_OPENCL_ONLY_ON_CPUS=1
+    ENVIRONMENT STARPU_OPENCL_ON_CPUS=1 STARPU_OPENCL_ONLY_ON_CPUS=1
       STARPU_NOPENCL=1 STARPU_NCUDA=0 STARPU_NCPU=1 STARPU_SCHED=dmdas STARPU_LIMIT_OPENCL_MEM=2
       TILEWAVE_TEST_DEVICES=gpu TILEWAVE_TEST_SMALL_DEVICE=1 TILEWAVE_TEST_SEED=6)
 endif()

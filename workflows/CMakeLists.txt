@@ -1,6 +1,6 @@
 tilewave_add_layer(workflows
   SOURCES
-    nuclei/morphological.cpp nuclei/nuclei.cpp nuclei/overlay.cpp nuclei/survey.cpp
+    calibration.cpp nuclei/costs.cpp nuclei/morphological.cpp nuclei/plan.cpp nuclei/slide.cpp nuclei/nuclei.cpp nuclei/overlay.cpp nuclei/survey.cpp
     synthetic_slide.cpp
   USES codelets
   LIBRARIES nlohmann_json::nlohmann_json)

@@ -17,5 +17,7 @@
 #include "tilewave/graph/operation.hpp"
 #include "tilewave/graph/runtime.hpp"
 #include "tilewave/io/save.hpp"
+#include "tilewave/workflows/calibration.hpp"
 #include "tilewave/workflows/nuclei/nuclei.hpp"
+#include "tilewave/workflows/nuclei/plan.hpp"
 #include "tilewave/workflows/synthetic_slide.hpp"

@@ -1,5 +1,6 @@
 #include "tilewave/core/runtime/byte_interface.hpp"
 
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 
@@ -17,6 +18,8 @@ struct Replica {
 
 constexpr int within_budget = STARPU_MALLOC_COUNT;
 constexpr int beyond_budget = STARPU_MALLOC_COUNT | STARPU_MEMORY_OVERFLOW;
+
+std::atomic<Index> packed = 0;
 
 Replica& replica_on(starpu_data_handle_t handle, unsigned node) {
   return *static_cast<Replica*>(starpu_data_get_interface_on_node(handle, node));
@@ -94,6 +97,7 @@ int pack(starpu_data_handle_t handle, unsigned node, void** message, starpu_ssiz
   const ConstBytes bytes = contents(&replica_on(handle, node));
   *count = sections_size(bytes);
   if (message == nullptr) return 0;
+  packed += std::ssize(bytes);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): StarPU gives addresses as integers.
   *message = reinterpret_cast<void*>(starpu_malloc_on_node_flags(node, *count, 0));
   write_sections({static_cast<std::byte*>(*message), static_cast<std::size_t>(*count)},
@@ -151,6 +155,8 @@ starpu_data_handle_t create() {
   starpu_data_register(&handle, -1, &replica, &operations);
   return handle;
 }
+
+Index bytes_sent() { return packed; }
 
 Bytes contents(void* replica) {
   const auto& stored = *static_cast<Replica*>(replica);

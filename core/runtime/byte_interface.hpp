@@ -11,6 +11,9 @@ namespace tilewave::detail::byte_interface {
 /// A handle without bytes, and without a home.
 starpu_data_handle_t create();
 
+/// To other ranks, since the process started.
+Index bytes_sent();
+
 /// For a codelet: `replica` is its buffer, in main memory.
 Bytes contents(void* replica);
 Bytes resize(starpu_data_handle_t handle, void* replica, unsigned node, Index size);

@@ -11,11 +11,13 @@
 namespace tilewave::detail {
 namespace {
 
-/// Only a first guess for the GPU: launches cost more, and pixels less.
-double estimated_microseconds(starpu_task* task, starpu_perfmodel_arch* device,
-                              unsigned /*implementation*/) {
-  const double on_a_core = static_cast<Job*>(task->cl_arg)->nanoseconds / 1000;
-  return device->devices[0].type == STARPU_CPU_WORKER ? 5 + on_a_core : 20 + on_a_core / 20;
+/// The policies ask for each worker, and all cores are alike.
+double expected_microseconds(starpu_task* task, starpu_perfmodel_arch* worker,
+                             unsigned /*implementation*/) {
+  Job& job = *static_cast<Job*>(task->cl_arg);
+  if (worker->devices[0].type != STARPU_CPU_WORKER) return job.model->expected(worker, job.seed);
+  if (job.on_a_core == 0) job.on_a_core = job.model->expected(worker, job.seed);
+  return job.on_a_core;
 }
 
 starpu_perfmodel* model_named(const std::string& name) {
@@ -24,7 +26,7 @@ starpu_perfmodel* model_named(const std::string& name) {
   starpu_perfmodel& model = position->second;
   if (is_new) {
     model.type = STARPU_PER_ARCH;
-    model.arch_cost_function = estimated_microseconds;
+    model.arch_cost_function = expected_microseconds;
     model.symbol = position->first.c_str();
   }
   return &model;

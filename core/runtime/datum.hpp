@@ -27,14 +27,19 @@ class Datum {
   _starpu_data_state* handle();
 
   /// StarPU-MPI caches what it sends, so a datum that has crossed ranks must never change.
-  void mark_sent() { sent_ = true; }
-  bool was_sent() const { return sent_; }
+  /// Returns whether that rank has not had it before.
+  bool mark_sent(int to) {
+    if (std::find(sent_to_.begin(), sent_to_.end(), to) != sent_to_.end()) return false;
+    sent_to_.push_back(to);
+    return true;
+  }
+  bool was_sent() const { return !sent_to_.empty(); }
 
  private:
   int owner_;
   Index tag_;
   Index size_;
-  bool sent_ = false;
+  std::vector<int> sent_to_;
   _starpu_data_state* handle_ = nullptr;
 };
 

@@ -67,8 +67,6 @@ void configure_gpus(starpu_conf& configuration, const Hardware& hardware, Index 
   }
   // It holds on to several chunks of 32 MiB, on the GPU and pinned, which starves a small budget.
   if (memory < 512 * mebibyte) setenv("STARPU_SUBALLOCATOR", "0", 0);
-  // It weighs the transfers, and so leaves a tile on the device that has it.
-  if (configuration.sched_policy_name == nullptr) configuration.sched_policy_name = "dmdas";
 }
 
 void start_starpu(const Hardware& hardware, Index memory) {
@@ -81,10 +79,13 @@ void start_starpu(const Hardware& hardware, Index memory) {
   // Else StarPU writes to the disk ahead of need, even data that are about to be freed.
   setenv("STARPU_MINIMUM_CLEAN_BUFFERS", "0", 0);
   setenv("STARPU_TARGET_CLEAN_BUFFERS", "0", 0);
+  PerformanceModels::set_defaults();
   ensure_calibration_directory();
 
   starpu_conf configuration{};
   starpu_conf_init(&configuration);
+  // It weighs expected times and transfers, and follows the priorities that free tiles early.
+  if (configuration.sched_policy_name == nullptr) configuration.sched_policy_name = "dmdas";
   configure_gpus(configuration, hardware, memory);
   // Each GPU keeps a core busy.
   if (configuration.ncpus < 0) {
@@ -176,6 +177,8 @@ Engine::Engine(const RuntimeOptions& options) : spill_(options.scratch) {
 Engine::~Engine() {
   ranks_.leave();
   gpu_workers_.clear();
+  models_->save();
+  models_.reset();
   starpu_mpi_shutdown();
 }
 

@@ -2,6 +2,7 @@
 
 #include "tilewave/core/runtime/gpu_worker.hpp"
 #include "tilewave/core/runtime/options.hpp"
+#include "tilewave/core/runtime/performance_models.hpp"
 #include "tilewave/core/runtime/ranks.hpp"
 #include "tilewave/core/runtime/spill.hpp"
 
@@ -17,6 +18,7 @@ class Engine {
 
   Ranks& ranks() { return ranks_; }
   Spill& spill() { return spill_; }
+  PerformanceModels& models() { return *models_; }
   const RuntimeInfo& info() const { return info_; }
 
   /// An entry for each worker, which a CUDA worker fills at its first task.
@@ -41,6 +43,7 @@ class Engine {
   Ranks ranks_;
   Spill spill_;
   RuntimeInfo info_;
+  std::optional<PerformanceModels> models_{std::in_place};
   std::vector<std::unique_ptr<GpuWorker>> gpu_workers_;
   Index accelerator_room_ = 0;
   Index next_tag_ = 0;

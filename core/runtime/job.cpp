@@ -56,10 +56,9 @@ class RunningTask final : public TaskContext {
   WorkerLog& log_;
 };
 
-/// Returns where the job's time is to be added, or null if it was not run.
-TimeSpent* execute(const Job& job, void** buffers, Gpu* gpu) noexcept {
+void execute(Job& job, void** buffers, Gpu* gpu) noexcept {
   JobBoard& board = *job.board;
-  if (board.cancelled) return nullptr;
+  if (board.cancelled) return;
   try {
     const int worker = starpu_worker_get_id();
     const Processor processor{board.scratch[worker], gpu};
@@ -67,14 +66,41 @@ TimeSpent* execute(const Job& job, void** buffers, Gpu* gpu) noexcept {
     RunningTask task(buffers, processor, board.logs[worker]);
     if (task.lacks_an_input() || Spill::has_lost_data()) {
       board.cancelled = true;
-      return nullptr;
+      return;
     }
     job.body(task);
-    return &board.logs[worker].codelets[task.codelet()];
+    job.codelet = task.codelet();
   } catch (...) {
     board.fail(std::current_exception());
-    return nullptr;
   }
+}
+
+double seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// For a job that has just ended.
+void record(const Job& job, double seconds) noexcept try {
+  if (job.codelet == nullptr) return;
+  const int worker = starpu_worker_get_id();
+  starpu_perfmodel_arch* kind = starpu_worker_get_perf_archtype(worker, STARPU_NMAX_SCHED_CTXS);
+  const double predicted = job.model->expected(kind, job.seed) / 1e6;
+  if (job.board->learns) job.model->record(kind, job.seed, seconds * 1e6);
+
+  WorkerLog& log = job.board->logs[worker];
+  const bool on_gpu = starpu_worker_get_type(worker) == STARPU_CUDA_WORKER;
+  log.codelets[job.codelet] += {1, seconds, on_gpu ? 1 : 0, predicted};
+  log.seed_seconds += job.seed / 1e6;
+  const double percent = std::ceil(100 * std::abs(predicted - seconds) / std::max(seconds, 1e-9));
+  ++log.errors.at(static_cast<std::size_t>(std::min<double>(percent, WorkerLog::most_percent)));
+  if (!job.board->keeps_events) return;
+  // A GPU's end is noticed a little late, which must not make its tasks overlap.
+  const double earliest =
+      log.events.empty() ? 0 : log.events.back().start + log.events.back().seconds;
+  log.events.push_back({job.codelet, std::max(earliest, seconds_since(job.board->start) - seconds),
+                        seconds, job.corner});
+} catch (...) {
+  job.board->fail(std::current_exception());
 }
 
 void finish(Job* job) {
@@ -89,10 +115,8 @@ void finish(Job* job) {
 void finish_on_cuda(void* argument) noexcept {
   auto* job = static_cast<Job*>(argument);
   try {
-    if (job->timer) {
-      const double seconds = job->board->gpus[starpu_worker_get_id()]->read_seconds(*job->timer);
-      if (job->time != nullptr) *job->time += {.tasks = 1, .seconds = seconds, .gpu_tasks = 1};
-    }
+    if (job->timer)
+      record(*job, job->board->gpus[starpu_worker_get_id()]->read_seconds(*job->timer));
   } catch (...) {
     job->board->fail(std::current_exception());
   }
@@ -102,12 +126,10 @@ void finish_on_cuda(void* argument) noexcept {
 }  // namespace
 
 void run_on_cpu(void** buffers, void* argument) noexcept {
-  using Clock = std::chrono::steady_clock;
   auto* job = static_cast<Job*>(argument);
-  const Clock::time_point start = Clock::now();
-  if (TimeSpent* time = execute(*job, buffers, nullptr)) {
-    *time += {1, std::chrono::duration<double>(Clock::now() - start).count()};
-  }
+  const auto start = std::chrono::steady_clock::now();
+  execute(*job, buffers, nullptr);
+  record(*job, seconds_since(start));
   finish(job);
 }
 
@@ -123,7 +145,7 @@ void run_on_cuda(void** buffers, void* argument) noexcept {
       if (!gpu) gpu = make_cuda_worker();
     }
     job->timer = gpu->start_timer();
-    job->time = execute(*job, buffers, gpu.get());
+    execute(*job, buffers, gpu.get());
     gpu->stop_timer(*job->timer);
   } catch (...) {
     job->board->fail(std::current_exception());

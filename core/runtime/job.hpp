@@ -2,11 +2,13 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <map>
 #include <mutex>
 
 #include "tilewave/core/runtime/gpu_worker.hpp"
+#include "tilewave/core/runtime/performance_models.hpp"
 #include "tilewave/core/runtime/task.hpp"
 #include "tilewave/core/time_spent.hpp"
 
@@ -15,8 +17,20 @@ namespace tilewave::detail {
 
 /// What one worker did during one run.
 struct WorkerLog {
+  struct Event {
+    const char* codelet;
+    double start;  ///< Seconds into the run.
+    double seconds;
+    Task::Corner corner;
+  };
+  /// The last of these counts all the worse ones too.
+  static constexpr int most_percent = 200;
   std::map<std::string, TimeSpent> codelets;
   std::map<std::string, Index> counters;
+  /// How many tasks were predicted wrongly by each percentage of their time.
+  std::array<Index, most_percent + 1> errors{};
+  double seed_seconds = 0;
+  std::vector<Event> events;  ///< Only if they are asked for.
 };
 
 /// What a queue shares with the workers that run its jobs.
@@ -26,6 +40,9 @@ struct JobBoard {
   std::array<Index, 2> unfinished{};  ///< In the even and in the odd window.
   std::exception_ptr failure;
   std::atomic<bool> cancelled = false;
+  const std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  bool learns = true;
+  bool keeps_events = false;
   /// Each worker keeps to its own entry in these three.
   std::vector<WorkerLog> logs;
   std::vector<Scratch> scratch;
@@ -42,10 +59,12 @@ struct JobBoard {
 struct Job {
   JobBoard* board;
   int window;
-  double nanoseconds;
+  PerformanceModel* model;
+  double seed;  ///< In microseconds.
+  Task::Corner corner;
   std::function<void(TaskContext&)> body;
-  /// Of a job whose kernels are under way.
-  TimeSpent* time = nullptr;
+  double on_a_core = 0;           ///< The expected time, once a policy has asked.
+  const char* codelet = nullptr;  ///< Once the body has run.
   std::optional<int> timer;
 };
 

@@ -45,6 +45,9 @@ struct Task {
     Access access;
   };
 
+  /// The first pixel of its tile, for the trace.
+  using Corner = std::optional<Point>;
+
   Task(std::string codelet_name, int running_rank)
       : codelet(std::move(codelet_name)), rank(running_rank) {}
 
@@ -63,6 +66,9 @@ struct Task {
   int rank;
   /// On one core. Estimated, for the scheduling policies that use a performance model.
   double nanoseconds = 0;
+  /// Tells apart tasks of one codelet that need models of their own.
+  std::string variant;
+  Corner corner;
   std::vector<Operand> operands;
   /// May throw. It may also leave results in its rank's memory, to be read after a barrier.
   std::function<void(TaskContext&)> body;

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <starpu_mpi.h>
 
-#include "tilewave/core/runtime/codelet.hpp"
+#include "tilewave/core/runtime/byte_interface.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -14,14 +14,14 @@ starpu_data_access_mode mode_of(Task::Access access) {
 }
 
 /// A rank that only supplies inputs names only those, and so registers no other handle.
-std::vector<starpu_data_descr> operands_for(int rank, const Task& task) {
+std::vector<starpu_data_descr> operands_for(int rank, const Task& task, Index& bytes_sent) {
   std::vector<starpu_data_descr> operands;
   for (const auto& [datum, access] : task.operands) {
     if (access != Task::Access::read) {
       ensure(datum->owner() == task.rank, "a task writes another rank's datum");
       ensure(!datum->was_sent(), "a datum changes after it has crossed ranks");
-    } else if (datum->owner() != task.rank) {
-      datum->mark_sent();
+    } else if (datum->owner() != task.rank && datum->mark_sent(task.rank)) {
+      if (datum->owner() == rank && !datum->has_variable_size()) bytes_sent += datum->size();
     }
     if (rank == task.rank || rank == datum->owner()) {
       operands.push_back({datum->handle(), mode_of(access)});
@@ -38,6 +38,8 @@ TaskQueue::TaskQueue(Engine& engine, const QueueLimits& limits, Devices devices)
   board_.logs.resize(engine.info().workers.size());
   board_.scratch.resize(engine.info().workers.size());
   board_.gpus = engine.gpu_workers();
+  board_.learns = engine.models().learn;
+  bytes_sent_ = -byte_interface::bytes_sent();
 }
 
 TaskQueue::~TaskQueue() { cancel(); }
@@ -83,12 +85,18 @@ Workers TaskQueue::workers_for(const Task& task, Index bytes) const {
 
 void TaskQueue::insert(Task& task, Index bytes) {
   const bool runs_here = task.rank == ranks().rank();
-  std::vector<starpu_data_descr> operands = operands_for(ranks().rank(), task);
+  std::vector<starpu_data_descr> operands = operands_for(ranks().rank(), task, bytes_sent_);
   if (!runs_here && operands.empty()) return;
 
   Job* job = nullptr;
   if (runs_here) {
-    job = new Job{&board_, window_, task.nanoseconds, std::move(task.body)};
+    constexpr double least_microseconds = 5;
+    job = new Job{&board_,
+                  window_,
+                  &engine_.models().of(task.codelet + task.variant),
+                  least_microseconds + task.nanoseconds / 1000,
+                  task.corner,
+                  std::move(task.body)};
     const std::lock_guard lock(board_.mutex);
     ++board_.unfinished.at(window_);
   }
@@ -133,6 +141,8 @@ void TaskQueue::cancel() {
   board_.cancelled = true;
   starpu_mpi_wait_for_all(MPI_COMM_WORLD);
 }
+
+Index TaskQueue::bytes_sent() const { return bytes_sent_ + byte_interface::bytes_sent(); }
 
 void TaskQueue::agree() {
   try {

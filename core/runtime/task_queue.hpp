@@ -44,7 +44,10 @@ class TaskQueue {
   /// Makes the remaining tasks do nothing, and waits for them.
   void cancel();
 
-  /// Valid after a barrier.
+  /// Before the first task: makes the logs keep an event for each.
+  void keep_events() { board_.keeps_events = true; }
+  /// These two are valid after a barrier.
+  Index bytes_sent() const;
   const std::vector<WorkerLog>& logs() const { return board_.logs; }
 
  private:
@@ -66,6 +69,7 @@ class TaskQueue {
   Devices devices_;
   int window_ = 0;
   int submitted_ = 0;
+  Index bytes_sent_ = 0;
   std::vector<Load> window_loads_;
   bool stopped_ = false;
 };

@@ -1,7 +1,5 @@
 #include "tilewave/graph/lowering/component_tree.hpp"
 
-#include "tilewave/core/cuda/available.hpp"
-
 namespace tilewave::detail {
 namespace {
 
@@ -41,29 +39,7 @@ SummaryJoin join(TaskContext& context, const std::vector<Input>& inputs, Index c
   return {std::move(children), columns, connectivity};
 }
 
-RunComponents runs_of(const ComponentSource& source, const Processor& processor) {
-  if constexpr (built_with_cuda) {
-    if (processor.gpu != nullptr) {
-      return cuda::find_run_components(source.mask, source.value, source.connectivity,
-                                       *processor.gpu, processor.scratch);
-    }
-  }
-  return find_run_components(source.mask, source.value, source.connectivity, processor.scratch);
-}
-
-Summary summary_of(const ComponentSource& source, const Processor& processor) {
-  if constexpr (built_with_cuda) {
-    if (processor.gpu != nullptr) return cuda::summarise(source, *processor.gpu);
-  }
-  return components_of(source, processor).summary();
-}
-
 }  // namespace
-
-TileComponents components_of(const ComponentSource& source, const Processor& processor) {
-  return {runs_of(source, processor), source.mask.box,
-          source.seeds.data != nullptr ? &source.seeds : nullptr, processor.scratch};
-}
 
 ComponentTreeStep::ComponentTreeStep(const Site& where, bool value, Connectivity connectivity)
     : Step(where),

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tilewave/graph/lowering/components_cuda.hpp"
 #include "tilewave/graph/lowering/step.hpp"
+#include "tilewave/graph/lowering/tile_components.hpp"
 
 namespace tilewave::detail {
 
@@ -39,8 +39,5 @@ class ComponentTreeStep final : public Step {
   std::vector<DatumPtr> verdicts_;
   std::vector<std::optional<bool>> constants_;
 };
-
-/// In main memory. On a GPU, the source must have no seeds.
-TileComponents components_of(const ComponentSource& source, const Processor& processor);
 
 }  // namespace tilewave::detail

@@ -1,5 +1,4 @@
-#include "tilewave/core/bits.hpp"
-#include "tilewave/core/cuda/available.hpp"
+
 #include "tilewave/graph/lowering/component_tree.hpp"
 #include "tilewave/graph/lowering/lower.hpp"
 
@@ -29,7 +28,10 @@ class FilterStep final : public Step {
         Task task(site.node.name + ": empty tile", verdicts->owner());
         task.body = [this, tile, input = task.read(verdicts)](TaskContext& context) {
           inverted_[tile] =
-              keeps(SectionReader(context.bytes(input)).next<ComponentFacts>()[0]) ? 0 : 1;
+              filter_.keep(
+                  SectionReader(context.bytes(input)).next<ComponentFacts>()[0].component())
+                  ? 0
+                  : 1;
         };
         run.queue.submit(std::move(task));
       }
@@ -40,8 +42,6 @@ class FilterStep final : public Step {
   void finish() override { verdicts_.clear(); }
 
  private:
-  bool keeps(const ComponentFacts& facts) const { return filter_.keep(facts.component()); }
-
   void submit(Index tile, const std::vector<Window>& windows) override {
     if (const std::optional<bool> value = tree_.constant(tile)) {
       site.output->put(tile,
@@ -53,38 +53,10 @@ class FilterStep final : public Step {
     submit_pixels(task, *site.output, tile,
                   [this, inputs = read_windows(task, windows), whole = task.read(verdicts)](
                       TaskContext& context, const View& output) {
-                    filter_tile(tree_.source_in(inputs, context),
+                    filter_tile(filter_, tree_.source_in(inputs, context),
                                 SectionReader(context.bytes(whole)).next<ComponentFacts>(), output,
                                 context.processor());
                   });
-  }
-
-  void filter_tile(const ComponentSource& source, std::span<const ComponentFacts> verdicts,
-                   const View& output, const Processor& processor) const {
-    if constexpr (built_with_cuda) {
-      if (processor.gpu != nullptr) {
-        return cuda::filter_components(source, verdicts, *filter_.keep.target<ComponentTest>(),
-                                       output, *processor.gpu);
-      }
-    }
-    TileComponents components = components_of(source, processor);
-    components.complete(verdicts);
-    copy_pixels(source.mask, output);
-    invert_rejected(components, output, processor.scratch);
-  }
-
-  void invert_rejected(const TileComponents& components, const View& output,
-                       Scratch& scratch) const {
-    const auto kept = scratch.array<bool>(components.found.count);
-    std::transform(components.facts.begin(), components.facts.end(), kept.begin(),
-                   [this](const ComponentFacts& facts) { return keeps(facts); });
-    const Point corner = output.box.begin;
-    for (std::size_t index = 0; index < components.found.runs.size(); ++index) {
-      if (kept[components.found.component[index]]) continue;
-      const Run& pixels = components.found.runs[index];
-      bits::assign(output.row<Word>(pixels.y - corner.y), pixels.begin - corner.x,
-                   pixels.end - corner.x, !filter_.of_set_pixels);
-    }
   }
 
   const ComponentFilter& filter_;

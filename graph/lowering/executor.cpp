@@ -3,8 +3,10 @@
 #include <chrono>
 #include <numeric>
 
+#include "tilewave/core/runtime/rank_speeds.hpp"
 #include "tilewave/graph/lowering/gather_report.hpp"
 #include "tilewave/graph/lowering/lower.hpp"
+#include "tilewave/graph/lowering/trace.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -121,15 +123,20 @@ void count_tiles(const Schedule& schedule, Report& report) {
 }  // namespace
 
 Report execute(const Plan& plan, const Settings& settings, Engine& engine,
-               const std::function<void(double)>& progress) {
+               const RunOptions& options, bool measures_speeds) {
   const auto start = std::chrono::steady_clock::now();
   const Index spilled_before = Spill::bytes_written();
-  RunContext run(engine, settings);
+  const std::function<void(double)> progress =
+      engine.ranks().rank() == 0 ? options.progress : nullptr;
+  RunContext run(engine, settings, options);
   Schedule schedule;
   try {
+    const OutputFile* trace = settings.has_trace ? &run.open_output(options.trace) : nullptr;
+    if (trace != nullptr) run.queue.keep_events();
     lower(plan, run, schedule);
     Executor(run, schedule, progress).run_phases();
     run.queue.barrier();
+    if (trace != nullptr) write_trace(*trace, engine.info().workers, run);
     run.commit_outputs();
   } catch (const std::exception& error) {
     // The other ranks know nothing of a fault between two agreements, and would wait for ever.
@@ -139,7 +146,9 @@ Report execute(const Plan& plan, const Settings& settings, Engine& engine,
   }
   run.report.tile_size = settings.tile;
   count_tiles(schedule, run.report);
-  gather_report(run.queue.logs(), Spill::bytes_written() - spilled_before, engine, run.report);
+  if (measures_speeds) record_worker_speeds(run.queue.logs(), engine);
+  run.report.partitioner = settings.partitioner;
+  gather_report(run.queue, Spill::bytes_written() - spilled_before, engine, run.report);
   run.report.seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return run.report;

@@ -7,6 +7,6 @@ namespace tilewave::detail {
 
 /// Runs a plan, phase by phase. `progress` may be null.
 Report execute(const Plan& plan, const Settings& settings, Engine& engine,
-               const std::function<void(double)>& progress);
+               const RunOptions& options, bool measures_speeds);
 
 }  // namespace tilewave::detail

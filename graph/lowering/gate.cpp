@@ -35,8 +35,8 @@ class GateStep final : public Step {
       }
       const double share = static_cast<double>(set) / static_cast<double>(cells.size().pixels());
       shares_.push_back(share);
-      // An empty tile is almost free, and any other must at least be read.
-      costs.push_back((set == 0 ? 0.002 : (1 + share) / 2) *
+      // An empty tile is free, and any other must at least be read.
+      costs.push_back((set == 0 ? 0 : (1 + share) / 2) *
                       static_cast<double>(grid.box(tile).size().pixels()));
     }
     run.suggest_costs(grid, std::move(costs));

@@ -6,7 +6,6 @@
 namespace tilewave::detail {
 
 /// Adds the figures of all ranks' workers to the report, on every rank.
-void gather_report(const std::vector<WorkerLog>& logs, Index spilled_bytes, Engine& engine,
-                   Report& report);
+void gather_report(const TaskQueue& queue, Index spilled_bytes, Engine& engine, Report& report);
 
 }  // namespace tilewave::detail

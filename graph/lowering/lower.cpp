@@ -14,6 +14,7 @@ class ReadStep final : public Step {
  private:
   void submit(Index tile, const std::vector<Window>& /*windows*/) override {
     Task task = task_for(tile);
+    task.variant = " " + read_.source->info().kind;
     submit_pixels(task, *site.output, tile, [this](TaskContext& context, const View& pixels) {
       context.count("decodes", read_.source->read(read_.level, pixels, context.scratch()));
     });
@@ -24,8 +25,14 @@ class ReadStep final : public Step {
 
 std::vector<Site> make_sites(const Plan& plan, RunContext& run, Schedule& schedule) {
   std::vector<Site> sites;
+  std::vector<ImageInfo> seen;
   for (const PlannedNode& node : plan) {
     const ImageInfo& info = node.data->info;
+    const auto is_alike = [&](const ImageInfo& other) {
+      return other.size == info.size && other.origin == info.origin && other.scale == info.scale;
+    };
+    if (std::none_of(seen.begin(), seen.end(), is_alike))
+      run.apply_cost_map(seen.emplace_back(info));
     Site site{run,
               *node.data,
               node.phase,
@@ -56,6 +63,7 @@ void lower_group(const Plan& plan, const std::vector<Site>& sites, int group, Sc
 }
 
 void lower_node(const Plan& plan, const PlannedNode& node, const Site& site, Schedule& schedule) {
+  if (node.ghost) return lower_with_ghost(site, *node.ghost, schedule);
   const auto lower_action = [&]<class Kind>(const Kind& action) {
     if constexpr (std::is_same_v<Kind, Warp>) {
       lower_warp(site, action, std::get_if<Read>(&plan[node.inputs[0]].data->action), schedule);

@@ -29,4 +29,7 @@ void lower(const Site&, const WriteTable&, Schedule&);
 void lower_picture(const Site&, const std::filesystem::path&, Schedule&);
 void lower_pyramid(const Site&, const std::filesystem::path&, Schedule&);
 
+/// For a wavefront or a filter on components.
+void lower_with_ghost(const Site& site, Index ghost, Schedule& schedule);
+
 }  // namespace tilewave::detail

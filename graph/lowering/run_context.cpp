@@ -1,9 +1,14 @@
 #include "tilewave/graph/lowering/run_context.hpp"
 
+#include "tilewave/core/runtime/rank_speeds.hpp"
+
 namespace tilewave::detail {
 
-RunContext::RunContext(Engine& engine, const Settings& chosen)
-    : settings(chosen), queue(engine, chosen.limits, chosen.devices) {}
+RunContext::RunContext(Engine& engine, const Settings& chosen, const RunOptions& options)
+    : settings(chosen),
+      cost_map_(options.costs.get()),
+      speeds_(rank_speeds(engine, options.devices)),
+      queue(engine, chosen.limits, options.devices) {}
 
 RunContext::GridPlan& RunContext::plan_of(const TileGrid& grid) {
   const Size image = grid.image_size();
@@ -12,7 +17,33 @@ RunContext::GridPlan& RunContext::plan_of(const TileGrid& grid) {
 }
 
 void RunContext::suggest_costs(const TileGrid& grid, std::vector<double> costs) {
-  if (GridPlan& plan = plan_of(grid); plan.costs.empty()) plan.costs = std::move(costs);
+  const bool has_work =
+      std::any_of(costs.begin(), costs.end(), [](double cost) { return cost > 0; });
+  if (GridPlan& plan = plan_of(grid); has_work && plan.costs.empty()) plan.costs = std::move(costs);
+}
+
+void RunContext::apply_cost_map(const ImageInfo& image) {
+  const TileGrid grid = grid_of(image);
+  std::vector<double> costs;
+  std::vector<double> densities;
+  const PerAxis end = image.to_full_resolution(
+      {static_cast<double>(image.size.width), static_cast<double>(image.size.height)});
+  if (cost_map_ != nullptr && image.origin == PerAxis{} &&
+      std::llround(end.x) == cost_map_->image().width &&
+      std::llround(end.y) == cost_map_->image().height) {
+    for (Index tile = 0; tile < grid.count(); ++tile) {
+      costs.push_back(cost_map_->cost(grid.box(tile), image.size));
+      densities.push_back(cost_map_->density(grid.box(tile), image.size));
+    }
+  }
+  ranks().broadcast_resized(costs, 0);
+  suggest_costs(grid, std::move(costs));
+  if (!densities.empty()) plan_of(grid).densities = std::move(densities);
+}
+
+double RunContext::density(const TileGrid& grid, Index tile) {
+  const std::vector<double>& densities = plan_of(grid).densities;
+  return densities.empty() ? 1 : densities[tile];
 }
 
 const std::vector<double>& RunContext::costs(const TileGrid& grid) {
@@ -25,7 +56,7 @@ const std::vector<double>& RunContext::costs(const TileGrid& grid) {
 
 const Placement& RunContext::placement(const TileGrid& grid) {
   std::optional<Placement>& placement = plan_of(grid).placement;
-  if (!placement) placement = place_along_curve(grid, costs(grid), ranks().count());
+  if (!placement) placement = place(grid, costs(grid), speeds_, settings.partitioner);
   return *placement;
 }
 

@@ -15,13 +15,17 @@ namespace tilewave::detail {
 /// What the steps of one run share.
 class RunContext {
  public:
-  RunContext(Engine& engine, const Settings& chosen);
+  RunContext(Engine& engine, const Settings& chosen, const RunOptions& options);
 
   TileGrid grid_of(const ImageInfo& image) const { return {image.size, settings.tile}; }
 
   /// The relative cost of each tile of a grid. It counts if it comes before the grid's first use.
   void suggest_costs(const TileGrid& grid, std::vector<double> costs);
+  /// Takes the image's costs from the first rank's map, if it has one that covers just that image.
+  void apply_cost_map(const ImageInfo& image);
   const std::vector<double>& costs(const TileGrid& grid);
+  /// How much there is to find in a tile, with 1 for a typical amount.
+  double density(const TileGrid& grid, Index tile);
   const Placement& placement(const TileGrid& grid);
 
   /// A file that every rank can write to. It gets its name when the whole run has succeeded.
@@ -43,12 +47,15 @@ class RunContext {
  private:
   struct GridPlan {
     std::vector<double> costs;
+    std::vector<double> densities;
     std::optional<Placement> placement;
   };
   GridPlan& plan_of(const TileGrid& grid);
 
   std::map<std::array<Index, 6>, GridPlan> grids_;
   std::list<OutputFile> outputs_;
+  const CostMap* cost_map_;
+  std::vector<double> speeds_;
 
  public:
   /// Last, so that it drains before the files close.

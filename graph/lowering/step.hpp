@@ -76,7 +76,15 @@ class Step {
   /// kernels, its body must serve a GPU too.
   Task task_for(Index tile, const std::string& stage = "") const {
     Task task(stage.empty() ? site.node.name : site.node.name + ": " + stage, owner(tile));
-    task.nanoseconds = cost * static_cast<double>(grid.box(tile).size().pixels());
+    const Box box = grid.box(tile);
+    task.corner = box.begin;
+ task.variant = variant_;
+    task.nanoseconds = cost * static_cast<double>(box.size().pixels());
+    // Even an empty tile has to be looked through.
+    if (site.node.is<Wavefront, ComponentFilter>())
+      task.nanoseconds *= 0.4 + 0.6 * run.density(grid, tile);
+    if (site.node.is<FindObjects, ObjectTransform, Measure, WriteTable>())
+      task.nanoseconds *= run.density(grid, tile);
     task.has_cuda = site.node.has_cuda();
     return task;
   }
@@ -97,6 +105,8 @@ class Step {
 
  private:
   std::vector<bool> done_;
+ /// The same operation on other pixels takes another time.
+ std::string variant_ = site.inputs.empty() ? "" : " " + to_string(site.inputs[0]->format);
 };
 
 /// The steps of a run, suppliers before their users, and the ports between them.

@@ -35,6 +35,7 @@ class WavefrontStep final : public Step {
     TileValue state;  ///< Constant only if nothing can change it.
     Window guide;
     DatumPtr edges;  ///< The frame of the state, then that of the guide. Fresh in each round.
+    int resumes = 0;
     bool is_solved = false;
     bool is_in_scope = false;
   };
@@ -129,7 +130,9 @@ class WavefrontStep final : public Step {
   }
 
   void submit_check(Index tile, Index& would_change) {
-    Task task(site.node.name + ": compare edges", owner(tile));
+    Task task = task_for(tile, "compare edges");
+    task.has_cuda = false;
+    task.nanoseconds = 5 * static_cast<double>(frame_of(tile).bytes());
     const Frame frame = frame_of(tile);
     const Box box = grid.box(tile);
     const TaskWindow state(task, {box, format_, frame.pieces(tiles_[tile].edges, box)});
@@ -149,8 +152,9 @@ class WavefrontStep final : public Step {
   }
 
   void submit_resume(Index tile, const DatumPtr& new_edges) {
-    Task task(site.node.name + ": resume", owner(tile));
-    task.has_cuda = site.node.has_cuda();
+    Task task = task_for(tile, "resume");
+    // Each round has less left to change.
+    task.nanoseconds /= 4 << std::min(2 * tiles_[tile].resumes++, 6);
     task.body = [this, tile, around = TaskWindow(task, neighbours_of(tile)),
                  guide = TaskWindow(task, tiles_[tile].guide),
                  state = task.update(tiles_[tile].state.datum),

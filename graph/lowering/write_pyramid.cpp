@@ -3,6 +3,7 @@
 #include "tilewave/graph/lowering/lower.hpp"
 #include "tilewave/io/picture.hpp"
 #include "tilewave/io/tiff/pyramid_writer.hpp"
+#include "tilewave/schedulers/curve.hpp"
 
 namespace tilewave::detail {
 namespace {

@@ -24,9 +24,9 @@ std::string label_of(const PlannedNode& node) {
       data.kind == NodeKind::image
           ? fmt::format("{}, {}", to_string(data.info.size), to_string(data.info.format))
           : to_string(data.kind);
-  return fmt::format(R"({}{}{}\n{}\nphase {})", escaped(data.name),
-                     data.details.empty() ? "" : R"(\n)", escaped(data.details), result,
-                     node.phase);
+  return fmt::format(R"({}{}{}\n{}\nphase {}{})", escaped(data.name),
+                     data.details.empty() ? "" : R"(\n)", escaped(data.details), result, node.phase,
+                     node.ghost ? fmt::format(", ghost {}", *node.ghost) : "");
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 namespace tilewave::detail {
 
 int PlannedNode::ready() const {
+  if (ghost) return phase;
   if (data->is<FindObjects>()) return phase + 2;
   return data->is<Reduce, Wavefront, ComponentFilter, ObjectTransform, Paint>() ? phase + 1 : phase;
 }
@@ -22,10 +23,13 @@ void reorder(Plan& plan, const std::vector<int>& order) {
   plan = std::move(kept);
 }
 
-Plan make_plan(const Dag& dag) {
+Plan make_plan(const Dag& dag, std::optional<Index> ghost) {
   Plan plan;
   for (int id = 0; id < dag.size(); ++id) plan.push_back({&dag.node(id), dag.inputs(id)});
   reorder(plan, dag.live_nodes());
+  for (PlannedNode& node : plan) {
+    if (node.data->is<Wavefront, ComponentFilter>()) node.ghost = ghost;
+  }
   assign_phases(plan);
   fuse(plan);
   return plan;

@@ -12,6 +12,8 @@ struct PlannedNode {
   int phase = 0;
   /// Point and stencil nodes of one group run as one task per tile. -1 for other nodes.
   int group = -1;
+  /// If set, the node makes do with this many pixels around each tile.
+  std::optional<Index> ghost;
 
   /// The first phase that can use its result.
   int ready() const;
@@ -20,7 +22,7 @@ struct PlannedNode {
 /// The live nodes, inputs first, and those of a group next to each other.
 using Plan = std::vector<PlannedNode>;
 
-Plan make_plan(const Dag& dag);
+Plan make_plan(const Dag& dag, std::optional<Index> ghost);
 
 /// A warp takes its pixels straight from a file, without tiles in between.
 bool warps_a_source(const Plan& plan, const PlannedNode& node);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "tilewave/schedulers/placement.hpp"
+
 namespace tilewave::detail {
 namespace {
 
@@ -28,7 +30,7 @@ Index least_memory(const Plan& plan, Index tile, Index workers) {
   return tile_pixels(plan, tile) * working_bytes(plan) * (workers + 1);
 }
 
-Index choose_tile(const Plan& plan, Index memory, Index workers) {
+Index choose_tile(const Plan& plan, Index memory, Index workers, Index ranks) {
   Size largest;
   Index stored = 0;
   for (const PlannedNode& node : plan) {
@@ -39,10 +41,9 @@ Index choose_tile(const Plan& plan, Index memory, Index workers) {
     }
   }
   if (largest.depth > 1) return 128;
-  // StarPU's handles cost 7 KB each, which tells on the largest slides.
-  Index tile = largest.pixels() > Index{1} << 32 ? 2048 : 1024;
+  Index tile = usual_tile(largest, ranks);
   while (tile > 256 && least_memory(plan, tile, workers) > memory / 2) tile /= 2;
-  return stored > 0 && stored <= tile ? (tile + stored / 2) / stored * stored : tile;
+  return in_stored_tiles(tile, stored);
 }
 
 /// An upper bound: as if no image were ever freed, and one rank held them all.
@@ -63,7 +64,7 @@ Settings choose_settings(const Plan& plan, Index tile, Engine& engine) {
   }
   const Index memory = engine.info().memory_bytes;
   const Index workers = std::ssize(engine.info().workers);
-  if (tile == 0) tile = choose_tile(plan, memory, workers);
+  if (tile == 0) tile = choose_tile(plan, memory, workers, engine.ranks().count());
   if (const Index least = least_memory(plan, tile, workers); least > memory) {
     throw UsageError(fmt::format(
         "tiles of {} pixels need {} MiB on {} worker(s), but the budget is {} MiB; allow more "
@@ -91,12 +92,18 @@ Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& 
       throw Error(fmt::format("a GPU was asked for, but {}; let the CPU do the work",
                               engine.info().why_no_gpu));
     }
+    if (options.ghost && (*options.ghost < 0 || *options.ghost > RunOptions::widest_ghost)) {
+      throw UsageError(fmt::format("the ghost zone must be from 0 to {} pixels, not {}",
+                                   RunOptions::widest_ghost, *options.ghost));
+    }
     settings = choose_settings(plan, options.tile, engine);
+    settings.partitioner = options.partitioner;
+    settings.has_trace = !options.trace.empty();
   });
   const std::size_t own_hash = settings.plan_hash = std::hash<std::string>{}(to_dot(plan));
   const bool may_spill_here = settings.may_spill;
   ranks.broadcast(std::as_writable_bytes(std::span(&settings, 1)), 0);
-  settings.devices = options.devices;
+
   ranks.together([&] {
     if (settings.plan_hash != own_hash) {
       throw UsageError("the ranks have built different workflows; give them the same arguments");

@@ -10,7 +10,8 @@ namespace tilewave::detail {
 struct Settings {
   Index tile = 0;
   QueueLimits limits;
-  Devices devices = Devices::all;
+  Partitioner partitioner = Partitioner::automatic;
+  bool has_trace = false;
   /// How many tiles, over all ranks, stay in memory together. Wavefronts settle and writers flush
   /// after each such block, before it can be evicted.
   Index block_tiles = 0;

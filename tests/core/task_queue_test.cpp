@@ -1,30 +1,23 @@
 #include "tilewave/core/runtime/task_queue.hpp"
 
-#include <gmock/gmock.h>
-
 #include <atomic>
 #include <numeric>
 #include <thread>
 
+#include "core/engine_test.hpp"
+
 namespace tilewave::detail {
 namespace {
 
-constexpr Index budget = 8 << 20;
-constexpr QueueLimits limits{.window_tasks = 8,
-                             .window_bytes = budget / 8,
-                             .largest_shared_task = budget / 4,
-                             .largest_task = budget * 3 / 4};
-
-class Queue : public testing::Test {
+class Queue : public WithEngine {
  protected:
-  static void SetUpTestSuite() {
-    engine = std::make_unique<Engine>(RuntimeOptions{.memory_bytes = budget});
-    engine->spill().enable();
-  }
-  static void TearDownTestSuite() { engine.reset(); }
+  static constexpr QueueLimits limits{.window_tasks = 8,
+                                      .window_bytes = budget / 8,
+                                      .largest_shared_task = budget / 4,
+                                      .largest_task = budget * 3 / 4};
+
   static int rank_for(Index number) { return static_cast<int>(number % engine->ranks().count()); }
 
-  static inline std::unique_ptr<Engine> engine;
   TaskQueue queue{*engine, limits};
 };
 

@@ -25,8 +25,10 @@ Case::Case(int number, Index longest_side) : number_(number), random_(series() *
   size = {side(), side()};
   tile = one_of<Index>({4, 7, 16, 33, 64, 70, 1000});
   while (size.pixels() / (tile * tile) > 120) tile += 3;
+  partitioner_ = static_cast<Partitioner>(number % 7);
   description = "case " + std::to_string(number) + ": " + to_string(size) + " in tiles of " +
-                std::to_string(tile) + " with " + choose_instruction_set(number);
+                std::to_string(tile) + " with " + choose_instruction_set(number) + " and " +
+                to_string(partitioner_);
 }
 
 Index Case::between(Index lowest, Index highest) {
@@ -92,7 +94,7 @@ void Case::expect(const Image& tiled, Raster plain, double tolerance) {
 }
 
 void Case::run() {
-  run_workflow(flow, {.tile = tile});
+  run_workflow(flow, {.tile = tile, .partitioner = partitioner_, .ghost = ghost});
   for (std::size_t index = 0; index < expectations_.size(); ++index) {
     const Expectation& expected = expectations_[index];
     EXPECT_TRUE(same_pixels(expected.tiled.get(), expected.plain, expected.tolerance))

@@ -12,8 +12,8 @@ Runtime& runtime();
 /// On the devices that TILEWAVE_TEST_DEVICES names: all, cpu or gpu.
 Report run_workflow(const Workflow& flow, RunOptions options = {});
 
-/// One seeded trial of a property: an image size, a tile size, an instruction set, and a workflow
-/// whose results are compared with plain ones when the trial ends.
+/// One seeded trial of a property: an image size, a tile size, an instruction set, a partitioner,
+/// and a workflow whose results are compared with plain ones when the trial ends.
 class Case {
  public:
   explicit Case(int number, Index longest_side);
@@ -40,6 +40,7 @@ class Case {
   std::string description;
   Size size;
   Index tile = 0;
+  std::optional<Index> ghost;
   Workflow flow;
 
  private:
@@ -50,6 +51,7 @@ class Case {
   };
 
   int number_;
+  Partitioner partitioner_;
   std::mt19937_64 random_;
   std::vector<Expectation> expectations_;
 };

@@ -1,6 +1,6 @@
-"""Writes an Aperio slide of any size that is covered with real 20x tissue."""
+"""Writes an Aperio slide of any size from real 20x tissue, all over or laid out as on a thumbnail."""
 
-import sys
+import argparse
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -13,6 +13,7 @@ from PIL import Image
 TILE, PATCH = 256, 448
 PERIOD = 4 * PATCH
 QUALITY = 70
+GLASS = 243
 
 
 def make_sheet(images: Path) -> Image.Image:
@@ -27,32 +28,60 @@ def make_sheet(images: Path) -> Image.Image:
     return sheet
 
 
-def encoded_tiles(sheet: Image.Image, side: int) -> Iterator[bytes]:
-    pixels = np.array(sheet)
+def tissue_layout(thumbnail: Path | None, width: int, height: int) -> np.ndarray:
+    """Which of the file's full-resolution tiles hold tissue."""
+    size = -(-width // TILE), -(-height // TILE)
+    if thumbnail is None:
+        return np.ones(size[::-1], bool)
+    small = Image.open(thumbnail).convert("RGB").resize(size, Image.Resampling.BOX)
+    darkest = np.array(small).min(axis=2).astype(int)
+    return darkest < np.percentile(darkest, 95) - 25
+
+
+def encoded_tiles(
+    sheet: Image.Image, tissue: np.ndarray, scale: int, width: int, height: int
+) -> Iterator[bytes]:
+    pixels = np.array(sheet.reduce(scale))
     period = len(pixels)
     span = np.arange(TILE)
+    cell = span * scale // TILE
 
     @cache
-    def encode(y: int, x: int) -> bytes:
+    def encode(y: int, x: int, cells: bytes) -> bytes:
         tile = pixels[np.ix_((y + span) % period, (x + span) % period)]
+        tile[~np.frombuffer(cells, bool).reshape(scale, scale)[np.ix_(cell, cell)]] = GLASS
         return bytes(
             imagecodecs.jpeg8_encode(tile, level=QUALITY, colorspace="rgb", outcolorspace="rgb")
         )
 
-    for y in range(0, side, TILE):
-        for x in range(0, side, TILE):
-            yield encode(y % period, x % period)
+    padded = np.pad(tissue, (0, scale))
+    for y in range(0, height, TILE):
+        for x in range(0, width, TILE):
+            row, column = y * scale // TILE, x * scale // TILE
+            cells = padded[row : row + scale, column : column + scale]
+            yield encode(y % period, x % period, cells.tobytes())
 
 
-def write_dense_slide(path: Path, side: int, images: Path) -> None:
+def write_slide(
+    path: Path,
+    size: tuple[int, int],
+    images: Path,
+    thumbnail: Path | None = None,
+    finest_scale: int = 1,
+) -> float:
+    """Returns the share of tissue. Levels finer than `finest_scale` get no pixels."""
     sheet = make_sheet(images)
+    tissue = tissue_layout(thumbnail, *size)
     with tifffile.TiffWriter(path, bigtiff=True) as slide:
         for scale in (1, 4, 16, 32):
-            length = side // scale
-            header = f"Aperio Image Library\n{length}x{length} JPEG/RGB Q={QUALITY}"
+            width, height = size[0] // scale, size[1] // scale
+            header = f"Aperio Image Library\n{width}x{height} JPEG/RGB Q={QUALITY}"
+            absent = iter([b""] * (-(-width // TILE) * -(-height // TILE)))
             slide.write(
-                encoded_tiles(sheet.reduce(scale), length),
-                shape=(length, length, 3),
+                absent
+                if scale < finest_scale
+                else encoded_tiles(sheet, tissue, scale, width, height),
+                shape=(height, width, 3),
                 dtype="uint8",
                 tile=(TILE, TILE),
                 photometric="rgb",
@@ -61,8 +90,18 @@ def write_dense_slide(path: Path, side: int, images: Path) -> None:
                 description=f"{header}|AppMag = 20|MPP = 0.5",
                 metadata=None,
             )
+    return float(tissue.mean())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("images", type=Path, help="a directory of 40x PNG images")
+    parser.add_argument("slide", type=Path)
+    parser.add_argument("--size", type=int, nargs=2, default=(PERIOD, PERIOD))
+    parser.add_argument("--thumbnail", type=Path)
+    arguments = parser.parse_args()
+    write_slide(arguments.slide, arguments.size, arguments.images, arguments.thumbnail)
 
 
 if __name__ == "__main__":
-    # Usage: dense_slide.py IMAGES SLIDE. The slide is one sheet.
-    write_dense_slide(Path(sys.argv[2]), PERIOD, Path(sys.argv[1]))
+    main()

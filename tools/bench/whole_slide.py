@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from dense_slide import write_dense_slide
+from dense_slide import write_slide
 
 YARDSTICK = "OpenSlide, reading only"
 
@@ -17,7 +17,7 @@ YARDSTICK = "OpenSlide, reading only"
 def make_slide(directory: Path, side: int, tilewave: Path) -> tuple[Path, str]:
     path = directory / "slide.svs"
     if data := os.environ.get("TILEWAVE_TEST_DATA"):
-        write_dense_slide(path, side, Path(data, "nuclei/monuseg"))
+        write_slide(path, (side, side), Path(data, "nuclei/monuseg"))
         return path, "real tissue everywhere"
     subprocess.run([tilewave, "synth", "-o", path, "--size", f"{side}x{side}"], check=True)
     return path, "synthetic and half glass, so much easier; set TILEWAVE_TEST_DATA for real tissue"

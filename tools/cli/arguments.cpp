@@ -2,90 +2,11 @@
 
 #include <CLI/CLI.hpp>
 
-#include "cli/commands.hpp"
+#include "cli/options.hpp"
 #include "cli/quantities.hpp"
 
 namespace tilewave::cli {
 namespace {
-
-using Path = std::filesystem::path;
-
-/// Passes the text on as it is, so that errors about it are in our own words.
-CLI::Option* add_text(CLI::App& app, const std::string& name, const std::string& type,
-                      const std::string& help,
-                      const std::function<void(const std::string&)>& take) {
-  const auto take_all = [take, name](const CLI::results_t& texts) {
-    for (const std::string& text : texts) {
-      if (text.empty()) throw UsageError(name + " must not be empty");
-      take(text);
-    }
-    return true;
-  };
-  return app.add_option(name, take_all, help)->type_name(type);
-}
-
-CLI::Option* add_path(CLI::App& app, const std::string& name, const std::string& type,
-                      const std::string& help, Path& path) {
-  return add_text(app, name, type, help, [&path](const std::string& text) { path = text; });
-}
-
-CLI::Option* add_number(CLI::App& app, const std::string& name, const std::string& help,
-                        const std::function<void(double)>& take) {
-  return add_text(app, name, "NUMBER", help, [=](const std::string& text) {
-    const std::optional<double> number = Argument(text).number();
-    if (!number) throw UsageError(fmt::format("{} must be a number, not '{}'", name, text));
-    take(*number);
-  });
-}
-
-void add_choice(CLI::App& app, const std::string& name, const std::string& help,
-                const std::string& only) {
-  add_text(app, name, only, help, [=](const std::string& text) {
-    if (text != only) throw UsageError(fmt::format("{} must be {}, not '{}'", name, only, text));
-  });
-}
-
-void add_mpp(CLI::App& app, std::optional<double>& mpp) {
-  add_number(
-      app, "--mpp", "The input's micrometres per pixel, in place of what the file says",
-      [&mpp](double value) {
-        if (!(value > 0 && value < 1e6)) {
-          throw UsageError(fmt::format("--mpp must be above 0, such as 0.25, not {}", value));
-        }
-        mpp = value;
-      });
-}
-
-Devices parse_devices(const std::string& text) {
-  if (text == "all") return Devices::all;
-  if (text == "cpu") return Devices::cpu;
-  if (text == "gpu") return Devices::gpu;
-  throw UsageError(fmt::format("--devices must be all, cpu or gpu, not '{}'", text));
-}
-
-void add_common(CLI::App& app, CommonOptions& common) {
-  app.option_defaults()->group("Running");
-  add_number(
-      app, "--tile", "The side of a tile in pixels; results do not depend on it", [&](double side) {
-        if (!(side >= RunOptions::smallest_tile && side <= RunOptions::largest_tile) ||
-            side != std::floor(side)) {
-          throw UsageError(fmt::format("--tile must be a whole number from {} to {}, not {}",
-                                       RunOptions::smallest_tile, RunOptions::largest_tile, side));
-        }
-        common.tile = static_cast<Index>(side);
-      });
-  add_text(app, "--devices", "all|cpu|gpu",
-           "What runs the operations that a GPU can (default: all)",
-           [&](const std::string& text) { common.devices = parse_devices(text); });
-  add_text(app, "--memory", "AMOUNT", "Per rank, such as 2G (default: half of the machine's)",
-           [&](const std::string& text) { common.runtime.memory_bytes = parse_memory(text); });
-  add_path(app, "--scratch", "DIR",
-           "Where data beyond the memory go (default: the temporary directory)",
-           common.runtime.scratch);
-  add_path(app, "--report", "FILE", "Write times and counts as JSON", common.report);
-  add_path(app, "--dot", "FILE", "Write the graph for Graphviz", common.dot);
-  app.add_flag("-q,--quiet", common.quiet, "Print only errors and warnings");
-}
 
 NucleiOutputs parse_outputs(const std::string& list) {
   NucleiOutputs outputs{false, false, false, false, false};
@@ -118,10 +39,7 @@ void add_nuclei(CLI::App& app, NucleiCommand& command, Request& request) {
   add_text(nuclei, "--write", "LIST",
            "Of table,geojson,labels,mask,overlay (default: table,geojson,overlay)",
            [&](const std::string& list) { command.options.outputs = parse_outputs(list); });
-  add_mpp(nuclei, command.options.mpp);
-  nuclei.add_flag_callback(
-      "--no-tissue-mask", [&] { command.options.tissue_mask = false; },
-      "Work on the bare glass too");
+  add_survey(nuclei, command.options);
   add_choice(nuclei, "--method", "How nuclei are found", "morphological");
   add_choice(nuclei, "--normalize", "How colours are normalised first", "none");
   add_choice(nuclei, "--features", "What is measured", "basic");
@@ -222,6 +140,41 @@ void add_synth(CLI::App& app, SynthCommand& command, Request& request) {
   synth.callback([&] { request.command = command; });
 }
 
+void add_partition(CLI::App& app, PartitionCommand& command, Request& request) {
+  CLI::App& partition =
+      *app.add_subcommand("partition", "Plan how ranks would divide a slide, without running");
+  add_path(partition, "INPUT", "FILE", "A slide or picture", command.input)->required();
+  add_path(partition, "-o,--output", "FILE", "The plan, as JSON", command.output)->required();
+  add_whole_number(partition, "--parts", "How many ranks", 1, 1 << 16,
+                   [&](Index parts) { command.parts = parts; });
+  add_text(partition, "--speeds", "LIST", "One for each part, such as 1,1,4 (default: all alike)",
+           [&](const std::string& list) { command.speeds = parse_speeds(list); });
+  add_path(partition, "--picture", "FILE", "Draw the parts over the slide, as PNG or JPEG",
+           command.picture);
+  add_survey(partition, command.options);
+  add_division(partition, request.common);
+  add_resources(partition, request.common);
+  partition.callback([&] {
+    if (command.speeds.empty()) command.speeds.assign(command.parts, 1);
+    if (command.speeds.empty())
+      throw UsageError("--parts is required; see 'tilewave partition --help'");
+    if (command.parts != 0 && command.parts != std::ssize(command.speeds)) {
+      throw UsageError(fmt::format("--speeds has {} numbers, but --parts is {}",
+                                   command.speeds.size(), command.parts));
+    }
+    request.command = command;
+  });
+}
+
+void add_calibrate(CLI::App& app, CalibrateCommand& command, Request& request) {
+  CLI::App& calibrate =
+      *app.add_subcommand("calibrate", "Fill the performance models for this machine");
+  calibrate.add_flag("--reset", command.reset, "Only remove the models");
+  calibrate.add_flag("--show", command.show, "Only compare their predictions with measured times");
+  add_resources(calibrate, request.common);
+  calibrate.callback([&] { request.command = command; });
+}
+
 void add_info(CLI::App& app, InfoCommand& command, Request& request) {
   CLI::App& info =
       *app.add_subcommand("info", "Describe an image file, or else this build and its workers");
@@ -255,6 +208,8 @@ Request parse_arguments(int argc, char** argv) {
   NucleiCommand nuclei;
   ApplyCommand apply;
   SynthCommand synth;
+  PartitionCommand partition;
+  CalibrateCommand calibrate;
   InfoCommand info;
   CLI::App app("Tilewave runs image analysis on images too large for memory, without tile seams.",
                "tilewave");
@@ -263,6 +218,8 @@ Request parse_arguments(int argc, char** argv) {
   app.require_subcommand(1);
   add_nuclei(app, nuclei, request);
   add_apply(app, apply, request);
+  add_partition(app, partition, request);
+  add_calibrate(app, calibrate, request);
   add_info(app, info, request);
   add_synth(app, synth, request);
   try {

@@ -12,8 +12,7 @@ enum ExitStatus : int { done = 0, failed = 1, wrong_usage = 2 };
 /// Of every command that runs a workflow.
 struct CommonOptions {
   RuntimeOptions runtime;
-  Index tile = 0;
-  Devices devices = Devices::all;
+  RunOptions run;
   std::filesystem::path report;
   std::filesystem::path dot;
   bool quiet = false;
@@ -39,6 +38,20 @@ struct SynthCommand {
   std::uint64_t seed = 1;
 };
 
+struct PartitionCommand {
+  std::filesystem::path input;
+  std::filesystem::path output;
+  std::filesystem::path picture;
+  Index parts = 0;
+  std::vector<double> speeds;
+  NucleiOptions options;
+};
+
+struct CalibrateCommand {
+  bool reset = false;
+  bool show = false;
+};
+
 struct InfoCommand {
   std::filesystem::path file;  ///< Empty for the build itself.
   bool json = false;
@@ -50,7 +63,9 @@ struct PrintCommand {
 };
 
 struct Request {
-  std::variant<PrintCommand, NucleiCommand, ApplyCommand, SynthCommand, InfoCommand> command;
+  std::variant<PrintCommand, NucleiCommand, ApplyCommand, SynthCommand, PartitionCommand,
+               CalibrateCommand, InfoCommand>
+      command;
   CommonOptions common;
 };
 
@@ -60,6 +75,9 @@ Request parse_arguments(int argc, char** argv);
 ExitStatus run(const NucleiCommand& command, const CommonOptions& common, Runtime& runtime);
 ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime& runtime);
 ExitStatus run(const SynthCommand& command, const CommonOptions& common, Runtime& runtime);
+
+ExitStatus run(const PartitionCommand& command, const CommonOptions& common, Runtime& runtime);
+ExitStatus run(const CalibrateCommand& command, const CommonOptions& common, Runtime& runtime);
 
 std::string describe_file(const InfoCommand& command);
 std::string describe_build(const InfoCommand& command, const Runtime& runtime);
@@ -71,8 +89,12 @@ std::vector<const Operation*> applicable_operations();
 void run_workflow(const Workflow& flow, const std::string& title, const CommonOptions& common,
                   Runtime& runtime);
 
-/// Fails early if the report or the drawing cannot be written, or would replace one of `files`.
+/// Fails early if the report, the trace or the drawing cannot be written, or would replace one of
+/// `files`.
 void check_side_outputs(const CommonOptions& common,
                         const std::vector<std::filesystem::path>& files, Runtime& runtime);
+/// The same for any outputs. Empty paths are passed over.
+void check_outputs(const std::vector<std::filesystem::path>& outputs,
+                   const std::vector<std::filesystem::path>& files, Runtime& runtime);
 
 }  // namespace tilewave::cli

@@ -35,7 +35,7 @@ Progress::~Progress() {
 }
 
 RunOptions Progress::run_options() {
-  RunOptions options{.tile = common_.tile, .devices = common_.devices};
+  RunOptions options = common_.run;
   if (!common_.quiet) options.progress = [this](double share) { show(share); };
   return options;
 }

@@ -18,8 +18,10 @@ fs::path directory_for(const fs::path& input, const fs::path& output) {
 }
 
 void check_inputs(const NucleiCommand& command, const CommonOptions& common) {
-  if (command.inputs.size() > 1 && !(common.report.empty() && common.dot.empty())) {
-    throw UsageError("--report and --dot take a single input; each slide gets its own report.json");
+  if (command.inputs.size() > 1 &&
+      !(common.report.empty() && common.dot.empty() && common.run.trace.empty())) {
+    throw UsageError(
+        "--report, --trace and --dot take a single input; each slide gets its own report.json");
   }
   std::map<fs::path, fs::path> users;
   for (const fs::path& input : command.inputs) {

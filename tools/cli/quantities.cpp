@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <sstream>
+
+#include "tilewave/graph/operation.hpp"
+
 #include <charconv>
 #include <cmath>
 
@@ -57,6 +61,19 @@ std::string format_duration(double seconds) {
   if (whole < 60) return fmt::format("{} s", whole);
   if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);
   return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+std::vector<double> parse_speeds(const std::string& list) {
+  std::vector<double> speeds;
+  std::istringstream items(list + ',');
+  for (std::string item; std::getline(items, item, ',');) {
+    std::erase(item, ' ');
+    speeds.push_back(Argument(item).number().value_or(0));
+    if (speeds.back() >= 1e-6 && speeds.back() <= 1e6) continue;
+    throw UsageError(
+        fmt::format("--speeds must be numbers above 0, such as 1,1,4, not '{}'", list));
+  }
+  return speeds;
 }
 
 }  // namespace tilewave::cli

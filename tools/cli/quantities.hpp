@@ -16,4 +16,7 @@ Size parse_size(const std::string& text);
 /// "45 s", "3 min 20 s" or "2 h 5 min".
 std::string format_duration(double seconds);
 
+/// "1,1,4".
+std::vector<double> parse_speeds(const std::string& list);
+
 }  // namespace tilewave::cli

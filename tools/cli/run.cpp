@@ -17,10 +17,15 @@ fs::path resolved(const fs::path& path) {
 
 void check_side_outputs(const CommonOptions& common, const std::vector<fs::path>& files,
                         Runtime& runtime) {
+  check_outputs({common.report, common.dot, common.run.trace}, files, runtime);
+}
+
+void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& files,
+                   Runtime& runtime) {
   runtime.on_first_rank([&] {
     std::vector<fs::path> taken(files.size());
     std::transform(files.begin(), files.end(), taken.begin(), resolved);
-    for (const fs::path& output : {common.report, common.dot}) {
+    for (const fs::path& output : outputs) {
       if (output.empty()) continue;
       if (std::count(taken.begin(), taken.end(), resolved(output)) > 0) {
         throw UsageError(
@@ -40,7 +45,8 @@ void check_side_outputs(const CommonOptions& common, const std::vector<fs::path>
 
 void run_workflow(const Workflow& flow, const std::string& title, const CommonOptions& common,
                   Runtime& runtime) {
-  if (!common.dot.empty()) runtime.on_first_rank([&] { save_text(common.dot, flow.to_dot()); });
+  if (!common.dot.empty())
+    runtime.on_first_rank([&] { save_text(common.dot, flow.to_dot(common.run)); });
   Progress progress(title, common);
   const Report report = runtime.run(flow, progress.run_options());
   if (!common.report.empty())

@@ -6,6 +6,7 @@
 
 #include "tilewave/tilewave.hpp"
 #include "tilewave/workflows/nuclei/overlay.hpp"
+#include "tilewave/workflows/nuclei/slide.hpp"
 
 namespace tilewave {
 namespace {
@@ -49,36 +50,6 @@ class OutputDirectory {
   std::vector<fs::path> created_;
 };
 
-void check_slide(const fs::path& path, const ImageInfo& slide) {
-  if (slide.format != rgb_format) {
-    throw Error(fmt::format("{}: its pixels are {}; nuclei needs a bright-field image in 8-bit RGB",
-                            path.string(), to_string(slide.format)));
-  }
-  if (!slide.mpp) {
-    throw Error(fmt::format(
-        "{}: the file does not state its pixel size; give the micrometres per pixel with --mpp",
-        path.string()));
-  }
-  // At the coarse end, a nucleus is two pixels wide.
-  if (std::min(slide.mpp->x, slide.mpp->y) < 0.01 || std::max(slide.mpp->x, slide.mpp->y) > 4) {
-    throw Error(
-        fmt::format("{}: nuclei needs pixels of 0.01 to 4 um, not {:.3g}; if that size is wrong, "
-                    "give the right one with --mpp",
-                    path.string(), slide.mpp->x));
-  }
-}
-
-/// Finer input is averaged down, unless it is within 10%. Coarser input is never enlarged.
-Image at_working_resolution(const Image& slide) {
-  const auto along = [](Index pixels, double mpp) {
-    const double share = mpp / MorphologicalRecipe::mpp;
-    return share >= 0.9 ? pixels
-                        : std::max<Index>(1, std::llround(static_cast<double>(pixels) * share));
-  };
-  const PerAxis mpp = slide.info().mpp.value();
-  return resize_by_area(slide, along(slide.size().width, mpp.x), along(slide.size().height, mpp.y));
-}
-
 /// Reports a run's progress as a stretch of the whole.
 NucleiOptions for_stretch(NucleiOptions options, double from, double to) {
   if (!options.run.progress) return options;
@@ -97,6 +68,7 @@ Json describe(const ImageInfo& image) {
 std::string report_json(const fs::path& path, const ImageInfo& slide, const ImageInfo& working,
                         const NucleiOptions& options, const NucleiResult& result) {
   Json parameters{{"method", "morphological"}, {"tissue-mask", options.tissue_mask}};
+  if (options.run.ghost) parameters["ghost"] = *options.run.ghost;
   for (const RecipeParameter& parameter : morphological_parameters()) {
     parameters[parameter.name] = options.recipe.*parameter.field;
   }
@@ -128,12 +100,8 @@ std::map<std::string, bool> nuclei_files(const NucleiOutputs& outputs) {
 NucleiResult analyse_nuclei(Runtime& runtime, const fs::path& slide, const fs::path& directory,
                             const NucleiOptions& options) {
   Workflow flow;
-  SourcePtr source;
-  runtime.on_every_rank([&] {
-    check_recipe(options.recipe);
-    source = open_image(slide);
-    check_slide(slide, flow.read(source, {.mpp = options.mpp}).info());
-  });
+  runtime.on_every_rank([&] { check_recipe(options.recipe); });
+  const SourcePtr source = detail::open_slide(runtime, slide, options.mpp);
   const Image full = flow.read(source, {.mpp = options.mpp});
   OutputDirectory output;
   runtime.on_first_rank([&] {
@@ -145,7 +113,7 @@ NucleiResult analyse_nuclei(Runtime& runtime, const fs::path& slide, const fs::p
   const double surveying = source->info().levels.size() > 1 ? 0.02 : 0.3;
   const detail::Survey survey =
       detail::survey_slide(runtime, source, full.info(), for_stretch(options, 0, surveying));
-  Image rgb = at_working_resolution(full);
+  Image rgb = detail::at_working_resolution(full);
   std::optional<Image> tissue;
   if (survey.tissue) {
     tissue = flow.read(memory_source(*survey.tissue));
@@ -157,10 +125,12 @@ NucleiResult analyse_nuclei(Runtime& runtime, const fs::path& slide, const fs::p
   std::optional<detail::Overlay> overlay;
   if (options.outputs.overlay) overlay.emplace(flow, full, found, survey);
   if (!options.dot_file.empty()) {
-    runtime.on_first_rank([&] { save_text(options.dot_file, flow.to_dot()); });
+    runtime.on_first_rank([&] { save_text(options.dot_file, flow.to_dot(options.run)); });
   }
 
-  NucleiResult result{.report = runtime.run(flow, for_stretch(options, surveying, 1).run)};
+  RunOptions run = for_stretch(options, surveying, 1).run;
+  if (!run.costs) run.costs = survey.costs;
+  NucleiResult result{.report = runtime.run(flow, run)};
   result.report.include(survey.report);
   result.nuclei = static_cast<Index>(nuclei.get()[0]);
   result.report_json = report_json(slide, full.info(), rgb.info(), options, result);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tilewave/graph/runtime.hpp"
+#include "tilewave/workflows/nuclei/costs.hpp"
 #include "tilewave/workflows/nuclei/morphological.hpp"
 
 namespace tilewave {
@@ -26,6 +27,8 @@ struct NucleiOptions {
   RunOptions run;
   /// If not empty, the graph is drawn there before it runs.
   std::filesystem::path dot_file;
+  /// Unless `run` has a map of its own.
+  CostFunction cost = cost_by_content;
 };
 
 struct NucleiResult {

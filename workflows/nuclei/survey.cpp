@@ -36,11 +36,28 @@ Survey survey_slide(Runtime& runtime, const SourcePtr& source, const ImageInfo& 
 
   std::optional<Result<Raster>> tissue;
   std::optional<Result<Raster>> overview;
-  if (options.tissue_mask) tissue = flow.collect(tissue_mask(reduced_to(cells)));
-  if (options.outputs.overlay) overview = flow.collect(reduced_to(panel));
-  Survey survey{.report = runtime.run(flow, options.run)};
+  std::optional<Result<Raster>> shares;
+  if (options.tissue_mask) {
+    const Image mask = tissue_mask(reduced_to(cells));
+    tissue = flow.collect(mask);
+    shares = flow.collect(resize_by_area(mask, panel.width, panel.height));
+  }
+  if (tissue || options.outputs.overlay || runtime.ranks() > 1)
+    overview = flow.collect(reduced_to(panel));
+  RunOptions run = options.run;
+  run.trace.clear();
+  Survey survey{.report = runtime.run(flow, run)};
   if (tissue) survey.tissue = tissue->get();
-  if (overview) survey.overview = overview->get();
+  if (!overview) return survey;
+
+  survey.overview = overview->get();
+  Overview seen{full.size, overview->get(), shares ? shares->get() : Raster(panel, grey_format)};
+  if (!shares) fill_pixels(seen.tissue.view(), Box::of(panel), Pixel(grey_format, 255));
+  runtime.on_every_rank([&] {
+    CostMap costs = options.cost(seen);
+    if (tissue) costs.keep_where(tissue->get());
+    survey.costs = std::make_shared<const CostMap>(std::move(costs));
+  });
   return survey;
 }
 

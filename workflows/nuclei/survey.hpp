@@ -6,8 +6,9 @@ namespace tilewave::detail {
 
 /// What a first look at the slide's small pyramid levels gives.
 struct Survey {
-  std::optional<Raster> tissue;    ///< If the options ask for a tissue mask.
-  std::optional<Raster> overview;  ///< If they ask for an overlay.
+  std::optional<Raster> tissue;          ///< If the options ask for a tissue mask.
+  std::optional<Raster> overview;        ///< If they ask for either, or ranks need the costs.
+  std::shared_ptr<const CostMap> costs;  ///< Likewise.
   Report report;
 };
 

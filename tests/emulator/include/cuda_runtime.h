@@ -67,7 +67,7 @@ template <class T>
 void append_words(const T& argument, std::vector<std::uintptr_t>& words) {
   if constexpr (alignof(T) >= alignof(void*)) {
     const auto* first = reinterpret_cast<const std::uintptr_t*>(&argument);
-    words.insert(words.end(), first, first + sizeof argument / sizeof(void*));
+    words.insert(words.end(), first, reinterpret_cast<const std::uintptr_t*>(&argument + 1));
   }
 }
 

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "tilewave/core/runtime/engine.hpp"
+#include "tilewave/core/runtime/job.hpp"
+
+namespace tilewave::detail {
+
+/// Notes how fast each kind of worker was at the calibration's work, which is the same everywhere.
+void record_worker_speeds(const std::vector<WorkerLog>& logs, Engine& engine);
+
+/// The relative speed of every rank, from its workers. Unless all ranks are calibrated, it counts
+/// them instead. All ranks call this.
+std::vector<double> rank_speeds(Engine& engine, Devices devices);
+
+}  // namespace tilewave::detail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "tilewave/graph/lowering/components_cuda.hpp"
+#include "tilewave/graph/patterns.hpp"
+
+/// What tasks do with the components of one tile, on either processor.
+namespace tilewave::detail {
+
+/// In main memory. On a GPU, the source must have no seeds.
+TileComponents components_of(const ComponentSource& source, const Processor& processor);
+
+Summary summary_of(const ComponentSource& source, const Processor& processor);
+
+/// The verdicts are those on the tile's summary.
+void filter_tile(const ComponentFilter& filter, const ComponentSource& source,
+                 std::span<const ComponentFacts> verdicts, const View& output,
+                 const Processor& processor);
+
+}  // namespace tilewave::detail

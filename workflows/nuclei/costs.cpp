@@ -1,0 +1,61 @@
+#include "tilewave/workflows/nuclei/costs.hpp"
+
+#include "tilewave/core/bits.hpp"
+
+namespace tilewave {
+namespace {
+
+const std::uint8_t* colour_at(const Overview& overview, Point cell) {
+  return overview.rgb.view().row<std::uint8_t>(cell.y) + 3 * cell.x;
+}
+
+/// Whether a pixel within one step has the value.
+bool any_near(const Raster& mask, Point cell, bool value) {
+  const Box near = intersection(Box::at(cell, {1, 1}).grown({1, 1}), Box::of(mask.size()));
+  Index set = 0;
+  for (Index y = near.begin.y; y < near.end.y; ++y)
+    set += bits::count(mask.view().row<Word>(y), near.begin.x, near.end.x);
+  return value ? set > 0 : set < near.size().pixels();
+}
+
+Raster mask_of(Size size, const std::function<bool(Point)>& is_set) {
+  Raster mask(size, binary_format);
+  for (Index y = 0; y < size.height; ++y) {
+    for (Index x = 0; x < size.width; ++x)
+      bits::assign(mask.view().row<Word>(y), x, x + 1, is_set({x, y}));
+  }
+  return mask;
+}
+
+}  // namespace
+
+CostMap cost_by_area(const Overview& overview) {
+  return {overview.slide, {1, 1}, [](Point) { return 1; }};
+}
+
+CostMap cost_by_threshold(const Overview& overview) {
+  const Size cells = overview.rgb.size();
+  const Raster dark = mask_of(cells, [&](Point cell) {
+    const std::uint8_t* rgb = colour_at(overview, cell);
+    return 0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2] <= 150;
+  });
+  const Raster widened = mask_of(cells, [&](Point cell) { return any_near(dark, cell, true); });
+  return {overview.slide, cells,
+          [&](Point cell) { return any_near(widened, cell, false) ? 0 : 1; }};
+}
+
+CostMap cost_by_content(const Overview& overview) {
+  // Fitted to the measured times of tiles; docs/clusters.md has the method.
+  constexpr double glass = 243;
+  constexpr double typical_darkening = 70;
+  constexpr double base = 0.6;
+  const auto density = [&](Point cell) {
+    const double tissue = overview.tissue.view().row<std::uint8_t>(cell.y)[cell.x] / 255.0;
+    const double darkening =
+        std::clamp((glass - colour_at(overview, cell)[0]) / typical_darkening, 0.02, 2.0);
+    return std::min(darkening, 2 * tissue);
+  };
+  return {overview.slide, overview.rgb.size(), density, base};
+}
+
+}  // namespace tilewave

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "tilewave/schedulers/cost_map.hpp"
+
+namespace tilewave {
+
+/// A slide at a low level of its pyramid.
+struct Overview {
+  Size slide;  ///< At full resolution.
+  Raster rgb;  ///< At most 900 pixels wide and high.
+  Raster
+      tissue;  ///< Of the same size: the share of each pixel that is to be worked on, as `uint8`.
+};
+
+/// Estimates where the work on a slide lies.
+using CostFunction = std::function<CostMap(const Overview&)>;
+
+/// Every pixel costs the same.
+CostMap cost_by_area(const Overview& overview);
+
+/// Barreiros's (2023): the pixels of grey 150 or darker, after a small closing.
+CostMap cost_by_threshold(const Overview& overview);
+
+/// Decoding costs the same for every tile with any tissue. The rest grows with the nuclei, which
+/// darken the red channel.
+CostMap cost_by_content(const Overview& overview);
+
+}  // namespace tilewave

@@ -1,0 +1,96 @@
+#include "tilewave/workflows/nuclei/plan.hpp"
+
+#include <chrono>
+#include <nlohmann/json.hpp>
+#include <numbers>
+
+#include "tilewave/schedulers/placement.hpp"
+#include "tilewave/workflows/nuclei/slide.hpp"
+#include "tilewave/workflows/nuclei/survey.hpp"
+
+namespace tilewave {
+namespace {
+
+/// Steps of the golden angle keep the hues of near parts apart.
+double colour_of(int part, int channel) {
+  const double turns = part * std::numbers::phi + channel / 3.0;
+  return 128 + 127 * std::cos(2 * std::numbers::pi * turns);
+}
+
+}  // namespace
+
+SlidePlan plan_slide(Runtime& runtime, const std::filesystem::path& slide,
+                     const std::vector<double>& speeds, const NucleiOptions& options) {
+  const SourcePtr source = detail::open_slide(runtime, slide, options.mpp);
+  const Image full = Workflow().read(source, {.mpp = options.mpp});
+  NucleiOptions looking = options;
+  looking.outputs.overlay = true;
+  const detail::Survey survey = detail::survey_slide(runtime, source, full.info(), looking);
+
+  SlidePlan plan{.working_size = detail::at_working_resolution(full).size(),
+                 .tile = options.run.tile,
+                 .speeds = speeds,
+                 .partitioner = options.run.partitioner,
+                 .overview = *survey.overview};
+  if (plan.tile == 0) {
+    const Index usual = detail::usual_tile(full.size(), std::max<Index>(1, std::ssize(speeds)));
+    plan.tile = detail::in_stored_tiles(usual, source->info().stored_tile);
+  }
+  const auto start = std::chrono::steady_clock::now();
+  plan.tiles = detail::TileGrid(plan.working_size, plan.tile).tiles();
+  plan.tile_costs = (options.run.costs ? options.run.costs : survey.costs)
+                        ->tile_costs(plan.working_size, plan.tile);
+  plan.parts = partition_tiles(plan.tiles, plan.tile_costs, speeds, plan.partitioner);
+  plan.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return plan;
+}
+
+std::string SlidePlan::to_json() const {
+  using Json = nlohmann::ordered_json;
+  Json list = Json::array();
+  for (std::size_t part = 0; part < speeds.size(); ++part) {
+    list.push_back({{"speed", speeds[part]},
+                    {"cost", parts.costs[part]},
+                    {"tiles", Json::array()},
+                    {"tile_costs", Json::array()}});
+  }
+  for (Index index = 0; index < tiles.pixels(); ++index) {
+    if (tile_costs[index] == 0) continue;
+    list[parts.owner[index]]["tiles"].push_back({index % tiles.width, index / tiles.width});
+    list[parts.owner[index]]["tile_costs"].push_back(tile_costs[index]);
+  }
+  return Json{{"format_version", 1},         {"partitioner", to_string(partitioner)},
+              {"width", working_size.width}, {"height", working_size.height},
+              {"tile_size", tile},           {"columns", tiles.width},
+              {"rows", tiles.height},        {"balance", parts.balance},
+              {"seconds", seconds},          {"parts", list}}
+             .dump() +
+         '\n';
+}
+
+Raster SlidePlan::picture() const {
+  constexpr int glass = -1;
+  const Size size = overview.size();
+  const auto part_at = [&](Index x, Index y) {
+    const Index column = std::min(x, size.width - 1) * working_size.width / size.width / tile;
+    const Index row = std::min(y, size.height - 1) * working_size.height / size.height / tile;
+    const Index index = row * tiles.width + column;
+    return tile_costs[index] > 0 ? parts.owner[index] : glass;
+  };
+  Raster picture = overview;
+  for (Index y = 0; y < size.height; ++y) {
+    for (Index x = 0; x < size.width; ++x) {
+      const int part = part_at(x, y);
+      const bool is_border = part_at(x + 1, y) != part || part_at(x, y + 1) != part;
+      for (int channel = 0; channel < 3 && (part != glass || is_border); ++channel) {
+        picture.set(
+            {x, y},
+            is_border ? 0 : std::lerp(picture.get({x, y}, channel), colour_of(part, channel), 0.45),
+            channel);
+      }
+    }
+  }
+  return picture;
+}
+
+}  // namespace tilewave

@@ -1,0 +1,52 @@
+#include "tilewave/workflows/nuclei/slide.hpp"
+
+#include <fmt/core.h>
+
+#include "tilewave/tilewave.hpp"
+
+namespace tilewave::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_slide(const fs::path& path, const ImageInfo& slide) {
+  if (slide.format != rgb_format) {
+    throw Error(fmt::format("{}: its pixels are {}; nuclei needs a bright-field image in 8-bit RGB",
+                            path.string(), to_string(slide.format)));
+  }
+  if (!slide.mpp) {
+    throw Error(fmt::format(
+        "{}: the file does not state its pixel size; give the micrometres per pixel with --mpp",
+        path.string()));
+  }
+  // At the coarse end, a nucleus is two pixels wide.
+  if (std::min(slide.mpp->x, slide.mpp->y) < 0.01 || std::max(slide.mpp->x, slide.mpp->y) > 4) {
+    throw Error(
+        fmt::format("{}: nuclei needs pixels of 0.01 to 4 um, not {:.3g}; if that size is wrong, "
+                    "give the right one with --mpp",
+                    path.string(), slide.mpp->x));
+  }
+}
+
+}  // namespace
+
+SourcePtr open_slide(Runtime& runtime, const fs::path& path, std::optional<double> mpp) {
+  SourcePtr source;
+  runtime.on_every_rank([&] {
+    source = open_image(path);
+    check_slide(path, Workflow().read(source, {.mpp = mpp}).info());
+  });
+  return source;
+}
+
+Image at_working_resolution(const Image& slide) {
+  const auto along = [](Index pixels, double mpp) {
+    const double share = mpp / MorphologicalRecipe::mpp;
+    return share >= 0.9 ? pixels
+                        : std::max<Index>(1, std::llround(static_cast<double>(pixels) * share));
+  };
+  const PerAxis mpp = slide.info().mpp.value();
+  return resize_by_area(slide, along(slide.size().width, mpp.x), along(slide.size().height, mpp.y));
+}
+
+}  // namespace tilewave::detail
