@@ -11,6 +11,10 @@ add_executable(tilewave_read_with_openslide EXCLUDE_FROM_ALL bench/read_with_ope
 target_link_libraries(tilewave_read_with_openslide PRIVATE PkgConfig::OpenSlide)
 tilewave_set_warnings(tilewave_read_with_openslide)
 
+add_executable(tilewave_partition_costs EXCLUDE_FROM_ALL bench/partition_costs.cpp)
+target_link_libraries(tilewave_partition_costs PRIVATE tilewave::tilewave)
+tilewave_set_warnings(tilewave_partition_costs)
+
 if(TILEWAVE_HAS_CUDA AND TILEWAVE_TESTS)
   add_executable(tilewave_gpu_kernels bench/gpu_kernels.cpp)
   target_link_libraries(tilewave_gpu_kernels

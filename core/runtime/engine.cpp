@@ -15,6 +15,7 @@
 
 #include "tilewave/core/cuda/available.hpp"
 #include "tilewave/core/runtime/hardware.hpp"
+#include "tilewave/core/runtime/tile_memory.hpp"
 
 namespace tilewave {
 
@@ -32,6 +33,17 @@ Index limit_memory(const std::string& variable, Index budget) {
   setenv(variable.c_str(), megabytes.c_str(), 0);
   const Index chosen = std::strtoll(std::getenv(variable.c_str()), nullptr, 10);
   return chosen > 0 ? chosen * mebibyte : budget;
+}
+
+/// Returns the budget in force. Of a large one, some is kept back for what StarPU does not count:
+/// its handles, and the gaps between tiles.
+Index limit_main_memory(Index budget) {
+  const char* variable = "STARPU_LIMIT_CPU_MEM";
+  const Index kept_back =
+      std::getenv(variable) != nullptr
+          ? 0
+          : std::max<Index>(0, budget - 256 * mebibyte) / 7 / mebibyte * mebibyte;
+  return limit_memory(variable, budget - kept_back) + kept_back;
 }
 
 /// StarPU aborts if it cannot keep its calibration, as with the read-only home of a container.
@@ -159,9 +171,8 @@ Engine::Engine(const RuntimeOptions& options) : spill_(options.scratch) {
   // StarPU and hwloc would load every OpenCL driver only to count its devices, which is slow.
   if (std::getenv("STARPU_NOPENCL") == nullptr) setenv("OCL_ICD_VENDORS", "/dev/null", 0);
   const Hardware hardware = share_hardware(ranks_);
-  info_.memory_bytes =
-      limit_memory("STARPU_LIMIT_CPU_MEM",
-                   options.memory_bytes > 0 ? options.memory_bytes : hardware.memory_bytes / 2);
+  info_.memory_bytes = limit_main_memory(options.memory_bytes > 0 ? options.memory_bytes
+                                                                  : hardware.memory_bytes / 2);
   info_.cores = hardware.cores;
   start_starpu(hardware, info_.memory_bytes);
   starpu_idle_hook_register(rest, nullptr);
@@ -169,6 +180,11 @@ Engine::Engine(const RuntimeOptions& options) : spill_(options.scratch) {
   if (info_.gpus == 0) info_.why_no_gpu = hardware.gpus.why_none;
   if constexpr (built_with_cuda) {
     if (info_.gpus > 0) point_cpu_workers_at(hardware.gpus.usable[0]);
+  }
+  if (info_.gpus == 0) {
+    allocate_tiles_from_region(info_.memory_bytes);
+  } else {
+    keep_malloc_within_budget();
   }
   gpu_workers_.resize(info_.workers.size());
   accelerator_room_ = room_on_accelerators();

@@ -1,7 +1,6 @@
 #include "tilewave/core/runtime/spill.hpp"
 
 #include <fmt/core.h>
-#include <malloc.h>
 
 // StarPU 1.3 forgets the C linkage in this header.
 extern "C" {
@@ -58,8 +57,6 @@ void Spill::enable() {
   static starpu_disk_ops operations = counting_operations();
   ensure(starpu_disk_register(&operations, disk_path.data(), -1) >= 0, "StarPU refused the disk");
   forget_loss();  // What StarPU wrote to time the disk is of no use.
-  // Left to adapt its threshold, malloc keeps freed tiles, and the budget is overshot tenfold.
-  mallopt(M_MMAP_THRESHOLD, 128 * 1024);
 }
 
 Index Spill::bytes_written() { return written; }

@@ -59,6 +59,7 @@ void ComponentTreeStep::submit(Index tile, const std::vector<Window>& windows) {
   if (const auto mask = windows[0].constant()) constants_[tile] = !mask->is_zero();
   if (constants_[tile] == !value_) return;
   Task task = task_for(tile, "summarise");
+  if (constants_[tile]) task.variant += ", constant";
   summaries_[tile] = series_.make(tile, task.rank);
   task.body = [this, inputs = read_windows(task, windows),
                output = task.write(summaries_[tile])](TaskContext& context) {

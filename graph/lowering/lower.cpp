@@ -9,12 +9,12 @@ class ReadStep final : public Step {
  public:
   ReadStep(const Site& where, const Read& read) : Step(where), read_(read) {
     supplies(site.output);
+    variant = ", " + read.source->info().kind;
   }
 
  private:
   void submit(Index tile, const std::vector<Window>& /*windows*/) override {
     Task task = task_for(tile);
-    task.variant = " " + read_.source->info().kind;
     submit_pixels(task, *site.output, tile, [this](TaskContext& context, const View& pixels) {
       context.count("decodes", read_.source->read(read_.level, pixels, context.scratch()));
     });
@@ -38,6 +38,7 @@ std::vector<Site> make_sites(const Plan& plan, RunContext& run, Schedule& schedu
               node.phase,
               {},
               &schedule.ports.emplace_back(run, node.data->kind, run.grid_of(info), info.format)};
+    site.output->maker = node.data->name;
     for (const int input : node.inputs) site.inputs.push_back(sites[input].output);
     sites.push_back(std::move(site));
   }

@@ -91,6 +91,7 @@ void Port::make_frame(Index tile) {
   const Frame frame(box, frame_width_, format);
   Task task("pack edges", slot.value.datum->owner());
   task.has_cuda = true;
+  task.variant = ", " + to_string(format);
   task.corner = box.begin;
   task.nanoseconds = static_cast<double>(frame.bytes()) + 20 * static_cast<double>(box.height());
   slot.frame = frames_.make(tile, task.rank, frame.bytes());

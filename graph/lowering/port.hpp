@@ -41,6 +41,7 @@ class Port {
   const NodeKind kind;
   const TileGrid grid;
   const PixelFormat format;
+  std::string maker;  ///< The name of its node's operation.
   /// Calls `put` for that tile. Not needed where all tiles are put before their first use.
   std::function<void(Index)> make;
   /// For objects: the box around those that each tile owns, which are those that start in it.

@@ -26,7 +26,10 @@ class Step {
   explicit Step(const Site& where)
       : Step(where, where.inputs.empty() ? where.output->grid : where.inputs[0]->grid) {}
   Step(const Site& where, const TileGrid& tile_grid)
-      : site(where), grid(tile_grid), cost(where.node.cost), run(where.run), done_(grid.count()) {}
+      : site(where), grid(tile_grid), cost(where.node.cost), run(where.run), done_(grid.count()) {
+    for (const Port* input : site.inputs)
+      variant += ", " + input->maker + ' ' + to_string(input->format);
+  }
   Step(const Step&) = delete;
   Step& operator=(const Step&) = delete;
   virtual ~Step() = default;
@@ -78,11 +81,11 @@ class Step {
     Task task(stage.empty() ? site.node.name : site.node.name + ": " + stage, owner(tile));
     const Box box = grid.box(tile);
     task.corner = box.begin;
- task.variant = variant_;
+    task.variant = variant;
     task.nanoseconds = cost * static_cast<double>(box.size().pixels());
     // Even an empty tile has to be looked through.
-    if (site.node.is<Wavefront, ComponentFilter>())
-      task.nanoseconds *= 0.4 + 0.6 * run.density(grid, tile);
+    if (site.node.is<Read, Wavefront, ComponentFilter>())
+      task.nanoseconds *= (1 + run.density(grid, tile)) / 2;
     if (site.node.is<FindObjects, ObjectTransform, Measure, WriteTable>())
       task.nanoseconds *= run.density(grid, tile);
     task.has_cuda = site.node.has_cuda();
@@ -102,11 +105,11 @@ class Step {
   }
 
   RunContext& run;
+  /// An operation takes another time on other kinds of input, and so has a model for each.
+  std::string variant;
 
  private:
   std::vector<bool> done_;
- /// The same operation on other pixels takes another time.
- std::string variant_ = site.inputs.empty() ? "" : " " + to_string(site.inputs[0]->format);
 };
 
 /// The steps of a run, suppliers before their users, and the ports between them.

@@ -25,7 +25,7 @@ class WarpStep final : public Step {
     Task task = task_for(tile);
     if (source_ != nullptr) {
       task.codelet = "read+" + task.codelet;
-      task.variant = " " + source_->source->info().kind;
+      task.variant = ", " + source_->source->info().kind;
       task.has_cuda = false;
       submit_pixels(task, result_, tile, [this](TaskContext& context, const View& output) {
         const View input = context.scratch().image(warp_.footprint(output.box),

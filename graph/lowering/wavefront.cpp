@@ -17,14 +17,16 @@ class WavefrontStep final : public Step {
         first_edges_(run.queue.new_series(grid.count())),
         tiles_(grid.count()) {}
 
-  void end_block() override {
-    settle();
-    for (Tile& tile : tiles_) tile.is_in_scope = false;
-  }
+  void end_block() override { settle_around(++blocks_ - 1); }
 
+  /// What crosses between blocks is settled block by block too, back and forth, so that a tile
+  /// comes back from the disk once for many rounds.
   void finish() override {
-    for (Tile& tile : tiles_) tile.is_in_scope = true;
-    settle();
+    end_block();
+    for (int pass = 1; !unchecked_.empty(); ++pass) {
+      for (int step = 0; step < blocks_; ++step)
+        settle_around(pass % 2 == 0 ? step : blocks_ - 1 - step);
+    }
     for (Index tile = 0; tile < grid.count(); ++tile) {
       site.output->put(tile, std::exchange(tiles_[tile], {}).state);
     }
@@ -36,8 +38,8 @@ class WavefrontStep final : public Step {
     Window guide;
     DatumPtr edges;  ///< The frame of the state, then that of the guide. Fresh in each round.
     int resumes = 0;
+    int block = 0;
     bool is_solved = false;
-    bool is_in_scope = false;
   };
 
   Frame frame_of(Index tile) const { return {grid.box(tile), {1, 1}, format_}; }
@@ -45,7 +47,8 @@ class WavefrontStep final : public Step {
 
   void submit(Index index, const std::vector<Window>& windows) override {
     Tile& tile = tiles_[index];
-    tile.is_solved = tile.is_in_scope = true;
+    tile.is_solved = true;
+    tile.block = blocks_;
     unchecked_.insert(index);
     recheck_neighbours(index);
     const std::optional<Pixel> guide = windows[1].constant();
@@ -94,8 +97,8 @@ class WavefrontStep final : public Step {
     return window;
   }
 
-  void settle() {
-    for (auto unstable = find_unstable(); !unstable.empty(); unstable = find_unstable()) {
+  void settle_around(int block) {
+    for (auto unstable = find_unstable(block); !unstable.empty(); unstable = find_unstable(block)) {
       ++run.report.wavefront_rounds;
       const DatumSeries series = run.queue.new_series(grid.count());
       // All tasks of a round read the edges from before it, so none waits for another.
@@ -111,12 +114,16 @@ class WavefrontStep final : public Step {
     }
   }
 
-  std::vector<Index> find_unstable() {
+  /// In a block and those next to it. A block's size allows for a task's working memory, so the
+  /// states and guides of three fit.
+  std::vector<Index> find_unstable(int block) {
     std::vector<Index> candidates;
     std::erase_if(unchecked_, [&](Index tile) {
-      if (tiles_[tile].is_in_scope && tiles_[tile].edges) candidates.push_back(tile);
-      return tiles_[tile].is_in_scope;
+      const bool is_near = std::abs(tiles_[tile].block - block) <= 1;
+      if (is_near && tiles_[tile].edges) candidates.push_back(tile);
+      return is_near;
     });
+    if (candidates.empty()) return {};
     would_change_.assign(candidates.size(), 0);
     for (std::size_t place = 0; place < candidates.size(); ++place) {
       submit_check(candidates[place], would_change_[place]);
@@ -175,6 +182,7 @@ class WavefrontStep final : public Step {
   PixelFormat format_;
   DatumSeries first_edges_;
   std::vector<Tile> tiles_;
+  int blocks_ = 0;
   std::set<Index> unchecked_;
   std::vector<Index> would_change_;
 };

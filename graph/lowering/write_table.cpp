@@ -32,6 +32,7 @@ class WriteTableStep final : public Step {
         series_(run.queue.new_series(grid.count())),
         waiting_(grid.count()) {
     works_when_finishing = true;
+    variant += ", " + write.path.extension().string();
   }
 
   void finish() override {

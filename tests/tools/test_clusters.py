@@ -125,7 +125,7 @@ def test_each_cost_function_sees_what_it_says(tilewave):
     assert costs("--cost", "area", "--no-tissue-mask") == pytest.approx([1, 1, 1, 1])
     assert costs("--cost", "threshold")[:2] == pytest.approx([1, 0], abs=0.01)
     dense, pale, edge = costs("--cost", "content")
-    assert dense > 1.5 * pale
+    assert dense > 1.1 * pale
     assert pale > edge > 0.2
 
 

@@ -1,5 +1,7 @@
 #include "tilewave/workflows/nuclei/costs.hpp"
 
+#include <array>
+
 #include "tilewave/core/bits.hpp"
 
 namespace tilewave {
@@ -7,6 +9,18 @@ namespace {
 
 const std::uint8_t* colour_at(const Overview& overview, Point cell) {
   return overview.rgb.view().row<std::uint8_t>(cell.y) + 3 * cell.x;
+}
+
+/// Its optical density, unmixed from eosin's. Green counts for next to nothing in that.
+double haematoxylin_in(const std::uint8_t* rgb) {
+  static const std::array<double, 256> absorbed = [] {
+    constexpr double glass = 243;
+    std::array<double, 256> table{};
+    for (int value = 0; value < 256; ++value)
+      table.at(value) = -std::log(std::clamp<double>(value, 1, glass) / glass);
+    return table;
+  }();
+  return 1.84 * absorbed.at(rgb[0]) - 0.76 * absorbed.at(rgb[2]);
 }
 
 /// Whether a pixel within one step has the value.
@@ -45,15 +59,16 @@ CostMap cost_by_threshold(const Overview& overview) {
 }
 
 CostMap cost_by_content(const Overview& overview) {
-  // Fitted to the measured times of tiles; docs/clusters.md has the method.
-  constexpr double glass = 243;
-  constexpr double typical_darkening = 70;
-  constexpr double base = 0.6;
+  // From the measured times of tiles; docs/clusters.md has the reasons.
+  constexpr double base = 0.4;
+  constexpr double share_of_nuclei = 0.25;
+  constexpr double typical_haematoxylin = 0.33;
   const auto density = [&](Point cell) {
     const double tissue = overview.tissue.view().row<std::uint8_t>(cell.y)[cell.x] / 255.0;
-    const double darkening =
-        std::clamp((glass - colour_at(overview, cell)[0]) / typical_darkening, 0.02, 2.0);
-    return std::min(darkening, 2 * tissue);
+    if (tissue == 0) return 0.0;
+    const double nuclei =
+        std::clamp(haematoxylin_in(colour_at(overview, cell)) / typical_haematoxylin, 0.0, 1.0);
+    return tissue * std::lerp(1, nuclei, share_of_nuclei);
   };
   return {overview.slide, overview.rgb.size(), density, base};
 }

@@ -21,8 +21,8 @@ CostMap cost_by_area(const Overview& overview);
 /// Barreiros's (2023): the pixels of grey 150 or darker, after a small closing.
 CostMap cost_by_threshold(const Overview& overview);
 
-/// Decoding costs the same for every tile with any tissue. The rest grows with the nuclei, which
-/// darken the red channel.
+/// Decoding costs the same for every tile with any tissue. The rest grows with the share of tissue,
+/// and with its haematoxylin, which stands for the density of nuclei.
 CostMap cost_by_content(const Overview& overview);
 
 }  // namespace tilewave

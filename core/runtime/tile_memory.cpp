@@ -1,0 +1,52 @@
+#include "tilewave/core/runtime/tile_memory.hpp"
+
+#include <malloc.h>
+#include <starpu.h>
+#include <sys/mman.h>
+
+#include <boost/interprocess/managed_external_buffer.hpp>
+#include <mutex>
+#include <optional>
+
+namespace tilewave::detail {
+namespace {
+
+std::mutex mutex;
+/// Its best fit fills holes before it touches new pages.
+std::optional<boost::interprocess::managed_external_buffer> region;
+
+int allocate(unsigned /*node*/, void** memory, std::size_t bytes, int /*flags*/) {
+  {
+    const std::lock_guard lock(mutex);
+    *memory = region->allocate(bytes, std::nothrow);
+  }
+  if (*memory == nullptr) *memory = std::malloc(bytes);
+  return *memory != nullptr ? 0 : -ENOMEM;
+}
+
+int release(unsigned /*node*/, void* memory, std::size_t /*bytes*/, int /*flags*/) {
+  if (!region->belongs_to_segment(memory)) {
+    std::free(memory);
+    return 0;
+  }
+  const std::lock_guard lock(mutex);
+  region->deallocate(memory);
+  return 0;
+}
+
+}  // namespace
+
+void allocate_tiles_from_region(Index budget) {
+  if (region) return;
+  const auto bytes = static_cast<std::size_t>(round_up(2 * budget, 2 << 20));
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) return keep_malloc_within_budget();
+  madvise(pages, bytes, MADV_HUGEPAGE);  // Only a wish.
+  region.emplace(boost::interprocess::create_only, pages, bytes);
+  starpu_malloc_set_hooks(allocate, release);
+}
+
+void keep_malloc_within_budget() { mallopt(M_MMAP_THRESHOLD, 128 * 1024); }
+
+}  // namespace tilewave::detail
