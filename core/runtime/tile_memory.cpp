@@ -42,7 +42,7 @@ void allocate_tiles_from_region(Index budget) {
   void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) return keep_malloc_within_budget();
-  madvise(pages, bytes, MADV_HUGEPAGE);  // Only a wish.
+
   region.emplace(boost::interprocess::create_only, pages, bytes);
   starpu_malloc_set_hooks(allocate, release);
 }

@@ -4,7 +4,7 @@
 
 namespace tilewave::detail {
 
-/// Makes StarPU take main memory from one region of huge pages, from now on. malloc would either
+/// Makes StarPU take main memory from one region, from now on. malloc would either
 /// keep freed tiles and overshoot the budget tenfold, or map each tile afresh, and then spend a
 /// fifth of the run on page faults. Not for use with GPUs, since StarPU would then pin nothing.
 void allocate_tiles_from_region(Index budget);

@@ -72,10 +72,12 @@ Settings choose_settings(const Plan& plan, Index tile, Engine& engine) {
         tile, divide_up(least, 1 << 20), workers, memory >> 20));
   }
   const Index tile_bytes = tile_pixels(plan, tile) * working_bytes(plan);
+  // Ranks wait for each other at the end of each window, and a longer one evens out more.
+  const Index length = engine.ranks().count() > 1 ? 4 * workers : workers;
   return {.tile = tile,
-          .limits = {.window_tasks = 128 * workers,
+          .limits = {.window_tasks = 128 * length,
                      .window_bytes =
-                         std::min(memory / 8, std::max<Index>(2 * tile_bytes, 4 << 20) * workers),
+                         std::min(memory / 8, std::max<Index>(2 * tile_bytes, 4 << 20) * length),
                      .largest_shared_task = memory / (workers + 1),
                      .largest_task = memory * 3 / 4},
           .block_tiles = std::max(workers, memory / tile_bytes) * engine.ranks().count(),
