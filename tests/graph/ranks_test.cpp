@@ -36,7 +36,8 @@ TEST_F(SeveralRanks, ReadOnlyTheirOwnTilesAndSendOnlyEdges) {
   EXPECT_EQ(report.decodes, 144);
   for (const RankReport& rank : report.ranks) {
     EXPECT_GT(rank.bytes_sent, 0);
-    EXPECT_LT(rank.bytes_sent, size.pixels() / 3 / 20);
+    // Five tiles, where each part has a dozen or more along its border.
+ EXPECT_LT(rank.bytes_sent, 5 * 200 * 200);
   }
 }
 

@@ -1,4 +1,4 @@
-"""Writes an Aperio slide of any size from real 20x tissue, all over or laid out as on a thumbnail."""
+"""Writes an Aperio slide of any size from real 20x tissue, all over or as on a thumbnail."""
 
 import argparse
 from collections.abc import Iterator

@@ -88,8 +88,11 @@ def compare_sizes(bench: Bench, side: int) -> None:
 
 def compare_ranks(bench: Bench) -> None:
     bench.make("dense", 16384, None)
-    turns = [[bench.run("dense", "--write", "table", ranks=n)[0] for n in (1, 2)] for _ in range(3)]
-    workers, ranks = map(statistics.median, zip(*turns, strict=True))
+    times: dict[int, list[float]] = {1: [], 2: []}
+    # A run is slowed by what the one before has left, so each follows each equally often.
+    for count in [1, 2, 2, 1] * 3:
+        times[count].append(bench.run("dense", "--write", "table", ranks=count)[0])
+    workers, ranks = statistics.median(times[1]), statistics.median(times[2])
     print(
         f"Two ranks {ranks:.1f} s, two workers {workers:.1f} s: {ranks / workers:.2f}", flush=True
     )

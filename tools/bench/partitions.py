@@ -85,7 +85,8 @@ def plan_thumbnails(programs: Programs, data: Path) -> None:
 
 def compare_on(programs: Programs, slide: Path) -> None:
     estimates = programs.estimates(slide)
-    seconds = programs.measure(slide, estimates.shape)
+    # The lesser of two runs leaves out most of what other programs on the machine add.
+    seconds = np.minimum(*(programs.measure(slide, estimates.shape) for _ in range(2)))
     print(f"{np.count_nonzero(estimates)} tissue tiles of {estimates.size}, {seconds.sum():.0f} s")
 
     def longest(
@@ -119,14 +120,14 @@ def compare_on(programs: Programs, slide: Path) -> None:
     print_ratios(
         "--no-tissue-mask",
         [with_glass],
-        programs.measure(slide, estimates.shape, "--no-tissue-mask"),
+        np.where(estimates > 0, seconds, programs.measure(slide, estimates.shape, "--no-tissue-mask")),
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev bench-partitions", description=__doc__)
-    parser.add_argument("layouts", nargs="*", default=["openslide-CMU-1", "tupac-slide-pen"])
-    parser.add_argument("--width", type=int, default=50_000, help="of the slides that are run")
+    parser.add_argument("layouts", nargs="*", default=["openslide-CMU-1", "openslide-OS-2"])
+    parser.add_argument("--width", type=int, default=WIDTH, help="of the slides that are run")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if not (data := os.environ.get("TILEWAVE_TEST_DATA")):
