@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <fstream>
 #include <utility>
 
 #include "tilewave/core/error.hpp"
@@ -36,6 +37,14 @@ fs::path file_of(const std::string& symbol) {
   return access(path.data(), R_OK) == 0 ? path.data() : "";
 }
 
+/// StarPU aborts on a file that is cut short, as by a crash of the machine. A whole one ends in an
+/// empty line.
+bool looks_whole(const fs::path& path) {
+  std::array<char, 2> end{};
+  std::ifstream(path).seekg(-2, std::ios::end).read(end.data(), end.size());
+  return end == std::array{'\n', '\n'};
+}
+
 int entry_for(double seed) { return static_cast<int>(std::lround(std::log2(seed))); }
 std::uint32_t entry_of(starpu_task* task) { return *static_cast<int*>(task->cl_arg); }
 
@@ -52,7 +61,7 @@ PerformanceModel::PerformanceModel(const std::string& codelet)
   // This tells StarPU that the model is complete, whether there is a file or not.
   starpu_perfmodel_init(history_.get());
   history_->is_loaded = 1;
-  if (const fs::path file = file_of(history_->symbol); !file.empty()) {
+  if (const fs::path file = file_of(history_->symbol); looks_whole(file)) {
     if (starpu_perfmodel_load_file(file.c_str(), history_.get()) == 0) return;
     // It has unloaded the model, as for a file that another version has written.
     history_->symbol = strdup(symbol_for(codelet).c_str());
@@ -61,7 +70,9 @@ PerformanceModel::PerformanceModel(const std::string& codelet)
   }
 }
 
-PerformanceModel::~PerformanceModel() { starpu_perfmodel_unload_model(history_.get()); }
+PerformanceModel::~PerformanceModel() {
+  if (history_) starpu_perfmodel_unload_model(history_.get());
+}
 
 std::optional<double> PerformanceModel::measured(starpu_perfmodel_arch* worker, double seed) const {
   for (const int away : {0, 1, -1, 2, -2, 3, -3}) {
@@ -97,6 +108,10 @@ void PerformanceModel::save() {
       fs::space(PerformanceModels::directory(), error).available < 1 << 20) {
     return;
   }
+#if STARPU_MINOR_VERSION < 4
+  // This one writes only when it ends, all the models that it still knows.
+  [[maybe_unused]] const starpu_perfmodel* kept = history_.release();
+#else
   const std::string mark = fmt::format("draft{}-", getpid());
   const std::string draft = mark + history_->symbol;
   const char* symbol = std::exchange(history_->symbol, draft.c_str());
@@ -106,6 +121,7 @@ void PerformanceModel::save() {
   if (written.empty()) return;
   fs::rename(written, written.parent_path() / written.filename().string().substr(mark.size()),
              error);
+#endif
 }
 
 void PerformanceModels::set_defaults() {

@@ -31,7 +31,8 @@ class PerformanceModel {
   double expected(starpu_perfmodel_arch* worker, double seed) const;
   void record(starpu_perfmodel_arch* worker, double seed, double time);
 
-  /// Replaces the file at once, so that no other process ever reads a part of it.
+  /// Replaces the file at once, so that no other process ever reads a part of it. The model
+  /// cannot be used afterwards.
   void save();
 
  private:

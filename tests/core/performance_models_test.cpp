@@ -32,6 +32,7 @@ TEST_F(Models, MeasurementsReplaceTheSeedButASpikeDoesNot) {
 }
 
 TEST_F(Models, RanksCanSaveAndLoadOneFileAllAtOnce) {
+  if (STARPU_MINOR_VERSION < 4) GTEST_SKIP() << "this StarPU saves only when it ends";
   const std::string name = std::string(300, 'x') + "+../.";
   for (int turn = 0; turn < 100; ++turn) {
     PerformanceModel model(name);

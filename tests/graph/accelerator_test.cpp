@@ -33,7 +33,7 @@ TEST_F(Accelerator, MoreTilesThanItHoldsComeBackWhole) {
   const Statistic level = quantile(minimum(first, second), 0.9);
   const auto found = flow.collect((dark > level) | ((first > level) & (second > level)));
   runtime().run(flow, {.tile = 200, .devices = Devices::cpu});
-  const Raster expected = found.get();
+  const Raster expected(found.get().view());
 
   for (const Devices devices : {Devices::gpu, Devices::all, Devices::gpu}) {
     const Report report = runtime().run(flow, {.tile = 200, .devices = devices});

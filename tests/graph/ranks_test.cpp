@@ -37,7 +37,7 @@ TEST_F(SeveralRanks, ReadOnlyTheirOwnTilesAndSendOnlyEdges) {
   for (const RankReport& rank : report.ranks) {
     EXPECT_GT(rank.bytes_sent, 0);
     // Five tiles, where each part has a dozen or more along its border.
- EXPECT_LT(rank.bytes_sent, 5 * 200 * 200);
+    EXPECT_LT(rank.bytes_sent, 5 * 200 * 200);
   }
 }
 

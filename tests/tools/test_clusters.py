@@ -202,3 +202,14 @@ def test_calibration_fills_shows_and_resets_the_models(tilewave, tmp_path):
     assert models() == filled
     tilewave("calibrate", "--reset", env=env)
     assert models() == {}
+
+
+def test_models_that_are_cut_short_are_learnt_again(tilewave, slide, tmp_path):
+    env = {"STARPU_HOME": str(tmp_path)}
+    tilewave("nuclei", slide, "-o", ".", env=env)
+    files = sorted(tmp_path.rglob("codelets/*/*"))
+    assert len(files) > 20
+    for index, file in enumerate(files):
+        file.write_bytes(file.read_bytes()[: 13 * index].rstrip())
+    tilewave("nuclei", slide, "-o", ".", env=env)
+    assert all(file.read_bytes().endswith(b"\n\n") for file in files)

@@ -120,7 +120,9 @@ def compare_on(programs: Programs, slide: Path) -> None:
     print_ratios(
         "--no-tissue-mask",
         [with_glass],
-        np.where(estimates > 0, seconds, programs.measure(slide, estimates.shape, "--no-tissue-mask")),
+        np.where(
+            estimates > 0, seconds, programs.measure(slide, estimates.shape, "--no-tissue-mask")
+        ),
     )
 
 
