@@ -11,18 +11,8 @@ Box hull(const Box& a, const Box& b) {
 }
 
 std::vector<Box> difference(const Box& box, const Box& hole) {
-  const Box inner = intersection(box, hole);
-  if (inner.empty()) return box.empty() ? std::vector<Box>{} : std::vector{box};
   std::vector<Box> parts;
-  Box rest = box;
-  for (const auto axis : {&Point::z, &Point::y, &Point::x}) {
-    Box before = rest;
-    Box after = rest;
-    before.end.*axis = rest.begin.*axis = inner.begin.*axis;
-    after.begin.*axis = rest.end.*axis = inner.end.*axis;
-    if (!before.empty()) parts.push_back(before);
-    if (!after.empty()) parts.push_back(after);
-  }
+  detail::visit_difference(box, hole, [&parts](const Box& part) { parts.push_back(part); });
   return parts;
 }
 

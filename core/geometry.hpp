@@ -77,6 +77,28 @@ Box hull(const Box& a, const Box& b);
 /// Up to six disjoint boxes that cover what `hole` leaves of `box`.
 std::vector<Box> difference(const Box& box, const Box& hole);
 
+namespace detail {
+
+/// Calls `visit` with each of those boxes.
+template <class Visit>
+void visit_difference(Box box, const Box& hole, Visit&& visit) {
+  const Box inner = intersection(box, hole);
+  if (inner.empty()) {
+    if (!box.empty()) visit(box);
+    return;
+  }
+  for (const auto axis : {&Point::z, &Point::y, &Point::x}) {
+    Box before = box;
+    Box after = box;
+    before.end.*axis = box.begin.*axis = inner.begin.*axis;
+    after.begin.*axis = box.end.*axis = inner.end.*axis;
+    if (!before.empty()) visit(before);
+    if (!after.empty()) visit(after);
+  }
+}
+
+}  // namespace detail
+
 /// "640 x 480", or "64 x 64 x 20" for a volume.
 std::string to_string(Size size);
 

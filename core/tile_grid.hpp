@@ -45,15 +45,19 @@ class TileGrid {
     return {cell_at(inside.begin), cell_at(inside.end - Point{1, 1, 1}) + Point{1, 1, 1}};
   }
 
-  /// Those tiles, in raster order.
-  std::vector<Index> tiles_under(const Box& region) const {
-    std::vector<Index> found;
+  /// Calls `visit` with each of those tiles, in raster order.
+  template <class Visit>
+  void visit_under(const Box& region, Visit&& visit) const {
     const Box cells = cells_under(region);
     for (Index z = cells.begin.z; z < cells.end.z; ++z) {
       for (Index y = cells.begin.y; y < cells.end.y; ++y) {
-        for (Index x = cells.begin.x; x < cells.end.x; ++x) found.push_back(tile_in({x, y, z}));
+        for (Index x = cells.begin.x; x < cells.end.x; ++x) visit(tile_in({x, y, z}));
       }
     }
+  }
+  std::vector<Index> tiles_under(const Box& region) const {
+    std::vector<Index> found;
+    visit_under(region, [&found](Index tile) { found.push_back(tile); });
     return found;
   }
 

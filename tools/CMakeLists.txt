@@ -15,6 +15,18 @@ add_executable(tilewave_partition_costs EXCLUDE_FROM_ALL bench/partition_costs.c
 target_link_libraries(tilewave_partition_costs PRIVATE tilewave::tilewave)
 tilewave_set_warnings(tilewave_partition_costs)
 
+foreach(program record rehearse)
+  add_executable(tilewave_${program} EXCLUDE_FROM_ALL bench/cluster/${program}.cpp)
+  target_link_libraries(tilewave_${program}
+    PRIVATE tilewave::tilewave fmt::fmt nlohmann_json::nlohmann_json)
+  tilewave_set_warnings(tilewave_${program})
+endforeach()
+
+# The study compiles this against a StarPU for SimGrid. The target is for the linter and the editor.
+add_library(tilewave_simulate OBJECT EXCLUDE_FROM_ALL bench/cluster/simulate.cpp)
+target_link_libraries(tilewave_simulate PRIVATE PkgConfig::StarPU MPI::MPI_CXX)
+tilewave_set_warnings(tilewave_simulate)
+
 if(TILEWAVE_HAS_CUDA AND TILEWAVE_TESTS)
   add_executable(tilewave_gpu_kernels bench/gpu_kernels.cpp)
   target_link_libraries(tilewave_gpu_kernels

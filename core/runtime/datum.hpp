@@ -22,6 +22,7 @@ class Datum {
 
   /// The one rank that writes it.
   int owner() const { return owner_; }
+  Index tag() const { return tag_; }
   Index size() const { return size_; }
   bool has_variable_size() const { return size_ == variable_size; }
   _starpu_data_state* handle();

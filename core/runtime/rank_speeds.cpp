@@ -2,6 +2,8 @@
 
 #include <starpu.h>
 
+#include "tilewave/core/runtime/rehearsal.hpp"
+
 namespace tilewave::detail {
 namespace {
 
@@ -41,7 +43,11 @@ void record_worker_speeds(const std::vector<WorkerLog>& logs, Engine& engine) {
 }
 
 std::vector<double> rank_speeds(Engine& engine, Devices devices) {
-  if (engine.ranks().count() == 1) return {1};
+  std::vector<double> speeds;
+  if (engine.ranks().count() == 1 || Rehearsal::current != nullptr) {
+    speeds.assign(engine.ranks().count(), 1);
+    return speeds;
+  }
   Speeds own;
   for (std::size_t worker = 0; worker < engine.info().workers.size(); ++worker) {
     const bool is_cpu = kind_of(worker)->devices[0].type == STARPU_CPU_WORKER;
@@ -56,7 +62,6 @@ std::vector<double> rank_speeds(Engine& engine, Devices devices) {
   const std::vector<Speeds> all = engine.ranks().concatenate(std::vector{own});
   const bool all_measured =
       std::all_of(all.begin(), all.end(), [](const Speeds& rank) { return rank.unmeasured == 0; });
-  std::vector<double> speeds;
   for (const Speeds& rank : all) {
     const double speed = (all_measured ? rank.measured : rank.counted).speed();
     // Equal machines never measure quite the same.

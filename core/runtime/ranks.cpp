@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "tilewave/core/runtime/options.hpp"
+#include "tilewave/core/runtime/rehearsal.hpp"
 
 namespace tilewave {
 
@@ -93,7 +94,12 @@ Ranks::~Ranks() {
   if (started_mpi_) MPI_Finalize();
 }
 
+int Ranks::count() const {
+  return Rehearsal::current != nullptr ? Rehearsal::current->cluster.ranks : count_;
+}
+
 std::vector<Ranks::State> Ranks::exchange(State mine) {
+  if (rehearse(Rehearsal::Event::agreement)) return {mine};
   std::vector<State> states(count_);
   complete([&](MPI_Request* request) {
     MPI_Iallgather(&mine, sizeof mine, MPI_BYTE, states.data(), sizeof mine, MPI_BYTE,
@@ -141,6 +147,7 @@ void Ranks::abort(const std::string& reason) const {
 }
 
 void Ranks::sum(std::span<Index> values) {
+  if (rehearse(Rehearsal::Event::sum, std::as_writable_bytes(values))) return;
   complete([&](MPI_Request* request) {
     MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T,
                    MPI_SUM, communicators_->all, request);
@@ -148,6 +155,7 @@ void Ranks::sum(std::span<Index> values) {
 }
 
 void Ranks::broadcast(Bytes bytes, int root) {
+  if (rehearse(Rehearsal::Event::broadcast, bytes)) return;
   while (!bytes.empty()) {
     const std::size_t step = std::min<std::size_t>(bytes.size(), 1U << 30);  // Counts are ints.
     complete([&](MPI_Request* request) {
@@ -171,6 +179,11 @@ std::vector<std::byte> Ranks::gather_bytes_on_node(ConstBytes mine) {
 }
 
 std::vector<std::byte> Ranks::concatenate_bytes(ConstBytes mine) {
+  if (Rehearsal::current != nullptr) {
+    std::vector<std::byte> all(mine.begin(), mine.end());
+    broadcast_resized(all, 0);
+    return all;
+  }
   std::vector<Index> sizes(count_);
   sizes[rank_] = std::ssize(mine);
   sum(sizes);

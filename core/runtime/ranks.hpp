@@ -21,7 +21,7 @@ class Ranks {
   ~Ranks();
 
   int rank() const { return rank_; }
-  int count() const { return count_; }
+  int count() const;
 
   /// If any rank brings a failure, every rank throws that of the lowest such rank.
   void agree(const std::exception_ptr& failure);

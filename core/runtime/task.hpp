@@ -49,7 +49,9 @@ struct Task {
   using Corner = std::optional<Point>;
 
   Task(std::string codelet_name, int running_rank)
-      : codelet(std::move(codelet_name)), rank(running_rank) {}
+      : codelet(std::move(codelet_name)), rank(running_rank) {
+    operands.reserve(4);
+  }
 
   /// Takes a null datum as `Input::none`.
   Input read(const DatumPtr& datum) {

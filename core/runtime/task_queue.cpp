@@ -4,6 +4,7 @@
 #include <starpu_mpi.h>
 
 #include "tilewave/core/runtime/byte_interface.hpp"
+#include "tilewave/core/runtime/rehearsal.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -56,14 +57,15 @@ void TaskQueue::submit(Task task) {
   const bool runs_alone = read + written > limits_.largest_shared_task;
   if (runs_alone) barrier();
   insert(task, read + written);
-  Load& load = window_loads_[task.rank];
+  if (runs_alone) return barrier();
+  pass_over(task.rank, written);
+}
+
+void TaskQueue::pass_over(int running_rank, Index written_bytes) {
+  Load& load = window_loads_[running_rank];
   ++load.tasks;
-  load.bytes += written;
-  if (runs_alone) {
-    barrier();
-  } else if (load.tasks >= limits_.window_tasks || load.bytes >= limits_.window_bytes) {
-    cut_window();
-  }
+  load.bytes += written_bytes;
+  if (load.tasks >= limits_.window_tasks || load.bytes >= limits_.window_bytes) cut_window();
 }
 
 void TaskQueue::refuse(const Task& task, Index bytes) {
@@ -84,6 +86,7 @@ Workers TaskQueue::workers_for(const Task& task, Index bytes) const {
 }
 
 void TaskQueue::insert(Task& task, Index bytes) {
+  if (Rehearsal::current != nullptr && !Rehearsal::current->submit(task)) return;
   const bool runs_here = task.rank == ranks().rank();
   std::vector<starpu_data_descr> operands = operands_for(ranks().rank(), task, bytes_sent_);
   if (!runs_here && operands.empty()) return;
@@ -111,6 +114,7 @@ void TaskQueue::insert(Task& task, Index bytes) {
 }
 
 void TaskQueue::cut_window() {
+  rehearse(Rehearsal::Event::window_end);
   window_loads_.assign(window_loads_.size(), {});
   {
     std::unique_lock lock(board_.mutex);
@@ -121,6 +125,7 @@ void TaskQueue::cut_window() {
 }
 
 void TaskQueue::barrier() {
+  rehearse(Rehearsal::Event::barrier);
   starpu_mpi_wait_for_all(MPI_COMM_WORLD);
   submitted_ = 0;
   window_loads_.assign(window_loads_.size(), {});

@@ -34,6 +34,9 @@ class TaskQueue {
   /// When a rank's window is full, this waits for the window before it. So the tasks in flight are
   /// bounded, and yet the workers never run dry.
   void submit(Task task);
+  /// In place of `submit`, on a rank that neither runs nor supplies the task. It must be too small
+  /// to run alone.
+  void pass_over(int running_rank, Index written_bytes);
   /// Waits for all tasks and transfers.
   void barrier();
   /// Runs `work` on this rank, and throws on all if it fails on any.

@@ -36,9 +36,9 @@ void Port::begin_phase(int phase) {
 }
 
 void Port::announce(const Need& need) {
-  for (const Index tile : grid.tiles_under(need.box)) {
+  grid.visit_under(need.box, [&](Index tile) {
     ++(comes_whole(need, tile) ? slots_[tile].uses : slots_[tile].frame_uses);
-  }
+  });
   if (need.own_tile == Need::whole_tiles) return;
   const Box own = grid.box(need.own_tile);
   const Box box = intersection(need.box, grid.bounds());
@@ -57,20 +57,23 @@ void Port::drop_unwanted() {
 
 Window Port::take(const Need& need) {
   Window window{intersection(need.box, grid.bounds()), format};
-  for (const Index tile : grid.tiles_under(need.box)) {
+  if (need.own_tile != Need::whole_tiles && window.box != grid.box(need.own_tile)) {
+    constexpr int pieces_around_a_flat_tile = 21;
+    window.pieces.reserve(pieces_around_a_flat_tile);
+  }
+  grid.visit_under(need.box, [&](Index tile) {
     Slot& slot = slots_[tile];
     if (!slot.is_made) make(tile);
     update(tile);
     if (slot.is_stored && !comes_whole(need, tile)) {
-      const auto strips = Frame(grid.box(tile), frame_width_, format).pieces(slot.frame, need.box);
-      window.pieces.insert(window.pieces.end(), strips.begin(), strips.end());
+      Frame(grid.box(tile), frame_width_, format).add_to(window, slot.frame);
     } else {
       ensure(slot.is_made && slot.is_stored == bool(slot.value.datum), "a tile is missing");
       window.pieces.push_back({grid.box(tile), slot.value});
     }
     --(comes_whole(need, tile) ? slot.uses : slot.frame_uses);
     update(tile);
-  }
+  });
   return window;
 }
 

@@ -50,8 +50,10 @@ class Step {
   void visit(Index tile) {
     if (done_[tile]) return;
     done_[tile] = true;
+    const std::vector<Need> needed = needs(tile);
     std::vector<Window> windows;
-    for (const Need& need : needs(tile)) windows.push_back(need.port->take(need));
+    windows.reserve(needed.size());
+    for (const Need& need : needed) windows.push_back(need.port->take(need));
     submit(tile, windows);
   }
 

@@ -1,4 +1,3 @@
-#include <set>
 #include <utility>
 
 #include "tilewave/graph/lowering/lower.hpp"
@@ -40,6 +39,8 @@ class WavefrontStep final : public Step {
     int resumes = 0;
     int block = 0;
     bool is_solved = false;
+    bool is_unchecked = false;
+    bool is_far = false;  ///< This rank runs and supplies none of its rounds' tasks.
   };
 
   Frame frame_of(Index tile) const { return {grid.box(tile), {1, 1}, format_}; }
@@ -49,7 +50,8 @@ class WavefrontStep final : public Step {
     Tile& tile = tiles_[index];
     tile.is_solved = true;
     tile.block = blocks_;
-    unchecked_.insert(index);
+
+    recheck(index);
     recheck_neighbours(index);
     const std::optional<Pixel> guide = windows[1].constant();
     if (guide && (guide == Pixel(format_, wavefront_.closed) || guide == windows[0].constant())) {
@@ -58,6 +60,7 @@ class WavefrontStep final : public Step {
     }
     Task task = task_for(index);
     tile.guide = windows[1];
+    tile.is_far = is_far(index);
     tile.state.datum = site.output->new_datum(index, task.rank);
     tile.edges = first_edges_.make(index, task.rank, 2 * frame_of(index).bytes());
     task.body = [this, index, inputs = read_windows(task, windows),
@@ -78,22 +81,41 @@ class WavefrontStep final : public Step {
     frame.pack(guide, edges.data() + frame.bytes(), processor);
   }
 
+  bool is_far(Index tile) const {
+    // All ranks have to see a task that is so large that it runs alone.
+    const Index most_bytes = 2 * format_.bytes(grid.box(0).size()) + 56 * frame_of(0).bytes();
+    bool far = most_bytes <= run.settings.limits.largest_shared_task;
+    const std::vector<int>& owners = run.placement(grid).owner;
+    grid.visit_under(surroundings(tile),
+                     [&](Index other) { far = far && owners[other] != run.ranks().rank(); });
+    const DatumPtr& guide = tiles_[tile].guide.tile().datum;
+    return far && !(guide && guide->owner() == run.ranks().rank());
+  }
+
+  void recheck(Index tile) {
+    if (!std::exchange(tiles_[tile].is_unchecked, true)) unchecked_.push_back(tile);
+  }
+
   void recheck_neighbours(Index tile) {
-    for (const Index other : grid.tiles_under(surroundings(tile))) {
-      if (other != tile && tiles_[other].is_solved) unchecked_.insert(other);
-    }
+    grid.visit_under(surroundings(tile), [&](Index other) {
+      if (other != tile && tiles_[other].is_solved) recheck(other);
+    });
   }
 
   Window neighbours_of(Index tile) const {
     Window window{surroundings(tile), format_};
-    for (const Index other : grid.tiles_under(window.box)) {
+    grid.visit_under(window.box, [&](Index other) {
       const Tile& neighbour = tiles_[other];
-      if (other == tile || !neighbour.is_solved) continue;
-      const std::vector<Piece> pieces =
-          neighbour.edges ? frame_of(other).pieces(neighbour.edges, window.box)
-                          : std::vector<Piece>{{grid.box(other), neighbour.state}};
-      window.pieces.insert(window.pieces.end(), pieces.begin(), pieces.end());
-    }
+      if (other == tile || !neighbour.is_solved) return;
+      if (neighbour.edges) return frame_of(other).add_to(window, neighbour.edges);
+      window.pieces.push_back({grid.box(other), neighbour.state});
+    });
+    return window;
+  }
+
+  Window own_edges(Index tile, Index offset) const {
+    Window window{grid.box(tile), format_};
+    frame_of(tile).add_to(window, tiles_[tile].edges, offset);
     return window;
   }
 
@@ -121,8 +143,10 @@ class WavefrontStep final : public Step {
     std::erase_if(unchecked_, [&](Index tile) {
       const bool is_near = std::abs(tiles_[tile].block - block) <= 1;
       if (is_near && tiles_[tile].edges) candidates.push_back(tile);
+      tiles_[tile].is_unchecked = !is_near;
       return is_near;
     });
+    std::sort(candidates.begin(), candidates.end());
     if (candidates.empty()) return {};
     would_change_.assign(candidates.size(), 0);
     for (std::size_t place = 0; place < candidates.size(); ++place) {
@@ -137,15 +161,12 @@ class WavefrontStep final : public Step {
   }
 
   void submit_check(Index tile, Index& would_change) {
+    if (tiles_[tile].is_far) return run.queue.pass_over(owner(tile), 0);
     Task task = task_for(tile, "compare edges");
     task.has_cuda = false;
     task.nanoseconds = 5 * static_cast<double>(frame_of(tile).bytes());
-    const Frame frame = frame_of(tile);
-    const Box box = grid.box(tile);
-    const TaskWindow state(task, {box, format_, frame.pieces(tiles_[tile].edges, box)});
-    const TaskWindow guide(task,
-                           {box, format_, frame.pieces(tiles_[tile].edges, box, frame.bytes())});
-    task.body = [this, state, guide, &would_change,
+    task.body = [this, &would_change, state = TaskWindow(task, own_edges(tile, 0)),
+                 guide = TaskWindow(task, own_edges(tile, frame_of(tile).bytes())),
                  around = TaskWindow(task, neighbours_of(tile))](TaskContext& context) {
       const std::vector<ConstView> states = state.pieces(context);
       const std::vector<ConstView> guides = guide.pieces(context);
@@ -159,6 +180,9 @@ class WavefrontStep final : public Step {
   }
 
   void submit_resume(Index tile, const DatumPtr& new_edges) {
+    if (tiles_[tile].is_far) {
+      return run.queue.pass_over(owner(tile), tiles_[tile].state.datum->size() + new_edges->size());
+    }
     Task task = task_for(tile, "resume");
     // Each round has less left to change.
     task.nanoseconds /= 4 << std::min(2 * tiles_[tile].resumes++, 6);
@@ -183,7 +207,7 @@ class WavefrontStep final : public Step {
   DatumSeries first_edges_;
   std::vector<Tile> tiles_;
   int blocks_ = 0;
-  std::set<Index> unchecked_;
+  std::vector<Index> unchecked_;
   std::vector<Index> would_change_;
 };
 

@@ -11,6 +11,7 @@ std::optional<Pixel> Window::constant() const {
 
 TaskWindow::TaskWindow(Task& task, const Window& window)
     : box_(window.box), format_(window.format) {
+  parts_.reserve(window.pieces.size());
   for (const Piece& piece : window.pieces) {
     parts_.push_back({piece.box, task.read(piece.value.datum), piece.offset, piece.value.constant});
   }
@@ -65,6 +66,7 @@ std::vector<ConstView> TaskWindow::pieces(TaskContext& context) const {
 
 std::vector<TaskWindow> read_windows(Task& task, std::span<const Window> windows) {
   std::vector<TaskWindow> read;
+  read.reserve(windows.size());
   for (const Window& window : windows) read.emplace_back(task, window);
   return read;
 }
@@ -77,24 +79,22 @@ std::vector<ConstView> views_of(const std::vector<TaskWindow>& windows, TaskCont
 }
 
 Frame::Frame(const Box& tile, Point width, PixelFormat format) : format_(format) {
-  for (const Box& strip : difference(tile, tile.grown(Point{} - width))) {
-    strips_.push_back({strip, {}, bytes_});
+  visit_difference(tile, tile.grown(Point{} - width), [&](const Box& strip) {
+    strips_.push_back({strip, bytes_});
     bytes_ += round_up(format.bytes(strip.size()), sizeof(Word));
-  }
+  });
 }
 
-std::vector<Piece> Frame::pieces(const DatumPtr& datum, const Box& region, Index offset) const {
-  std::vector<Piece> found;
-  for (const Piece& strip : strips_) {
-    if (intersection(strip.box, region).empty()) continue;
-    found.push_back({strip.box, {datum}, offset + strip.offset});
+void Frame::add_to(Window& window, const DatumPtr& datum, Index offset) const {
+  for (const Strip& strip : strips_) {
+    if (intersection(strip.box, window.box).empty()) continue;
+    window.pieces.push_back({strip.box, {datum}, offset + strip.offset});
   }
-  return found;
 }
 
 void Frame::pack(const ConstView& tile, std::byte* bytes, const Processor& processor) const {
   std::vector<PixelCopy> copies;
-  for (const Piece& strip : strips_) {
+  for (const Strip& strip : strips_) {
     copies.push_back({tile, View::packed(bytes + strip.offset, strip.box, format_), strip.box});
   }
   processor.copy(copies);

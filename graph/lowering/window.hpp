@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+#include <boost/container/static_vector.hpp>
 #include <optional>
 
 #include "tilewave/core/runtime/task.hpp"
@@ -23,7 +25,7 @@ struct Piece {
 struct Window {
   Box box;
   PixelFormat format;
-  std::vector<Piece> pieces;
+  boost::container::small_vector<Piece, 1> pieces;
 
   std::optional<Pixel> constant() const;
   /// For a window that is one tile.
@@ -55,7 +57,7 @@ class TaskWindow {
 
   Box box_;
   PixelFormat format_;
-  std::vector<Part> parts_;
+  boost::container::small_vector<Part, 1> parts_;
 };
 
 std::vector<TaskWindow> read_windows(Task& task, std::span<const Window> windows);
@@ -67,12 +69,17 @@ class Frame {
   Frame(const Box& tile, Point width, PixelFormat format);
 
   Index bytes() const { return bytes_; }
-  /// The strips that meet `region`, for a frame that starts at `offset` in its datum.
-  std::vector<Piece> pieces(const DatumPtr& datum, const Box& region, Index offset = 0) const;
+  /// Adds the strips that meet the window, for a frame that starts at `offset` in its datum.
+  void add_to(Window& window, const DatumPtr& datum, Index offset = 0) const;
   void pack(const ConstView& tile, std::byte* bytes, const Processor& processor) const;
 
  private:
-  std::vector<Piece> strips_;
+  struct Strip {
+    Box box;
+    Index offset;
+  };
+
+  boost::container::static_vector<Strip, 6> strips_;
   PixelFormat format_;
   Index bytes_ = 0;
 };

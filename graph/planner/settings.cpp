@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "tilewave/core/runtime/rehearsal.hpp"
 #include "tilewave/schedulers/placement.hpp"
 
 namespace tilewave::detail {
@@ -62,9 +63,11 @@ Settings choose_settings(const Plan& plan, Index tile, Engine& engine) {
     throw UsageError(fmt::format("the tile size must be from {} to {}, not {}",
                                  RunOptions::smallest_tile, RunOptions::largest_tile, tile));
   }
-  const Index memory = engine.info().memory_bytes;
-  const Index workers = std::ssize(engine.info().workers);
-  if (tile == 0) tile = choose_tile(plan, memory, workers, engine.ranks().count());
+  const Rehearsal::Cluster real{engine.ranks().count(), std::ssize(engine.info().workers),
+                                engine.info().memory_bytes};
+  const auto [ranks, workers, memory] =
+      Rehearsal::current != nullptr ? Rehearsal::current->cluster : real;
+  if (tile == 0) tile = choose_tile(plan, memory, workers, ranks);
   if (const Index least = least_memory(plan, tile, workers); least > memory) {
     throw UsageError(fmt::format(
         "tiles of {} pixels need {} MiB on {} worker(s), but the budget is {} MiB; allow more "
@@ -73,14 +76,14 @@ Settings choose_settings(const Plan& plan, Index tile, Engine& engine) {
   }
   const Index tile_bytes = tile_pixels(plan, tile) * working_bytes(plan);
   // Ranks wait for each other at the end of each window, and a longer one evens out more.
-  const Index length = engine.ranks().count() > 1 ? 4 * workers : workers;
+  const Index length = ranks > 1 ? 4 * workers : workers;
   return {.tile = tile,
           .limits = {.window_tasks = 128 * length,
                      .window_bytes =
                          std::min(memory / 8, std::max<Index>(2 * tile_bytes, 4 << 20) * length),
                      .largest_shared_task = memory / (workers + 1),
                      .largest_task = memory * 3 / 4},
-          .block_tiles = std::max(workers, memory / tile_bytes) * engine.ranks().count(),
+          .block_tiles = std::max(workers, memory / tile_bytes) * ranks,
           .may_spill = total_bytes(plan) > memory / 2};
 }
 
@@ -102,6 +105,8 @@ Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& 
     settings.partitioner = options.partitioner;
     settings.has_trace = !options.trace.empty();
   });
+  // A rehearsal would replace them with those of the run that it has recorded.
+  if (Rehearsal::current != nullptr) return settings;
   const std::size_t own_hash = settings.plan_hash = std::hash<std::string>{}(to_dot(plan));
   const bool may_spill_here = settings.may_spill;
   ranks.broadcast(std::as_writable_bytes(std::span(&settings, 1)), 0);

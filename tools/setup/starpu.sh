@@ -40,14 +40,17 @@ cuda_root() {
   dirname "$(dirname "$(readlink -f "$nvcc")")"
 }
 
+STARPU_OPTIONS=(
+  --enable-mpi --enable-maxopencldev=1 --enable-maxbuffers=16 --enable-blas-lib=none
+  --disable-{gdb,build-doc,build-examples,build-tests,fortran,starpupy,starpufft,socl}
+  --disable-{hip,mlr,openmp,icc,glpk}
+)
+
 compile_starpu() {
   local prefix=$1 cuda=$2
   local options=(
-    --prefix="$prefix" --disable-static --enable-mpi --with-fxt --enable-opencl
-    --enable-maxcpus=128 --enable-maxcudadev=8 --enable-maxopencldev=1 --enable-maxbuffers=16
-    --enable-blas-lib=none
-    --disable-{gdb,build-doc,build-examples,build-tests,fortran,starpupy,starpufft,socl}
-    --disable-{hip,mlr,openmp,icc,glpk}
+    --prefix="$prefix" "${STARPU_OPTIONS[@]}" --disable-static --with-fxt --enable-opencl
+    --enable-maxcpus=128 --enable-maxcudadev=8
   )
   if [[ -n $cuda ]]; then
     # CUDA 13 dropped this field; the attribute gives the same value in every version.
@@ -62,6 +65,34 @@ compile_starpu() {
     options+=(--disable-cuda)
   fi
   ./configure "${options[@]}" && make -j"$(nproc)" && make install
+}
+
+compile_simulated_starpu() {
+  ./configure --prefix="$1" "${STARPU_OPTIONS[@]}" --enable-simgrid --with-mpicc="$(command -v smpicc)" \
+    --enable-static --disable-{shared,cuda,opencl,fxt} --enable-maxcpus=16 --enable-maxcudadev=4 &&
+    make -j"$(nproc)" && make install &&
+    cp -r tools/perfmodels/sampling "$1"
+}
+
+# Usage: build_starpu_once RECIPE VARIANT [ARGS...]. Sets STARPU_PREFIX; fails if there is no source.
+build_starpu_once() {
+  local recipe=$1 variant=$2 prefix work log=$CACHE/starpu-build.log
+  # A change to the recipe gets a build of its own.
+  prefix=$CACHE/starpu-$STARPU_VERSION${variant:+-$variant}
+  prefix+=-$({ declare -f "$recipe" && echo "${STARPU_OPTIONS[@]}"; } | sha256sum | cut -c1-8)
+  if [[ ! -e $prefix/complete ]]; then
+    work=$(mktemp -d "$CACHE/starpu-source.XXXXXX")
+    if ! download_starpu "$work/starpu.tar.gz"; then
+      rm -rf "$work"
+      return 1
+    fi
+    say "building StarPU $STARPU_VERSION${variant:+ with $variant}: a few minutes, once"
+    (cd "$work" && tar -xzf starpu.tar.gz --strip-components=1 && "$recipe" "$prefix" "${@:3}") &>"$log" ||
+      fail "StarPU did not build; see $log"
+    rm -rf "$work"
+    touch "$prefix/complete"
+  fi
+  STARPU_PREFIX=$prefix
 }
 
 install_system_starpu() {
@@ -81,22 +112,7 @@ install_starpu() {
     install_system_starpu
     return
   fi
-  local cuda prefix work log=$CACHE/starpu-build.log
+  local cuda
   cuda=$(cuda_root)
-  # A change to the recipe gets a build of its own.
-  prefix=$CACHE/starpu-$STARPU_VERSION${cuda:+-cuda}-$(declare -f compile_starpu | sha256sum | cut -c1-8)
-  if [[ ! -e $prefix/complete ]]; then
-    work=$(mktemp -d "$CACHE/starpu-source.XXXXXX")
-    if ! download_starpu "$work/starpu.tar.gz"; then
-      rm -rf "$work"
-      fall_back_to_system_starpu
-      return
-    fi
-    say "building StarPU $STARPU_VERSION${cuda:+ with CUDA}: a few minutes, once"
-    tar -xzf "$work/starpu.tar.gz" -C "$work" --strip-components=1
-    (cd "$work" && compile_starpu "$prefix" "$cuda") &>"$log" || fail "StarPU did not build; see $log"
-    rm -rf "$work"
-    touch "$prefix/complete"
-  fi
-  STARPU_PREFIX=$prefix
+  build_starpu_once compile_starpu "${cuda:+cuda}" "$cuda" || fall_back_to_system_starpu
 }

@@ -1,0 +1,154 @@
+// Usage: tilewave_rehearse SLIDE DIRECTORY RANKS WORKERS. Plans the run on the directory's tape for
+// a cluster, and writes each rank's script there.
+
+#include <chrono>
+#include <fstream>
+#include <iostream>
+#include <set>
+#include <unordered_map>
+
+#include "script.hpp"
+#include "tape.hpp"
+
+namespace tilewave::detail {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Notes the tasks, and times the planning between them. It does little, so as to add little.
+class Planner final : public Rehearsal {
+ public:
+  struct Note {
+    script::Line line;
+    std::string name;
+    std::string model;
+    std::vector<script::Operand> operands;
+  };
+
+  Planner(const Cluster& pretended, Tape& tape) : Rehearsal(pretended), tape_(tape) {}
+
+  bool submit(Task& task) override {
+    Note& note = begin_note();
+    note.line.rank = task.rank;
+    note.line.has_cuda = task.has_cuda;
+    note.line.expected_seconds = 5e-6 + 1e-9 * task.nanoseconds;
+    note.name = Tape::name_of(task);
+    note.model = task.codelet + task.variant;
+    for (const auto& [datum, access] : task.operands) {
+      note.operands.push_back({datum->tag(), datum->size(), datum->owner(),
+                               access != Task::Access::write, access != Task::Access::read});
+    }
+    resumed_ = Clock::now();
+    return false;
+  }
+
+  void happen(Event event, Bytes bytes) override {
+    script::Line& line = begin_note().line;
+    line.action = static_cast<script::Action>(event);
+    line.bytes = std::ssize(bytes);
+    if (has_result(event)) {
+      const auto& result = tape_.results.at(next_result_++).get_binary();
+      ensure(result.size() == bytes.size(), "the tape is of another run");
+      std::copy(result.begin(), result.end(), reinterpret_cast<std::uint8_t*>(bytes.data()));
+    }
+    resumed_ = Clock::now();
+  }
+
+  std::deque<Note> notes;
+
+ private:
+  Note& begin_note() {
+    const std::chrono::duration<double> planning = Clock::now() - resumed_;
+    return notes.emplace_back(Note{{.planning_seconds = planning.count()}});
+  }
+
+  Tape& tape_;
+  std::size_t next_result_ = 0;
+  Clock::time_point resumed_ = Clock::now();
+};
+
+/// Returns the seconds of all tasks.
+double add_measurements(std::deque<Planner::Note>& notes, Tape& tape) {
+  std::unordered_map<Index, Index> sizes;
+  std::map<std::string, std::pair<double, double>> measured_and_seeded;
+  for (auto& [line, name, model, operands] : notes) {
+    if (line.action != script::Action::task) continue;
+    std::deque<Tape::Measured>& alike = tape.tasks[name];
+    ensure(!alike.empty(), "the tape lacks a task");
+    line.seconds = alike.front().seconds;
+    std::size_t output = 0;
+    for (script::Operand& operand : operands) {
+      if (operand.bytes != Datum::variable_size) continue;
+      if (operand.is_written) sizes[operand.tag] = alike.front().written.at(output++);
+      operand.bytes = sizes.at(operand.tag);
+    }
+    alike.pop_front();
+    if (model == "write: rows") {
+      // Its inputs are the rows' text, with an entry for each that is longer than the id will be.
+      for (const script::Operand& operand : operands) line.bytes += operand.bytes;
+    }
+    measured_and_seeded[model].first += line.seconds;
+    measured_and_seeded[model].second += line.expected_seconds;
+  }
+  double total = 0;
+  for (Planner::Note& note : notes) {
+    if (note.line.action != script::Action::task) continue;
+    const auto [measured, seeded] = measured_and_seeded[note.model];
+    note.line.expected_seconds *= measured / seeded;
+    total += note.line.seconds;
+  }
+  return total;
+}
+
+/// A rank's script has the tasks that it runs or supplies, as in `TaskQueue`.
+void write_script(const std::deque<Planner::Note>& notes, int rank, std::ostream& file) {
+  double planning_seconds = 0;
+  for (const Planner::Note& note : notes) {
+    planning_seconds += note.line.planning_seconds;
+    std::vector<script::Operand> operands;
+    std::copy_if(
+        note.operands.begin(), note.operands.end(), std::back_inserter(operands),
+        [&](const auto& operand) { return note.line.rank == rank || operand.owner == rank; });
+    if (note.line.action == script::Action::task && operands.empty()) continue;
+    script::Line line = note.line;
+    line.planning_seconds = std::exchange(planning_seconds, 0);
+    line.operands = static_cast<int>(operands.size());
+    file.write(reinterpret_cast<const char*>(&line), sizeof line);
+    file.write(reinterpret_cast<const char*>(operands.data()),
+               line.operands * std::streamsize{sizeof(script::Operand)});
+  }
+}
+
+}  // namespace
+}  // namespace tilewave::detail
+
+int main(int argc, char** argv) try {
+  using namespace tilewave::detail;
+  if (argc != 5) {
+    throw tilewave::UsageError("usage: tilewave_rehearse SLIDE DIRECTORY RANKS WORKERS");
+  }
+  const std::filesystem::path directory = argv[2];
+  Tape tape = nlohmann::json::from_msgpack(std::ifstream(directory / "tape"));
+  tilewave::Runtime runtime;
+  Planner planner({std::stoi(argv[3]), std::stoi(argv[4]), node_memory}, tape);
+  run_studied(runtime, argv[1], directory / "rehearsal");
+
+  const double task_seconds = add_measurements(planner.notes, tape);
+  for (int rank = 0; rank < planner.cluster.ranks; ++rank) {
+    std::ofstream file(directory / fmt::format("script-{}", rank));
+    file.exceptions(std::ios::failbit | std::ios::badbit);
+    write_script(planner.notes, rank, file);
+  }
+  double planning_seconds = 0;
+  for (const Planner::Note& note : planner.notes) planning_seconds += note.line.planning_seconds;
+  if (getenv("NOTES"))
+    for (const auto& n : planner.notes)
+      fmt::print(stderr, "{} {:.1f} {:.1f} {} {}\n", int(n.line.action),
+                 1e6 * n.line.planning_seconds, 1e6 * n.line.seconds, n.line.rank, n.model);
+  std::cout << nlohmann::json{{"task_seconds", task_seconds},
+                              {"planning_seconds", planning_seconds}}
+            << '\n';
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}

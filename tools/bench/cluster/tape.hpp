@@ -1,0 +1,48 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <deque>
+#include <nlohmann/json.hpp>
+
+#include "tilewave/core/runtime/rehearsal.hpp"
+#include "tilewave/tilewave.hpp"
+
+namespace tilewave::detail {
+
+/// All of a real run that depends on the pixels. With it, the planner can do without them.
+struct Tape {
+  struct Measured {
+    double seconds = 0;
+    std::vector<Index> written;  ///< The size of each output of variable size.
+    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Measured, seconds, written)
+  };
+
+  /// Tasks of one name come in the same order, however the tiles are divided.
+  static std::string name_of(const Task& task) {
+    const Point corner = task.corner.value_or(Point{});
+    return fmt::format("{}{} at {} {}", task.codelet, task.variant, corner.x, corner.y);
+  }
+
+  std::map<std::string, std::deque<Measured>> tasks;
+  std::deque<nlohmann::json> results;  ///< Of the sums and broadcasts, as binary values.
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE(Tape, tasks, results)
+};
+
+inline bool has_result(Rehearsal::Event event) {
+  return event == Rehearsal::Event::sum || event == Rehearsal::Event::broadcast;
+}
+
+inline bool is_sized_by_its_task(const Task::Operand& operand) {
+  return operand.access != Task::Access::read && operand.datum->has_variable_size();
+}
+
+/// The run under study. Its tasks are the same for any cluster that holds the slide in memory.
+constexpr Index node_memory = Index{128} << 30;
+inline void run_studied(Runtime& runtime, const std::filesystem::path& slide,
+                        const std::filesystem::path& directory) {
+  analyse_nuclei(runtime, slide, directory,
+                 {.outputs = {.geojson = false, .overlay = false}, .run = {.tile = 1024}});
+}
+
+}  // namespace tilewave::detail

@@ -1,0 +1,125 @@
+"""Simulates `tilewave nuclei --write table` on clusters, from the tasks of one real run."""
+
+import argparse
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from dense_slide import write_slide
+
+CORES = 8
+PLATFORM = """<?xml version='1.0'?>
+<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
+<platform version="4">
+<AS id="cluster" routing="Full">
+<cluster id="nodes" prefix="node" suffix="" radical="0-{last}" speed="1Gf" bw="10GBps" lat="1us"
+         sharing_policy="SPLITDUPLEX"/>
+</AS>
+</platform>
+"""
+
+
+@dataclass
+class Study:
+    programs: Path
+    starpu: Path
+    scratch: Path
+    gpu_speed: float
+    disk_bandwidth: float
+
+    @property
+    def slide(self) -> Path:
+        return self.scratch / "slide.svs"
+
+    def compile_simulator(self) -> None:
+        search = os.environ | {"PKG_CONFIG_PATH": str(self.starpu / "lib/pkgconfig")}
+        query = ["pkg-config", "--cflags", "--libs", "--static", "starpumpi-1.4"]
+        flags = shlex.split(subprocess.check_output(query, env=search, text=True))
+        source = Path(__file__).parent / "cluster/simulate.cpp"
+        output = self.scratch / "simulate"
+        subprocess.run(
+            ["smpicxx", "-std=c++20", "-O2", str(source), "-o", str(output), *flags], check=True
+        )
+        # StarPU writes beside its descriptions of machines.
+        shutil.copytree(self.starpu / "sampling", self.scratch / "sampling", dirs_exist_ok=True)
+
+    def record(self) -> None:
+        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+        settings = {
+            "STARPU_NCUDA": "0",
+            "STARPU_LIMIT_CPU_MEM": str(memory // 2 >> 20),
+            "STARPU_DISK_SWAP": str(self.scratch),
+            "STARPU_DISK_SWAP_BACKEND": "unistd",
+        }
+        command = [self.programs / "tilewave_record", self.slide, self.scratch]
+        subprocess.run(command, env=os.environ | settings, check=True)
+
+    def simulate(self, nodes: int, gpus: int) -> float:
+        command = [self.programs / "tilewave_rehearse", self.slide, self.scratch, nodes, CORES]
+        self.planned = json.loads(subprocess.check_output(list(map(str, command))))
+        platform, hosts = self.scratch / "platform.xml", self.scratch / "hosts"
+        platform.write_text(PLATFORM.format(last=nodes))
+        hosts.write_text("".join(f"node{node}\n" for node in range(nodes)))
+        settings = {
+            "STARPU_PERF_MODEL_DIR": str(self.scratch / "sampling"),
+            "STARPU_HOSTNAME": "mirage",
+            "STARPU_NCPU": str(CORES - gpus),
+            "STARPU_NCUDA": str(gpus),
+            "STARPU_NOPENCL": "0",
+            "STARPU_SCHED": "dmdas",
+            "STARPU_PREFETCH": "0",
+            "STARPU_SILENT": "1",
+        }
+        command = [self.starpu / "bin/starpu_smpirun", "-platform", platform, "-hostfile", hosts]
+        command += ["-np", nodes, self.scratch / "simulate", self.scratch, self.gpu_speed]
+        command += [self.disk_bandwidth, "--log=root.threshold:error"]
+        output = subprocess.check_output(list(map(str, command)), env=os.environ | settings)
+        return float(output.split()[-1])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="tools/dev bench-cluster", description=__doc__)
+    parser.add_argument("--side", type=int, default=100_000, help="of the slide")
+    parser.add_argument("--nodes", type=int, nargs="+", default=[2**power for power in range(9)])
+    parser.add_argument(
+        "--gpus", type=int, nargs="+", default=[0, 1], choices=range(4), help="of a node"
+    )
+    parser.add_argument("--gpu-speed", type=float, default=20, help="in cores")
+    parser.add_argument("--disk", type=float, default=10, help="GB/s that all nodes write together")
+    parser.add_argument("--keep", type=Path, help="a directory whose real run is kept, and reused")
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--starpu", type=Path, required=True, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if not (data := os.environ.get("TILEWAVE_TEST_DATA")):
+        parser.error("TILEWAVE_TEST_DATA must name the tissue")
+    with tempfile.TemporaryDirectory() as name:
+        scratch = arguments.keep or Path(name)
+        scratch.mkdir(parents=True, exist_ok=True)
+        programs = arguments.build / "bin"
+        study = Study(
+            programs, arguments.starpu, scratch, arguments.gpu_speed, 1e9 * arguments.disk
+        )
+        study.compile_simulator()
+        if not (scratch / "tape").exists():
+            write_slide(study.slide, (arguments.side,) * 2, Path(data, "nuclei/monuseg"))
+            study.record()
+        print("| Nodes | GPUs of each | Simulated seconds | Efficiency |")
+        for gpus in arguments.gpus:
+            first = 0.0
+            for nodes in arguments.nodes:
+                seconds = study.simulate(nodes, gpus)
+                first = first or seconds * nodes
+                print(
+                    f"| {nodes} | {gpus} | {seconds:.2f} | {first / nodes / seconds:.0%} |",
+                    study.planned,
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()
