@@ -29,6 +29,8 @@ class Rehearsal {
   virtual void happen(Event event, Bytes bytes) = 0;
 
   const Cluster cluster;
+  /// If not, it is not told of the tasks that the first rank passes over.
+  bool hears_all = true;
 };
 
 /// Returns whether there is a rehearsal to tell.

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "tilewave/core/runtime/rehearsal.hpp"
 #include "tilewave/graph/lowering/lower.hpp"
 
 namespace tilewave::detail {
@@ -82,6 +83,7 @@ class WavefrontStep final : public Step {
   }
 
   bool is_far(Index tile) const {
+    if (Rehearsal::current != nullptr && Rehearsal::current->hears_all) return false;
     // All ranks have to see a task that is so large that it runs alone.
     const Index most_bytes = 2 * format_.bytes(grid.box(0).size()) + 56 * frame_of(0).bytes();
     bool far = most_bytes <= run.settings.limits.largest_shared_task;

@@ -53,9 +53,10 @@ class Study:
         settings = {
             "STARPU_NCUDA": "0",
             "STARPU_LIMIT_CPU_MEM": str(memory // 2 >> 20),
-            "STARPU_DISK_SWAP": str(self.scratch),
+            "STARPU_DISK_SWAP": str(self.scratch / "spill"),
             "STARPU_DISK_SWAP_BACKEND": "unistd",
         }
+        (self.scratch / "spill").mkdir(exist_ok=True)
         command = [self.programs / "tilewave_record", self.slide, self.scratch]
         subprocess.run(command, env=os.environ | settings, check=True)
 

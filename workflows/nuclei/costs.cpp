@@ -7,8 +7,8 @@
 namespace tilewave {
 namespace {
 
-const std::uint8_t* colour_at(const Overview& overview, Point cell) {
-  return overview.rgb.view().row<std::uint8_t>(cell.y) + 3 * cell.x;
+const std::uint8_t* colour_at(const ConstView& rgb, Point cell) {
+  return rgb.row<std::uint8_t>(cell.y) + 3 * cell.x;
 }
 
 /// Its optical density, unmixed from eosin's. Green counts for next to nothing in that.
@@ -50,7 +50,7 @@ CostMap cost_by_area(const Overview& overview) {
 CostMap cost_by_threshold(const Overview& overview) {
   const Size cells = overview.rgb.size();
   const Raster dark = mask_of(cells, [&](Point cell) {
-    const std::uint8_t* rgb = colour_at(overview, cell);
+    const std::uint8_t* rgb = colour_at(overview.rgb.view(), cell);
     return 0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2] <= 150;
   });
   const Raster widened = mask_of(cells, [&](Point cell) { return any_near(dark, cell, true); });
@@ -63,12 +63,12 @@ CostMap cost_by_content(const Overview& overview) {
   constexpr double base = 0.4;
   constexpr double share_of_nuclei = 0.25;
   constexpr double typical_haematoxylin = 0.33;
-  const auto density = [&](Point cell) {
-    const double tissue = overview.tissue.view().row<std::uint8_t>(cell.y)[cell.x] / 255.0;
+  const auto density = [rgb = overview.rgb.view(), shares = overview.tissue.view()](Point cell) {
+    const double tissue = shares.row<std::uint8_t>(cell.y)[cell.x] / 255.0;
     if (tissue == 0) return 0.0;
     const double nuclei =
-        std::clamp(haematoxylin_in(colour_at(overview, cell)) / typical_haematoxylin, 0.0, 1.0);
-    return tissue * std::lerp(1, nuclei, share_of_nuclei);
+        std::clamp(haematoxylin_in(colour_at(rgb, cell)) / typical_haematoxylin, 0.0, 1.0);
+    return tissue * (1 - share_of_nuclei + share_of_nuclei * nuclei);
   };
   return {overview.slide, overview.rgb.size(), density, base};
 }

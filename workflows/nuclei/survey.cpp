@@ -1,5 +1,6 @@
 #include "tilewave/workflows/nuclei/survey.hpp"
 
+#include "tilewave/schedulers/placement.hpp"
 #include "tilewave/tilewave.hpp"
 #include "tilewave/workflows/nuclei/overlay.hpp"
 
@@ -15,6 +16,14 @@ Size cells_for(const ImageInfo& full) {
     return std::clamp<Index>(saturate<std::int32_t>(cells), 1, pixels);
   };
   return {along(full.size.width, full.mpp->x), along(full.size.height, full.mpp->y)};
+}
+
+/// All ranks wait for the survey, and the overview of a large slide has few tiles of the usual size.
+Index tile_for(const ImageSource& source, Size cells, Index asked) {
+  constexpr Index small = 512;
+  const bool gains = source.info().levels.size() > 1 && source.info().stored_tile <= small &&
+                     cells.pixels() > 4 * small * small;
+  return gains && (asked == 0 || asked > small) ? in_stored_tiles(small, source.info().stored_tile) : asked;
 }
 
 }  // namespace
@@ -46,6 +55,7 @@ Survey survey_slide(Runtime& runtime, const SourcePtr& source, const ImageInfo& 
     overview = flow.collect(reduced_to(panel));
   RunOptions run = options.run;
   run.trace.clear();
+  run.tile = tile_for(*source, cells, run.tile);
   Survey survey{.report = runtime.run(flow, run)};
   if (tissue) survey.tissue = tissue->get();
   if (!overview) return survey;

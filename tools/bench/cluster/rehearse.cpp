@@ -67,8 +67,39 @@ class Planner final : public Rehearsal {
   Clock::time_point resumed_ = Clock::now();
 };
 
+using Notes = std::deque<Planner::Note>;
+
+/// The planning of each stretch up to a line that is no task.
+std::vector<double> planning_by_stretch(const Notes& notes) {
+  std::vector<double> seconds{0};
+  for (const Planner::Note& note : notes) {
+    seconds.back() += note.line.planning_seconds;
+    if (note.line.action != script::Action::task) seconds.push_back(0);
+  }
+  return seconds;
+}
+
+/// Notes all tasks, but with the planning times of a rank that passes over those that it can.
+Notes plan(Runtime& runtime, const Rehearsal::Cluster& cluster, Tape& tape, const std::filesystem::path& slide, const std::filesystem::path& directory) {
+  const auto rehearse = [&](bool hears_all) {
+    Planner planner(cluster, tape);
+    planner.hears_all = hears_all;
+    run_studied(runtime, slide, directory);
+    return std::move(planner.notes);
+  };
+  const std::vector<double> real = planning_by_stretch(rehearse(false));
+  Notes notes = rehearse(true);
+  const std::vector<double> taken = planning_by_stretch(notes);
+  std::size_t stretch = 0;
+  for (Planner::Note& note : notes) {
+    note.line.planning_seconds *= real.at(stretch) / taken[stretch];
+    if (note.line.action != script::Action::task) ++stretch;
+  }
+  return notes;
+}
+
 /// Returns the seconds of all tasks.
-double add_measurements(std::deque<Planner::Note>& notes, Tape& tape) {
+double add_measurements(Notes& notes, Tape& tape) {
   std::unordered_map<Index, Index> sizes;
   std::map<std::string, std::pair<double, double>> measured_and_seeded;
   for (auto& [line, name, model, operands] : notes) {
@@ -101,7 +132,7 @@ double add_measurements(std::deque<Planner::Note>& notes, Tape& tape) {
 }
 
 /// A rank's script has the tasks that it runs or supplies, as in `TaskQueue`.
-void write_script(const std::deque<Planner::Note>& notes, int rank, std::ostream& file) {
+void write_script(const Notes& notes, int rank, std::ostream& file) {
   double planning_seconds = 0;
   for (const Planner::Note& note : notes) {
     planning_seconds += note.line.planning_seconds;
@@ -130,19 +161,19 @@ int main(int argc, char** argv) try {
   const std::filesystem::path directory = argv[2];
   Tape tape = nlohmann::json::from_msgpack(std::ifstream(directory / "tape"));
   tilewave::Runtime runtime;
-  Planner planner({std::stoi(argv[3]), std::stoi(argv[4]), node_memory}, tape);
-  run_studied(runtime, argv[1], directory / "rehearsal");
+  const Rehearsal::Cluster cluster{std::stoi(argv[3]), std::stoi(argv[4]), node_memory};
+  Notes notes = plan(runtime, cluster, tape, argv[1], directory / "rehearsal");
 
-  const double task_seconds = add_measurements(planner.notes, tape);
-  for (int rank = 0; rank < planner.cluster.ranks; ++rank) {
+  const double task_seconds = add_measurements(notes, tape);
+  for (int rank = 0; rank < cluster.ranks; ++rank) {
     std::ofstream file(directory / fmt::format("script-{}", rank));
     file.exceptions(std::ios::failbit | std::ios::badbit);
-    write_script(planner.notes, rank, file);
+    write_script(notes, rank, file);
   }
   double planning_seconds = 0;
-  for (const Planner::Note& note : planner.notes) planning_seconds += note.line.planning_seconds;
+  for (const Planner::Note& note : notes) planning_seconds += note.line.planning_seconds;
   if (getenv("NOTES"))
-    for (const auto& n : planner.notes)
+    for (const auto& n : notes)
       fmt::print(stderr, "{} {:.1f} {:.1f} {} {}\n", int(n.line.action),
                  1e6 * n.line.planning_seconds, 1e6 * n.line.seconds, n.line.rank, n.model);
   std::cout << nlohmann::json{{"task_seconds", task_seconds},
