@@ -31,14 +31,18 @@ void set_open_mpi_defaults() {
   setenv("OMPI_MCA_btl", "self", 0);
 }
 
-/// Runs a non-blocking call to its end. MPI's own wait would spin.
+/// Runs a non-blocking call to its end. MPI's own wait would spin for all of it. But a collective
+/// takes a step at each look, so sleeping from the start would slow every one.
 template <class Start>
 void complete(Start&& start) {
+  using namespace std::chrono_literals;
   MPI_Request request = MPI_REQUEST_NULL;
   start(&request);
-  for (int done = 0;; std::this_thread::sleep_for(std::chrono::microseconds(50))) {
+  const auto eager_until = std::chrono::steady_clock::now() + 300us;
+  for (int done = 0;;) {
     MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     if (done != 0) return;
+    if (std::chrono::steady_clock::now() > eager_until) std::this_thread::sleep_for(50us);
   }
 }
 

@@ -166,10 +166,14 @@ class WavefrontStep final : public Step {
     if (tiles_[tile].is_far) return run.queue.pass_over(owner(tile), 0);
     Task task = task_for(tile, "compare edges");
     task.has_cuda = false;
-    task.nanoseconds = 5 * static_cast<double>(frame_of(tile).bytes());
+    // The first change that it finds ends it, and most tiles change in their first rounds.
+    task.variant += ", after " + std::to_string(std::min(tiles_[tile].resumes, 3));
+    const Window neighbours = neighbours_of(tile);
+    task.nanoseconds =
+        static_cast<double>(frame_of(tile).bytes() * std::ssize(neighbours.pieces)) / 4;
     task.body = [this, &would_change, state = TaskWindow(task, own_edges(tile, 0)),
                  guide = TaskWindow(task, own_edges(tile, frame_of(tile).bytes())),
-                 around = TaskWindow(task, neighbours_of(tile))](TaskContext& context) {
+                 around = TaskWindow(task, neighbours)](TaskContext& context) {
       const std::vector<ConstView> states = state.pieces(context);
       const std::vector<ConstView> guides = guide.pieces(context);
       for (const ConstView& neighbour : around.pieces(context)) {

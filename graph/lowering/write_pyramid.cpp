@@ -134,12 +134,14 @@ class WritePyramidStep final : public Step {
       task.body = [this, offset = end_, input = task.read(block.bytes)](TaskContext& context) {
         file_.write(offset, SectionReader(context.bytes(input)).next<std::byte>());
       };
-      run.queue.submit(std::move(task));
+      const Index begin = end_;
       for (const Index tile : block.tiles) {
         places_[name.first].offsets[tile] = end_;
         places_[name.first].lengths[tile] = *length;
         end_ += *length++;
       }
+      task.nanoseconds = static_cast<double>(end_ - begin) / 2;
+      run.queue.submit(std::move(task));
     }
   }
 

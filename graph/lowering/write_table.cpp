@@ -79,6 +79,7 @@ class WriteTableStep final : public Step {
     for (Index band = first_band; band < end_band; ++band) {
       Task task("write: rows", static_cast<int>(band % run.ranks().count()));
       const Index first_id = rows_ + 1;
+      const Index bytes_before = text_bytes_;
       const Index offset = offset_of_next_row();
       std::vector<Input> inputs;
       for (Index place = band * width - first_tile; inputs.size() < std::size_t(width); ++place) {
@@ -86,6 +87,8 @@ class WriteTableStep final : public Step {
         rows_ += sizes_[2 * place];
         text_bytes_ += sizes_[2 * place + 1];
       }
+      task.nanoseconds =
+          static_cast<double>(text_bytes_ - bytes_before + 200 * (rows_ + 1 - first_id));
       task.body = [this, inputs, first_id, offset](TaskContext& context) {
         write_rows(sorted_rows(context, inputs), first_id, offset);
       };

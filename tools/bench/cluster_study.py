@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,12 +61,14 @@ class Study:
         command = [self.programs / "tilewave_record", self.slide, self.scratch]
         subprocess.run(command, env=os.environ | settings, check=True)
 
-    def simulate(self, nodes: int, gpus: int) -> float:
+    def rehearse(self, nodes: int) -> dict[str, float]:
         command = [self.programs / "tilewave_rehearse", self.slide, self.scratch, nodes, CORES]
-        self.planned = json.loads(subprocess.check_output(list(map(str, command))))
-        platform, hosts = self.scratch / "platform.xml", self.scratch / "hosts"
-        platform.write_text(PLATFORM.format(last=nodes))
-        hosts.write_text("".join(f"node{node}\n" for node in range(nodes)))
+        planned: dict[str, float] = json.loads(subprocess.check_output(list(map(str, command))))
+        (self.scratch / f"platform-{nodes}.xml").write_text(PLATFORM.format(last=nodes - 1))
+        (self.scratch / f"hosts-{nodes}").write_text("".join(f"node{n}\n" for n in range(nodes)))
+        return planned
+
+    def simulate(self, nodes: int, gpus: int) -> float:
         settings = {
             "STARPU_PERF_MODEL_DIR": str(self.scratch / "sampling"),
             "STARPU_HOSTNAME": "mirage",
@@ -76,6 +79,10 @@ class Study:
             "STARPU_PREFETCH": "0",
             "STARPU_SILENT": "1",
         }
+        # The simulator charges for these itself, in fewer steps.
+        for cost in ["TASK_SUBMIT", "TASK_PUSH", "FETCHING_INPUT"]:
+            settings[f"STARPU_SIMGRID_{cost}_COST"] = "0"
+        platform, hosts = self.scratch / f"platform-{nodes}.xml", self.scratch / f"hosts-{nodes}"
         command = [self.starpu / "bin/starpu_smpirun", "-platform", platform, "-hostfile", hosts]
         command += ["-np", nodes, self.scratch / "simulate", self.scratch, self.gpu_speed]
         command += [self.disk_bandwidth, "--log=root.threshold:error"]
@@ -83,10 +90,27 @@ class Study:
         return float(output.split()[-1])
 
 
+def compare(study: Study, sizes: list[int], gpu_counts: list[int]) -> None:
+    # These are timed, and so have the machine to themselves.
+    plans = {nodes: study.rehearse(nodes) for nodes in sizes}
+    print(
+        "| Nodes | GPUs of each | Seconds of tasks | Of planning | Simulated | Efficiency |",
+        flush=True,
+    )
+    cases = [(nodes, gpus) for gpus in gpu_counts for nodes in sizes]
+    node_seconds: dict[int, float] = {}
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        times = pool.map(lambda case: study.simulate(*case), cases)
+        for (nodes, gpus), seconds in zip(cases, times, strict=True):
+            efficiency = node_seconds.setdefault(gpus, nodes * seconds) / (nodes * seconds)
+            plan = f"{plans[nodes]['task_seconds']:.0f} | {plans[nodes]['planning_seconds']:.2f}"
+            print(f"| {nodes} | {gpus} | {plan} | {seconds:.2f} | {efficiency:.0%} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev bench-cluster", description=__doc__)
     parser.add_argument("--side", type=int, default=100_000, help="of the slide")
-    parser.add_argument("--nodes", type=int, nargs="+", default=[2**power for power in range(9)])
+    parser.add_argument("--nodes", type=int, nargs="+", default=[1, 8, 32, 256])
     parser.add_argument(
         "--gpus", type=int, nargs="+", default=[0, 1], choices=range(4), help="of a node"
     )
@@ -109,17 +133,7 @@ def main() -> None:
         if not (scratch / "tape").exists():
             write_slide(study.slide, (arguments.side,) * 2, Path(data, "nuclei/monuseg"))
             study.record()
-        print("| Nodes | GPUs of each | Simulated seconds | Efficiency |")
-        for gpus in arguments.gpus:
-            first = 0.0
-            for nodes in arguments.nodes:
-                seconds = study.simulate(nodes, gpus)
-                first = first or seconds * nodes
-                print(
-                    f"| {nodes} | {gpus} | {seconds:.2f} | {first / nodes / seconds:.0%} |",
-                    study.planned,
-                    flush=True,
-                )
+        compare(study, arguments.nodes, arguments.gpus)
 
 
 if __name__ == "__main__":

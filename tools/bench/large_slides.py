@@ -28,7 +28,7 @@ class Bench:
             side * side * write_slide(self.scratch / f"{name}.svs", (side, side), images, thumbnail)
         )
 
-    def run(self, name: str, *options: str, ranks: int = 1) -> tuple[float, dict[str, int]]:
+    def run(self, name: str, *options: str, ranks: int = 1) -> tuple[float, dict[str, float]]:
         """Returns the whole command's seconds, and its report. There are two workers in all."""
         output = self.scratch / "results"
         launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)]
@@ -87,7 +87,6 @@ def compare_sizes(bench: Bench, side: int) -> None:
 
 
 def compare_ranks(bench: Bench) -> None:
-    bench.make("dense", 16384, None)
     times: dict[int, list[float]] = {1: [], 2: []}
     # A run is slowed by what the one before has left, so each follows each equally often.
     for count in [1, 2, 2, 1] * 3:
@@ -98,15 +97,29 @@ def compare_ranks(bench: Bench) -> None:
     )
 
 
+def check_models(bench: Bench) -> None:
+    errors = []
+    for _ in range(3):
+        subprocess.run([bench.tilewave, "calibrate", "--reset"], check=True, capture_output=True)
+        start = time.perf_counter()
+        subprocess.run([bench.tilewave, "calibrate"], check=True, capture_output=True)
+        seconds = time.perf_counter() - start
+        errors.append(f"{bench.run('dense', '--write', 'table')[1]['prediction_error']:.0%}")
+    print(f"Median errors after calibrating, in {seconds:.0f} s: {', '.join(errors)}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev bench-large", description=__doc__)
-    parser.add_argument("--side", type=int, default=100_000, help="0 only compares the ranks")
+    parser.add_argument("--side", type=int, default=100_000, help="0 leaves out the large slides")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if not (data := os.environ.get("TILEWAVE_TEST_DATA")):
         parser.error("TILEWAVE_TEST_DATA must name the thumbnails and the tissue")
     with tempfile.TemporaryDirectory() as name:
         bench = Bench(arguments.build / "bin/tilewave", Path(data), Path(name))
+        os.environ["STARPU_HOME"] = name
+        bench.make("dense", 16384, None)
+        check_models(bench)
         compare_ranks(bench)
         if arguments.side > 0:
             compare_sizes(bench, arguments.side)

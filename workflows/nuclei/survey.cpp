@@ -18,12 +18,14 @@ Size cells_for(const ImageInfo& full) {
   return {along(full.size.width, full.mpp->x), along(full.size.height, full.mpp->y)};
 }
 
-/// All ranks wait for the survey, and the overview of a large slide has few tiles of the usual size.
+/// All ranks wait for the survey, and the overview of a large slide has few tiles of the usual
+/// size.
 Index tile_for(const ImageSource& source, Size cells, Index asked) {
   constexpr Index small = 512;
   const bool gains = source.info().levels.size() > 1 && source.info().stored_tile <= small &&
                      cells.pixels() > 4 * small * small;
-  return gains && (asked == 0 || asked > small) ? in_stored_tiles(small, source.info().stored_tile) : asked;
+  return gains && (asked == 0 || asked > small) ? in_stored_tiles(small, source.info().stored_tile)
+                                                : asked;
 }
 
 }  // namespace

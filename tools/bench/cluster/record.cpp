@@ -25,8 +25,9 @@ class Recorder final : public Rehearsal {
     for (int place = 0; place < std::ssize(task.operands); ++place) {
       if (is_sized_by_its_task(task.operands[place])) outputs.push_back(Output{place});
     }
-    task.body = [body = std::move(task.body), outputs,
-                 &measured = tape.tasks[Tape::name_of(task)].emplace_back()](TaskContext& context) {
+    Tape::Measured& measured =
+        tape.tasks[Tape::name_of(task)].emplace_back(Tape::Measured{turns_++});
+    task.body = [body = std::move(task.body), outputs, &measured](TaskContext& context) {
       const double start = thread_seconds();
       body(context);
       measured.seconds = thread_seconds() - start;
@@ -44,6 +45,9 @@ class Recorder final : public Rehearsal {
   }
 
   Tape tape;
+
+ private:
+  Index turns_ = 0;
 };
 
 }  // namespace

@@ -23,6 +23,7 @@ class Planner final : public Rehearsal {
     std::string name;
     std::string model;
     std::vector<script::Operand> operands;
+    Index turn = 0;  ///< In the real run.
   };
 
   Planner(const Cluster& pretended, Tape& tape) : Rehearsal(pretended), tape_(tape) {}
@@ -80,7 +81,8 @@ std::vector<double> planning_by_stretch(const Notes& notes) {
 }
 
 /// Notes all tasks, but with the planning times of a rank that passes over those that it can.
-Notes plan(Runtime& runtime, const Rehearsal::Cluster& cluster, Tape& tape, const std::filesystem::path& slide, const std::filesystem::path& directory) {
+Notes plan(Runtime& runtime, const Rehearsal::Cluster& cluster, Tape& tape,
+           const std::filesystem::path& slide, const std::filesystem::path& directory) {
   const auto rehearse = [&](bool hears_all) {
     Planner planner(cluster, tape);
     planner.hears_all = hears_all;
@@ -98,37 +100,71 @@ Notes plan(Runtime& runtime, const Rehearsal::Cluster& cluster, Tape& tape, cons
   return notes;
 }
 
-/// Returns the seconds of all tasks.
-double add_measurements(Notes& notes, Tape& tape) {
+/// The table's bytes are shared among the tasks that write it, by the size of their inputs.
+void add_measurements(Notes& notes, Tape& tape, Index table_bytes) {
   std::unordered_map<Index, Index> sizes;
-  std::map<std::string, std::pair<double, double>> measured_and_seeded;
-  for (auto& [line, name, model, operands] : notes) {
+  double all_rows = 0;
+  for (auto& [line, name, model, operands, turn] : notes) {
     if (line.action != script::Action::task) continue;
     std::deque<Tape::Measured>& alike = tape.tasks[name];
     ensure(!alike.empty(), "the tape lacks a task");
     line.seconds = alike.front().seconds;
+    turn = alike.front().turn;
     std::size_t output = 0;
     for (script::Operand& operand : operands) {
       if (operand.bytes != Datum::variable_size) continue;
       if (operand.is_written) sizes[operand.tag] = alike.front().written.at(output++);
       operand.bytes = sizes.at(operand.tag);
+      if (model == "write: rows") line.bytes += operand.bytes;
     }
+    all_rows += static_cast<double>(line.bytes);
     alike.pop_front();
-    if (model == "write: rows") {
-      // Its inputs are the rows' text, with an entry for each that is longer than the id will be.
-      for (const script::Operand& operand : operands) line.bytes += operand.bytes;
-    }
-    measured_and_seeded[model].first += line.seconds;
-    measured_and_seeded[model].second += line.expected_seconds;
   }
-  double total = 0;
   for (Planner::Note& note : notes) {
     if (note.line.action != script::Action::task) continue;
-    const auto [measured, seeded] = measured_and_seeded[note.model];
-    note.line.expected_seconds *= measured / seeded;
-    total += note.line.seconds;
+    note.line.bytes = std::llround(static_cast<double>(note.line.bytes) / all_rows *
+                                   static_cast<double>(table_bytes));
   }
-  return total;
+}
+
+using Tasks = std::span<Planner::Note*>;
+
+double measured_over_expected(Tasks tasks) {
+  double measured = 0;
+  double expected = 0;
+  for (const Planner::Note* task : tasks) {
+    measured += task->line.seconds;
+    expected += task->line.expected_seconds;
+  }
+  return measured / expected;
+}
+
+/// A machine's speed drifts during the real run, which sweeps the slide part by part. That would
+/// pass for uneven ranks. The slide is alike all over, so each batch of successive tasks is scaled
+/// to the mean of their kind; differences within a batch stay.
+void level_drift(Tasks kind) {
+  constexpr std::size_t batch_size = 128;
+  std::sort(kind.begin(), kind.end(),
+            [](const auto* a, const auto* b) { return a->turn < b->turn; });
+  for (; kind.size() >= batch_size; kind = kind.subspan(batch_size)) {
+    const double slowness = measured_over_expected(kind.first(batch_size));
+    for (Planner::Note* task : kind.first(batch_size)) task->line.seconds /= slowness;
+  }
+}
+
+/// Turns the seeds into what calibrated models would expect, which tell kinds of task apart as
+/// here.
+void calibrate(Notes& notes) {
+  std::map<std::pair<std::string, long>, std::vector<Planner::Note*>> kinds;
+  for (Planner::Note& note : notes) {
+    if (note.line.action != script::Action::task) continue;
+    kinds[{note.model, std::lround(std::log2(1e6 * note.line.expected_seconds))}].push_back(&note);
+  }
+  for (auto& [kind, tasks] : kinds) {
+    const double scale = measured_over_expected(tasks);
+    for (Planner::Note* task : tasks) task->line.expected_seconds *= scale;
+    level_drift(tasks);
+  }
 }
 
 /// A rank's script has the tasks that it runs or supplies, as in `TaskQueue`.
@@ -160,22 +196,29 @@ int main(int argc, char** argv) try {
   }
   const std::filesystem::path directory = argv[2];
   Tape tape = nlohmann::json::from_msgpack(std::ifstream(directory / "tape"));
+
   tilewave::Runtime runtime;
   const Rehearsal::Cluster cluster{std::stoi(argv[3]), std::stoi(argv[4]), node_memory};
   Notes notes = plan(runtime, cluster, tape, argv[1], directory / "rehearsal");
 
-  const double task_seconds = add_measurements(notes, tape);
+  add_measurements(
+      notes, tape,
+      static_cast<tilewave::Index>(std::filesystem::file_size(directory / "nuclei.csv")));
+  calibrate(notes);
   for (int rank = 0; rank < cluster.ranks; ++rank) {
-    std::ofstream file(directory / fmt::format("script-{}", rank));
+    std::ofstream file(directory / fmt::format("script-{}-{}", cluster.ranks, rank));
     file.exceptions(std::ios::failbit | std::ios::badbit);
     write_script(notes, rank, file);
   }
   double planning_seconds = 0;
-  for (const Planner::Note& note : notes) planning_seconds += note.line.planning_seconds;
-  if (getenv("NOTES"))
-    for (const auto& n : notes)
-      fmt::print(stderr, "{} {:.1f} {:.1f} {} {}\n", int(n.line.action),
-                 1e6 * n.line.planning_seconds, 1e6 * n.line.seconds, n.line.rank, n.model);
+  double task_seconds = 0;
+  for (const Planner::Note& note : notes) {
+    planning_seconds += note.line.planning_seconds;
+    task_seconds += note.line.seconds;
+  }
+  for (const auto& n : notes)
+    fmt::print(stderr, "{} {:.1f} {:.1f} {} {}\n", int(n.line.action),
+               1e6 * n.line.planning_seconds, 1e6 * n.line.seconds, n.line.rank, n.model);
   std::cout << nlohmann::json{{"task_seconds", task_seconds},
                               {"planning_seconds", planning_seconds}}
             << '\n';

@@ -10,6 +10,7 @@
 #include <fstream>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "script.hpp"
@@ -19,8 +20,11 @@ namespace {
 /// StarPU's own time for a task, in the thread that submits it and again in the worker.
 constexpr double overhead_seconds = 5e-6;
 constexpr double launch_seconds = 20e-6;
-/// `Ranks` sleeps between its looks at a collective, which advances by one step at each.
-constexpr double polling_seconds = 100e-6;
+/// A collective advances by one step at each look that `Ranks` takes at it. Once it has waited for
+/// a while, it sleeps between its looks.
+constexpr double eager_seconds = 300e-6;
+constexpr double eager_step_seconds = 10e-6;
+constexpr double sleepy_step_seconds = 100e-6;
 constexpr double link_bytes_per_second = 10e9;
 
 double gpu_speed = 0;  // In cores.
@@ -31,6 +35,8 @@ double disk_bytes_per_second = 0;
 struct Common {
   starpu_pthread_barrier_t meeting{};
   double disk_busy_until = 0;
+  int arrivals = 0;
+  double first_arrival = 0;
 };
 Common* common = nullptr;
 
@@ -109,17 +115,20 @@ class Rank {
   }
 
   void follow(const std::string& directory) {
-    std::vector<Cue> cues = read_script(directory + "/script-" + std::to_string(rank_));
+    std::vector<Cue> cues =
+        read_script(directory + "/script-" + std::to_string(ranks_) + "-" + std::to_string(rank_));
     for (const Cue& cue : cues) {
       for (const script::Operand& operand : cue.operands) ++data_[operand.tag].uses;
     }
     starpu_pthread_barrier_wait(&common->meeting);
     const double start = now();
+    double owed = 0;
     for (Cue& cue : cues) {
-      pass(cue.line.planning_seconds);
+      const bool is_task = cue.line.action == script::Action::task;
+      owed += cue.line.planning_seconds + (is_task ? overhead_seconds : 0);
+      // Each pause slows the simulator, so the shortest are taken together.
+      if (!is_task || owed > 100e-6) pass(std::exchange(owed, 0));
       follow(cue);
-      if (rank_ == 0 && getenv("STEPS") && cue.line.action == script::Action::agreement)
-        std::fprintf(stderr, "step %.4f\n", now() - start);
     }
     starpu_pthread_barrier_wait(&common->meeting);
     if (rank_ == 0) std::printf("%.4f\n", now() - start);
@@ -154,10 +163,14 @@ class Rank {
     }
   }
 
-  void exchange(const script::Line& line) {
+  void exchange(const script::Line& line) const {
+    if (common->arrivals++ % ranks_ == 0) common->first_arrival = now();
+    const double first_arrival = common->first_arrival;
     starpu_pthread_barrier_wait(&common->meeting);
+    const double step =
+        now() - first_arrival < eager_seconds ? eager_step_seconds : sleepy_step_seconds;
     pass(std::ceil(std::log2(ranks_)) *
-         (polling_seconds + static_cast<double>(line.bytes) / link_bytes_per_second));
+         (step + static_cast<double>(line.bytes) / link_bytes_per_second));
   }
 
   void submit(Cue& cue) {
@@ -173,7 +186,6 @@ class Rank {
     }
     cue.finished = &windows_.at(window_).finished;
     windows_.at(window_).tasks += cue.line.rank == rank_ ? 1 : 0;
-    pass(overhead_seconds);
     starpu_mpi_task_insert(MPI_COMM_WORLD, &codelets_.at(cue.line.has_cuda ? 1 : 0),
                            STARPU_EXECUTE_ON_NODE, cue.line.rank, STARPU_DATA_MODE_ARRAY,
                            operands.data(), cue.line.operands, STARPU_CL_ARGS_NFREE, &cue,

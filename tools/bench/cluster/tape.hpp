@@ -13,9 +13,10 @@ namespace tilewave::detail {
 /// All of a real run that depends on the pixels. With it, the planner can do without them.
 struct Tape {
   struct Measured {
+    Index turn = 0;  ///< Its place among all tasks.
     double seconds = 0;
     std::vector<Index> written;  ///< The size of each output of variable size.
-    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Measured, seconds, written)
+    NLOHMANN_DEFINE_TYPE_INTRUSIVE(Measured, turn, seconds, written)
   };
 
   /// Tasks of one name come in the same order, however the tiles are divided.
