@@ -10,6 +10,18 @@ void store(TaskContext& context, Output output, const Summary& summary) {
                 summary.sides[3]);
 }
 
+/// Of a tile that is all one component.
+Summary summary_of_whole(const Box& tile, bool is_seeded) {
+  const auto [left, top, right, bottom] =
+      std::array{static_cast<std::int32_t>(tile.begin.x), static_cast<std::int32_t>(tile.begin.y),
+                 static_cast<std::int32_t>(tile.end.x), static_cast<std::int32_t>(tile.end.y)};
+  Summary summary{
+      {{tile.size().pixels(), raster_key(tile.begin), left, right, bottom, is_seeded ? 1 : 0}}};
+  for (const Side side : {top_side, bottom_side}) summary.touch(side, {left, right, 0});
+  for (const Side side : {left_side, right_side}) summary.touch(side, {top, bottom, 0});
+  return summary;
+}
+
 /// The regions of one block, and a task on the rank of the first that has components.
 struct Block {
   Block(Size regions, const std::vector<DatumPtr>& summaries, Index block, std::string codelet)
@@ -59,12 +71,22 @@ void ComponentTreeStep::submit(Index tile, const std::vector<Window>& windows) {
   if (const auto mask = windows[0].constant()) constants_[tile] = !mask->is_zero();
   if (constants_[tile] == !value_) return;
   Task task = task_for(tile, "summarise");
-  if (constants_[tile]) task.variant += ", constant";
   summaries_[tile] = series_.make(tile, task.rank);
-  task.body = [this, inputs = read_windows(task, windows),
-               output = task.write(summaries_[tile])](TaskContext& context) {
-    store(context, output, summary_of(source_in(inputs, context), context.processor()));
-  };
+  const std::optional<Pixel> seeds = windows.back().constant();
+  if (constants_[tile] && seeds) {
+    task.variant += ", constant";
+    task.has_cuda = false;
+    task.nanoseconds = 0;
+    task.body = [box = grid.box(tile), is_seeded = windows.size() > 1 && !seeds->is_zero(),
+                 output = task.write(summaries_[tile])](TaskContext& context) {
+      store(context, output, summary_of_whole(box, is_seeded));
+    };
+  } else {
+    task.body = [this, inputs = read_windows(task, windows),
+                 output = task.write(summaries_[tile])](TaskContext& context) {
+      store(context, output, summary_of(source_in(inputs, context), context.processor()));
+    };
+  }
   run.queue.submit(std::move(task));
 }
 

@@ -16,6 +16,7 @@ from PIL import Image
 
 TILE = 1024
 WIDTH = 100_000
+RUNS = 4
 NODES = [1, 2, 4, 8, 16, 32]
 PARTITIONERS = ["kd", "ecb", "brb", "curve", "auto"]
 
@@ -75,18 +76,21 @@ def plan_thumbnails(programs: Programs, data: Path) -> None:
     print("| Layout | Tissue tiles | Estimated balance of 32 parts | ms to plan 1024 parts |")
     slide = programs.scratch / "coarse.svs"
     for thumbnail in sorted((data / "thumbnails").iterdir()):
-        # The planner reads only the lowest level.
-        write_slide(slide, scaled(thumbnail, WIDTH), data / "nuclei/monuseg", thumbnail, 32)
+        # The planner reads only the lowest levels.
+        write_slide(slide, scaled(thumbnail, WIDTH), data / "nuclei/monuseg", thumbnail, 16)
         few, many = programs.plan(slide, 32), programs.plan(slide, 1024)
         tiles = sum(len(part["tiles"]) for part in few["parts"])
+        if tiles == 0:
+            raise SystemExit(f"{thumbnail}: the planner has found no tissue")
         figures = f"{tiles} | {few['balance']:.3f} | {1e3 * many['seconds']:.1f}"
         print(f"| {thumbnail.stem} | {figures} |", flush=True)
 
 
 def compare_on(programs: Programs, slide: Path) -> None:
     estimates = programs.estimates(slide)
-    # The lesser of two runs leaves out most of what other programs on the machine add.
-    seconds = np.minimum(*(programs.measure(slide, estimates.shape) for _ in range(2)))
+    # The least of several runs leaves out most of the machine's drift, which would follow the parts.
+    runs = [programs.measure(slide, estimates.shape) for _ in range(RUNS)]
+    seconds = np.min(runs, axis=0)
     print(f"{np.count_nonzero(estimates)} tissue tiles of {estimates.size}, {seconds.sum():.0f} s")
 
     def longest(
