@@ -86,8 +86,17 @@ class Study:
         command = [self.starpu / "bin/starpu_smpirun", "-platform", platform, "-hostfile", hosts]
         command += ["-np", nodes, self.scratch / "simulate", self.scratch, self.gpu_speed]
         command += [self.disk_bandwidth, "--log=root.threshold:error"]
-        output = subprocess.check_output(list(map(str, command)), env=os.environ | settings)
-        return float(output.split()[-1])
+        # Each rank warns that SimGrid's MPI has no threads.
+        result = subprocess.run(
+            list(map(str, command)),
+            env=os.environ | settings,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if result.returncode != 0:
+            raise SystemExit(f"the simulation of {nodes} nodes failed:\n{result.stderr}")
+        return float(result.stdout.split()[-1])
 
 
 def compare(study: Study, sizes: list[int], gpu_counts: list[int]) -> None:

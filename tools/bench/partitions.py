@@ -88,7 +88,7 @@ def plan_thumbnails(programs: Programs, data: Path) -> None:
 
 def compare_on(programs: Programs, slide: Path) -> None:
     estimates = programs.estimates(slide)
-    # The least of several runs leaves out most of the machine's drift, which would follow the parts.
+    # The least of several runs leaves out most of the machine's drift, which follows the parts.
     runs = [programs.measure(slide, estimates.shape) for _ in range(RUNS)]
     seconds = np.min(runs, axis=0)
     print(f"{np.count_nonzero(estimates)} tissue tiles of {estimates.size}, {seconds.sum():.0f} s")
