@@ -216,9 +216,6 @@ int main(int argc, char** argv) try {
     planning_seconds += note.line.planning_seconds;
     task_seconds += note.line.seconds;
   }
-  for (const auto& n : notes)
-    fmt::print(stderr, "{} {:.1f} {:.1f} {} {}\n", int(n.line.action),
-               1e6 * n.line.planning_seconds, 1e6 * n.line.seconds, n.line.rank, n.model);
   std::cout << nlohmann::json{{"task_seconds", task_seconds},
                               {"planning_seconds", planning_seconds}}
             << '\n';
