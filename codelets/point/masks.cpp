@@ -24,8 +24,11 @@ ValueRange range_for(const std::string& relation, double value) {
 
 template <class Pixels, auto InRange>
 void at_level(const std::string& relation, const Pixels& pixels) {
-  if (pixels.statistics[0].empty()) throw UsageError("threshold-at: the level is empty");
-  InRange(range_for(relation, pixels.statistics[0][0]), pixels);
+  // An unoptimised build keeps this function even where `bind_cuda` drops it.
+  if constexpr (detail::built_with_cuda || std::is_same_v<Pixels, KernelCall>) {
+    if (pixels.statistics[0].empty()) throw UsageError("threshold-at: the level is empty");
+    InRange(range_for(relation, pixels.statistics[0][0]), pixels);
+  }
 }
 
 Parameter relation_parameter() {
