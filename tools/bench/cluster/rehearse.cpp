@@ -155,7 +155,7 @@ void level_drift(Tasks kind) {
 /// Turns the seeds into what calibrated models would expect, which tell kinds of task apart as
 /// here.
 void calibrate(Notes& notes) {
-  std::map<std::pair<std::string, long>, std::vector<Planner::Note*>> kinds;
+  std::map<std::pair<std::string, Index>, std::vector<Planner::Note*>> kinds;
   for (Planner::Note& note : notes) {
     if (note.line.action != script::Action::task) continue;
     kinds[{note.model, std::lround(std::log2(1e6 * note.line.expected_seconds))}].push_back(&note);
