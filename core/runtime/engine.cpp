@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <starpu_mpi.h>
-#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -14,6 +13,7 @@
 #include <thread>
 
 #include "tilewave/core/cuda/available.hpp"
+#include "tilewave/core/runtime/bus_calibration.hpp"
 #include "tilewave/core/runtime/hardware.hpp"
 #include "tilewave/core/runtime/tile_memory.hpp"
 
@@ -44,20 +44,6 @@ Index limit_main_memory(Index budget) {
           ? 0
           : std::max<Index>(0, budget - 256 * mebibyte) / 7 / mebibyte * mebibyte;
   return limit_memory(variable, budget - kept_back) + kept_back;
-}
-
-/// StarPU aborts if it cannot keep its calibration, as with the read-only home of a container.
-void ensure_calibration_directory() {
-  for (const char* name : {"STARPU_PERF_MODEL_DIR", "STARPU_HOME"}) {
-    if (std::getenv(name) != nullptr) return;
-  }
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  const char* home = cache != nullptr ? cache : std::getenv("HOME");
-  if (home != nullptr && access(home, W_OK) == 0) return;
-  std::error_code ignored;
-  const auto fallback =
-      std::filesystem::temp_directory_path(ignored) / fmt::format("tilewave-{}", getuid());
-  setenv("STARPU_HOME", fallback.c_str(), 0);
 }
 
 void configure_gpus(starpu_conf& configuration, const Hardware& hardware, Index memory) {
@@ -92,7 +78,6 @@ void start_starpu(const Hardware& hardware, Index memory) {
   setenv("STARPU_MINIMUM_CLEAN_BUFFERS", "0", 0);
   setenv("STARPU_TARGET_CLEAN_BUFFERS", "0", 0);
   PerformanceModels::set_defaults();
-  ensure_calibration_directory();
 
   starpu_conf configuration{};
   starpu_conf_init(&configuration);
@@ -106,7 +91,14 @@ void start_starpu(const Hardware& hardware, Index memory) {
   if (configuration.nopencl < 0) configuration.nopencl = 0;
   if (configuration.ncpus == 0) throw UsageError("STARPU_NCPU is 0, but a CPU worker is needed");
   const Confinement confinement(hardware.neighbourhood);
-  const int status = starpu_mpi_init_conf(nullptr, nullptr, 0, MPI_COMM_WORLD, &configuration);
+  configuration.will_use_mpi = 1;
+  int status = 0;
+  {
+    const BusCalibrationGuard guard;
+    status = starpu_init(&configuration);
+  }
+  // Apart, since this may wait for the other ranks.
+  if (status == 0) status = starpu_mpi_init(nullptr, nullptr, 0);
   if (status != 0) {
     throw Error(fmt::format("StarPU did not start ({}); check the STARPU_ variables",
                             std::generic_category().message(-status)));
@@ -196,6 +188,7 @@ Engine::~Engine() {
   models_->save();
   models_.reset();
   starpu_mpi_shutdown();
+  starpu_shutdown();
 }
 
 }  // namespace detail
