@@ -39,10 +39,9 @@ Index limit_memory(const std::string& variable, Index budget) {
 /// its handles, and the gaps between tiles.
 Index limit_main_memory(Index budget) {
   const char* variable = "STARPU_LIMIT_CPU_MEM";
+  const Index large = std::max<Index>(0, budget / mebibyte - 256);
   const Index kept_back =
-      std::getenv(variable) != nullptr
-          ? 0
-          : std::max<Index>(0, budget - 256 * mebibyte) / 7 / mebibyte * mebibyte;
+      std::getenv(variable) != nullptr ? 0 : std::min(large / 4, 256 + large / 10) * mebibyte;
   return limit_memory(variable, budget - kept_back) + kept_back;
 }
 

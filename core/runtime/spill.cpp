@@ -12,32 +12,57 @@ extern "C" {
 #include <cstdlib>
 
 #include "tilewave/core/error.hpp"
+#include "tilewave/core/runtime/scratch_space.hpp"
 
 namespace tilewave::detail {
 namespace {
 
+// StarPU's disk operations have no room for a context of ours.
 std::atomic<Index> written = 0;
-std::atomic<bool> lost_data = false;
+std::atomic<int> loss = 0;  ///< The error number of a transfer that has failed.
 std::string disk_path;
+std::optional<ScratchSpace> space;
 
-int write_and_count(void* base, void* object, const void* bytes, off_t offset, std::size_t size) {
-  // Other workers and ranks may be writing at this moment.
-  const std::size_t needed = 4 * size + (std::size_t{16} << 20);
-  std::error_code error;
-  if (std::filesystem::space(disk_path, error).available < needed || error) {
-    lost_data = true;
-    return 0;
-  }
-  written += static_cast<Index>(size);
-  return starpu_disk_unistd_ops.write(base, object, bytes, offset, size);
+ScratchSpace::Extent extent_of(void* object) { return *static_cast<ScratchSpace::Extent*>(object); }
+
+int note(std::error_code error) {
+  if (error && loss == 0) loss = error.value();
+  return 0;
 }
 
-starpu_disk_ops counting_operations() {
+/// StarPU times the disk through its own operations, which abort when it is full.
+starpu_disk_ops operations_for_timing() {
   starpu_disk_ops operations = starpu_disk_unistd_ops;
-  operations.write = write_and_count;
-  // The page cache already overlaps disk and work; POSIX AIO would only add threads to wait for.
-  operations.async_read = nullptr;
-  operations.async_write = nullptr;
+  operations.write = [](void* base, void* object, const void* bytes, off_t offset,
+                        std::size_t size) {
+    std::error_code error;
+    // Other ranks may be writing at this moment.
+    const bool has_room = std::filesystem::space(disk_path, error).available > 5 * size && !error;
+    return has_room ? starpu_disk_unistd_ops.write(base, object, bytes, offset, size) : 0;
+  };
+  return operations;
+}
+
+starpu_disk_ops operations_on_the_space() {
+  starpu_disk_ops operations{};
+  operations.unplug = [](void* base) {
+    space.reset();
+    starpu_disk_unistd_ops.unplug(base);
+  };
+  operations.alloc = [](void*, std::size_t size) -> void* {
+    return new ScratchSpace::Extent(space->allocate(static_cast<Index>(size)));
+  };
+  operations.free = [](void*, void* object, std::size_t) {
+    space->release(extent_of(object));
+    delete static_cast<ScratchSpace::Extent*>(object);
+  };
+  operations.write = [](void*, void* object, const void* bytes, off_t offset, std::size_t size) {
+    written += static_cast<Index>(size);
+    return note(space->write(extent_of(object), offset, {static_cast<const std::byte*>(bytes), size}));
+  };
+  operations.read = [](void*, void* object, void* bytes, off_t offset, std::size_t size) {
+    return note(space->read(extent_of(object), offset, {static_cast<std::byte*>(bytes), size}));
+  };
   return operations;
 }
 
@@ -54,17 +79,23 @@ void Spill::enable() {
                             parent_.string(), std::generic_category().message(errno)));
   }
   directory_.emplace(disk_path);
-  static starpu_disk_ops operations = counting_operations();
+  space.emplace(disk_path);
+  static starpu_disk_ops operations;
+  operations = operations_for_timing();
   ensure(starpu_disk_register(&operations, disk_path.data(), -1) >= 0, "StarPU refused the disk");
-  forget_loss();  // What StarPU wrote to time the disk is of no use.
+  operations = operations_on_the_space();
 }
 
 Index Spill::bytes_written() { return written; }
-bool Spill::has_lost_data() { return lost_data; }
-void Spill::forget_loss() { lost_data = false; }
+bool Spill::has_lost_data() { return loss != 0; }
+void Spill::forget_loss() { loss = 0; }
 
 void Spill::check() const {
-  if (!lost_data) return;
+  if (loss == 0) return;
+  if (loss != ENOSPC && loss != EDQUOT) {
+    throw Error(fmt::format("{}: the scratch disk has failed ({}); choose another scratch directory",
+                            parent_.string(), std::generic_category().message(loss)));
+  }
   throw Error(
       fmt::format("{}: the scratch disk is full; free some space, choose another scratch "
                   "directory, or allow more memory",

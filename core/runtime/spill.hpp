@@ -20,8 +20,8 @@ class Spill {
   /// Since the process started.
   static Index bytes_written();
 
-  /// StarPU aborts when a write fails. So writes to a full disk are left out instead, and from then
-  /// on no data can be trusted until the run has ended and `forget_loss` is called.
+  /// StarPU cannot be told that a transfer has failed, as on a full disk. From then on no data can
+  /// be trusted, until the run has ended and `forget_loss` is called.
   static bool has_lost_data();
   static void forget_loss();
   /// Throws the `Error` that explains the loss, if there is one.

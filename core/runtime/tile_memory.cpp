@@ -45,6 +45,8 @@ void allocate_tiles_from_region(Index budget) {
 
   region.emplace(boost::interprocess::create_only, pages, bytes);
   starpu_malloc_set_hooks(allocate, release);
+  // Else StarPU keeps all the room that tiles have had on the disk, until it ends.
+  starpu_interface_vector_ops.dontcache = 1;
 }
 
 void keep_malloc_within_budget() { mallopt(M_MMAP_THRESHOLD, 128 * 1024); }

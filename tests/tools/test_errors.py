@@ -162,7 +162,7 @@ def test_a_task_beyond_the_budget_is_refused_instead_of_waiting(refused, slide, 
 def test_a_full_scratch_disk(tilewave, slide, ranks):
     Path("small").mkdir()
     mount = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
-    mount += ['mount -t tmpfs -o size=17m tmpfs small && exec "$@"', "sh"]
+    mount += ['mount -t tmpfs -o size=256k tmpfs small && exec "$@"', "sh"]
     if subprocess.run([*mount, "true"], capture_output=True, check=False).returncode != 0:
         pytest.skip("cannot mount a small disk")
     options = ["--memory", "1M", "--tile", 100, "--scratch", "small"]
