@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include "tilewave/core/bits.hpp"
 #include "tilewave/core/tile_grid.hpp"
 
@@ -38,10 +36,12 @@ CostMap::CostMap(Size image, Size cells, const std::function<double(Point)>& den
   if (Box::of(image).empty() || Box::of(cells).empty()) {
     throw UsageError("a cost map needs at least one pixel and one cell");
   }
-  sums_ = {
-      cells, [&](Point cell) {
-        return static_cast<Index>(std::ceil(checked(density(cell), "density") * steps_per_unit));
-      }};
+  sums_ = {cells, [&](Point cell) {
+             // Rounded up, so that the least density is not taken for none.
+             const double steps = checked(density(cell), "density") * steps_per_unit;
+             const auto whole = static_cast<Index>(steps);
+             return whole + (static_cast<double>(whole) < steps ? 1 : 0);
+           }};
 }
 
 void CostMap::keep_where(Raster cells) {

@@ -21,6 +21,7 @@ foreach(program record rehearse)
     PRIVATE tilewave::tilewave fmt::fmt nlohmann_json::nlohmann_json)
   tilewave_set_warnings(tilewave_${program})
 endforeach()
+target_sources(tilewave_rehearse PRIVATE bench/cluster/notes.cpp)
 
 # The study compiles this against a StarPU for SimGrid. The target is for the linter and the editor.
 add_library(tilewave_simulate OBJECT EXCLUDE_FROM_ALL bench/cluster/simulate.cpp)

@@ -9,6 +9,10 @@
 namespace tilewave::detail {
 namespace {
 
+bool has_variable_size(starpu_data_handle_t handle) {
+  return starpu_data_get_interface_id(handle) != STARPU_VECTOR_INTERFACE_ID;
+}
+
 class RunningTask final : public TaskContext {
  public:
   RunningTask(void** buffers, const Processor& processor, WorkerLog& log)
@@ -28,9 +32,7 @@ class RunningTask final : public TaskContext {
   }
   Bytes bytes(Output output) const override {
     void* buffer = buffers_[static_cast<int>(output)];
-    if (starpu_data_get_interface_id(handle(output)) != STARPU_VECTOR_INTERFACE_ID) {
-      return byte_interface::contents(buffer);
-    }
+    if (has_variable_size(handle(output))) return byte_interface::contents(buffer);
     const auto& vector = *static_cast<starpu_vector_interface*>(buffer);
     // NOLINTNEXTLINE(performance-no-int-to-ptr): StarPU gives addresses as integers.
     return {reinterpret_cast<std::byte*>(vector.ptr), vector.nx * vector.elemsize};
@@ -68,6 +70,7 @@ void execute(Job& job, void** buffers, Gpu* gpu) noexcept {
       board.cancelled = true;
       return;
     }
+    job.seed_microseconds = seed_microseconds_of(starpu_task_get_current());
     job.body(task);
     job.codelet = task.codelet();
   } catch (...) {
@@ -84,13 +87,13 @@ void record(const Job& job, double seconds) noexcept try {
   if (job.codelet == nullptr) return;
   const int worker = starpu_worker_get_id();
   starpu_perfmodel_arch* kind = starpu_worker_get_perf_archtype(worker, STARPU_NMAX_SCHED_CTXS);
-  const double predicted = job.model->expected(kind, job.seed) / 1e6;
-  if (job.board->learns) job.model->record(kind, job.seed, seconds * 1e6);
+  const double predicted = job.model->expected(kind, job.seed_microseconds) / 1e6;
+  if (job.board->learns) job.model->record(kind, job.seed_microseconds, seconds * 1e6);
 
   WorkerLog& log = job.board->logs[worker];
   const bool on_gpu = starpu_worker_get_type(worker) == STARPU_CUDA_WORKER;
   log.codelets[job.codelet] += {1, seconds, on_gpu ? 1 : 0, predicted};
-  log.seed_seconds += job.seed / 1e6;
+  log.seed_seconds += job.seed_microseconds / 1e6;
   const double percent = std::ceil(100 * std::abs(predicted - seconds) / std::max(seconds, 1e-9));
   ++log.errors.at(static_cast<std::size_t>(std::min<double>(percent, WorkerLog::most_percent)));
   if (!job.board->keeps_events) return;
@@ -124,6 +127,17 @@ void finish_on_cuda(void* argument) noexcept {
 }
 
 }  // namespace
+
+double seed_microseconds_of(starpu_task* task) {
+  std::size_t bytes = 0;
+  for (unsigned place = 0; place < STARPU_TASK_GET_NBUFFERS(task); ++place) {
+    starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, place);
+    if (STARPU_TASK_GET_MODE(task, place) == STARPU_R && has_variable_size(handle)) {
+      bytes += starpu_data_get_size(handle);
+    }
+  }
+  return static_cast<Job*>(task->cl_arg)->seed.microseconds(static_cast<double>(bytes));
+}
 
 void run_on_cpu(void** buffers, void* argument) noexcept {
   auto* job = static_cast<Job*>(argument);

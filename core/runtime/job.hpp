@@ -12,6 +12,8 @@
 #include "tilewave/core/runtime/task.hpp"
 #include "tilewave/core/time_spent.hpp"
 
+struct starpu_task;  // NOLINT(readability-identifier-naming): StarPU's.
+
 /// The workers' side of a task queue.
 namespace tilewave::detail {
 
@@ -60,13 +62,17 @@ struct Job {
   JobBoard* board;
   int window;
   PerformanceModel* model;
-  double seed;  ///< In microseconds.
+  Seed seed;
   Task::Corner corner;
   std::function<void(TaskContext&)> body;
   double on_a_core = 0;           ///< The expected time, once a policy has asked.
+  double seed_microseconds = 0;   ///< Once it has begun.
   const char* codelet = nullptr;  ///< Once the body has run.
   std::optional<int> timer;
 };
+
+/// For a task that is ready to run.
+double seed_microseconds_of(starpu_task* task);
 
 /// The functions of every codelet. They take over the `Job` that is their argument.
 void run_on_cpu(void** buffers, void* argument) noexcept;

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "tilewave/core/error.hpp"
+#include "tilewave/core/runtime/seed.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -45,7 +46,6 @@ bool looks_whole(const fs::path& path) {
   return end == std::array{'\n', '\n'};
 }
 
-int entry_for(double seed) { return static_cast<int>(std::lround(std::log2(seed))); }
 std::uint32_t entry_of(starpu_task* task) { return *static_cast<int*>(task->cl_arg); }
 
 }  // namespace
@@ -76,7 +76,7 @@ PerformanceModel::~PerformanceModel() {
 
 std::optional<double> PerformanceModel::measured(starpu_perfmodel_arch* worker, double seed) const {
   for (const int away : {0, 1, -1, 2, -2, 3, -3}) {
-    const int entry = entry_for(seed) + away;
+    const int entry = Seed::class_of(seed) + away;
     const double time = starpu_perfmodel_history_based_expected_perf(history_.get(), worker, entry);
     if (time > 0) return time * seed / std::ldexp(1, entry);
   }
@@ -90,7 +90,7 @@ double PerformanceModel::expected(starpu_perfmodel_arch* worker, double seed) co
 }
 
 void PerformanceModel::record(starpu_perfmodel_arch* worker, double seed, double time) {
-  int entry = entry_for(seed);
+  int entry = Seed::class_of(seed);
   starpu_task carrier{};
   starpu_task_init(&carrier);
   carrier.cl_arg = &entry;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tilewave/core/runtime/rehearsal_event.hpp"
 #include "tilewave/core/runtime/task.hpp"
 
 namespace tilewave::detail {
@@ -13,7 +14,7 @@ class Rehearsal {
     Index workers;       ///< Of each rank.
     Index memory_bytes;  ///< Of each rank.
   };
-  enum class Event { window_end, barrier, agreement, sum, broadcast };
+  using Event = RehearsalEvent;
 
   /// Null in any real run.
   static inline Rehearsal* current = nullptr;

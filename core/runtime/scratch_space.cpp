@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <boost/icl/interval_set.hpp>
-#include <thread>
 #include <optional>
+#include <thread>
 #include <utility>
 #include <vector>
 

@@ -58,7 +58,8 @@ starpu_disk_ops operations_on_the_space() {
   };
   operations.write = [](void*, void* object, const void* bytes, off_t offset, std::size_t size) {
     written += static_cast<Index>(size);
-    return note(space->write(extent_of(object), offset, {static_cast<const std::byte*>(bytes), size}));
+    return note(
+        space->write(extent_of(object), offset, {static_cast<const std::byte*>(bytes), size}));
   };
   operations.read = [](void*, void* object, void* bytes, off_t offset, std::size_t size) {
     return note(space->read(extent_of(object), offset, {static_cast<std::byte*>(bytes), size}));
@@ -93,8 +94,9 @@ void Spill::forget_loss() { loss = 0; }
 void Spill::check() const {
   if (loss == 0) return;
   if (loss != ENOSPC && loss != EDQUOT) {
-    throw Error(fmt::format("{}: the scratch disk has failed ({}); choose another scratch directory",
-                            parent_.string(), std::generic_category().message(loss)));
+    throw Error(
+        fmt::format("{}: the scratch disk has failed ({}); choose another scratch directory",
+                    parent_.string(), std::generic_category().message(loss)));
   }
   throw Error(
       fmt::format("{}: the scratch disk is full; free some space, choose another scratch "

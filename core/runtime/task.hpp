@@ -6,6 +6,7 @@
 
 #include "tilewave/core/processor.hpp"
 #include "tilewave/core/runtime/datum.hpp"
+#include "tilewave/core/runtime/seed.hpp"
 #include "tilewave/core/sections.hpp"
 
 namespace tilewave::detail {
@@ -66,8 +67,7 @@ struct Task {
 
   std::string codelet;
   int rank;
-  /// On one core. Estimated, for the scheduling policies that use a performance model.
-  double nanoseconds = 0;
+  Seed seed;
   /// Tells apart tasks of one codelet that need models of their own.
   std::string variant;
   Corner corner;

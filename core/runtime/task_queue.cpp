@@ -58,10 +58,16 @@ void TaskQueue::submit(Task task) {
   if (runs_alone) barrier();
   insert(task, read + written);
   if (runs_alone) return barrier();
-  pass_over(task.rank, written);
+  add_to_window(task.rank, written);
 }
 
-void TaskQueue::pass_over(int running_rank, Index written_bytes) {
+bool TaskQueue::may_pass_over(Index most_bytes) const {
+  if (Rehearsal::current != nullptr && Rehearsal::current->hears_all) return false;
+  // All ranks have to see a task that is so large that it runs alone.
+  return most_bytes <= limits_.largest_shared_task;
+}
+
+void TaskQueue::add_to_window(int running_rank, Index written_bytes) {
   Load& load = window_loads_[running_rank];
   ++load.tasks;
   load.bytes += written_bytes;
@@ -93,13 +99,8 @@ void TaskQueue::insert(Task& task, Index bytes) {
 
   Job* job = nullptr;
   if (runs_here) {
-    constexpr double least_microseconds = 5;
-    job = new Job{&board_,
-                  window_,
-                  &engine_.models().of(task.codelet + task.variant),
-                  least_microseconds + task.nanoseconds / 1000,
-                  task.corner,
-                  std::move(task.body)};
+    job = new Job{&board_,   window_,     &engine_.models().of(task.codelet + task.variant),
+                  task.seed, task.corner, std::move(task.body)};
     const std::lock_guard lock(board_.mutex);
     ++board_.unfinished.at(window_);
   }

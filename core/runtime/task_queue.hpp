@@ -34,9 +34,12 @@ class TaskQueue {
   /// When a rank's window is full, this waits for the window before it. So the tasks in flight are
   /// bounded, and yet the workers never run dry.
   void submit(Task task);
-  /// In place of `submit`, on a rank that neither runs nor supplies the task. It must be too small
-  /// to run alone.
-  void pass_over(int running_rank, Index written_bytes);
+  /// Whether a task that reads and writes at most so many bytes can be passed over.
+  bool may_pass_over(Index most_bytes) const;
+  /// In place of `submit`, on a rank that neither runs nor supplies the task.
+  void pass_over(int running_rank, Index written_bytes) {
+    add_to_window(running_rank, written_bytes);
+  }
   /// Waits for all tasks and transfers.
   void barrier();
   /// Runs `work` on this rank, and throws on all if it fails on any.
@@ -63,6 +66,7 @@ class TaskQueue {
   void refuse(const Task& task, Index bytes);
   Workers workers_for(const Task& task, Index bytes) const;
   void insert(Task& task, Index bytes);
+  void add_to_window(int running_rank, Index written_bytes);
   void cut_window();
   void agree();
 

@@ -26,6 +26,7 @@ Summary summary_of_whole(const Box& tile, bool is_seeded) {
 struct Block {
   Block(Size regions, const std::vector<DatumPtr>& summaries, Index block, std::string codelet)
       : task(std::move(codelet), -1) {
+    task.seed.nanoseconds_per_byte = 2;
     const Box box = TileGrid(regions, block_side).box(block);
     columns = box.width();
     children = TileGrid(regions, 1).tiles_under(box);
@@ -76,7 +77,7 @@ void ComponentTreeStep::submit(Index tile, const std::vector<Window>& windows) {
   if (constants_[tile] && seeds) {
     task.variant += ", constant";
     task.has_cuda = false;
-    task.nanoseconds = 0;
+    task.seed.nanoseconds = 0;
     task.body = [box = grid.box(tile), is_seeded = windows.size() > 1 && !seeds->is_zero(),
                  output = task.write(summaries_[tile])](TaskContext& context) {
       store(context, output, summary_of_whole(box, is_seeded));

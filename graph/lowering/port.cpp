@@ -96,7 +96,8 @@ void Port::make_frame(Index tile) {
   task.has_cuda = true;
   task.variant = ", " + to_string(format);
   task.corner = box.begin;
-  task.nanoseconds = static_cast<double>(frame.bytes()) + 20 * static_cast<double>(box.height());
+  task.seed.nanoseconds =
+      static_cast<double>(frame.bytes()) + 20 * static_cast<double>(box.height());
   slot.frame = frames_.make(tile, task.rank, frame.bytes());
   task.body = [frame, pixels = TaskWindow(task, {box, format, {{box, slot.value}}}),
                packed = task.write(slot.frame)](TaskContext& context) {

@@ -58,6 +58,7 @@ void ShuffleStep::submit(Index tile, const std::vector<Window>& /*windows*/) {
   }
   Task task = task_for(tile, "join pieces");
   task.has_cuda = false;
+  task.seed = seed_by_objects();
   std::vector<Input> inputs;
   inputs.reserve(arriving.size());
   for (const DatumPtr& datum : arriving) inputs.push_back(task.read(datum));

@@ -84,14 +84,21 @@ class Step {
     const Box box = grid.box(tile);
     task.corner = box.begin;
     task.variant = variant;
-    task.nanoseconds = cost * static_cast<double>(box.size().pixels());
+    task.seed.nanoseconds = cost * static_cast<double>(box.size().pixels());
     // Even an empty tile has to be looked through.
     if (site.node.is<Read, Wavefront, ComponentFilter>())
-      task.nanoseconds *= (1 + run.density(grid, tile)) / 2;
-    if (site.node.is<FindObjects, ObjectTransform, Measure, WriteTable>())
-      task.nanoseconds *= run.density(grid, tile);
+      task.seed.nanoseconds *= (1 + run.density(grid, tile)) / 2;
+    if (site.node.is<FindObjects>()) task.seed.nanoseconds *= run.density(grid, tile);
+    if (site.node.is<ObjectTransform, Measure, WriteTable>()) task.seed = seed_by_objects();
     task.has_cuda = site.node.has_cuda();
     return task;
+  }
+
+  /// The time follows the objects that a task turns out to get. A declared cost is for dense
+  /// tissue.
+  Seed seed_by_objects() const {
+    constexpr double pixels_per_byte_of_objects = 6;
+    return {.nanoseconds_per_byte = cost * pixels_per_byte_of_objects};
   }
 
   /// Submits a task that fills the port's tile, through `fill(context, view)`.

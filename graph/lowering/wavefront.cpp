@@ -1,6 +1,5 @@
 #include <utility>
 
-#include "tilewave/core/runtime/rehearsal.hpp"
 #include "tilewave/graph/lowering/lower.hpp"
 
 namespace tilewave::detail {
@@ -14,6 +13,7 @@ class WavefrontStep final : public Step {
       : Step(where),
         wavefront_(wavefront),
         format_(where.output->format),
+        may_pass_over_(run.queue.may_pass_over(most_bytes_of_a_round_task())),
         first_edges_(run.queue.new_series(grid.count())),
         tiles_(grid.count()) {}
 
@@ -82,11 +82,13 @@ class WavefrontStep final : public Step {
     frame.pack(guide, edges.data() + frame.bytes(), processor);
   }
 
+  /// The state and the guide, with ample room for the edges of all neighbours.
+  Index most_bytes_of_a_round_task() const {
+    return 2 * format_.bytes(grid.box(0).size()) + 56 * frame_of(0).bytes();
+  }
+
   bool is_far(Index tile) const {
-    if (Rehearsal::current != nullptr && Rehearsal::current->hears_all) return false;
-    // All ranks have to see a task that is so large that it runs alone.
-    const Index most_bytes = 2 * format_.bytes(grid.box(0).size()) + 56 * frame_of(0).bytes();
-    bool far = most_bytes <= run.settings.limits.largest_shared_task;
+    bool far = may_pass_over_;
     const std::vector<int>& owners = run.placement(grid).owner;
     grid.visit_under(surroundings(tile),
                      [&](Index other) { far = far && owners[other] != run.ranks().rank(); });
@@ -169,7 +171,7 @@ class WavefrontStep final : public Step {
     // The first change that it finds ends it, and most tiles change in their first rounds.
     task.variant += ", after " + std::to_string(std::min(tiles_[tile].resumes, 3));
     const Window neighbours = neighbours_of(tile);
-    task.nanoseconds =
+    task.seed.nanoseconds =
         static_cast<double>(frame_of(tile).bytes() * std::ssize(neighbours.pieces)) / 4;
     task.body = [this, &would_change, state = TaskWindow(task, own_edges(tile, 0)),
                  guide = TaskWindow(task, own_edges(tile, frame_of(tile).bytes())),
@@ -191,7 +193,7 @@ class WavefrontStep final : public Step {
     }
     Task task = task_for(tile, "resume");
     // Each round has less left to change.
-    task.nanoseconds /= 4 << std::min(2 * tiles_[tile].resumes++, 6);
+    task.seed.nanoseconds /= 4 << std::min(2 * tiles_[tile].resumes++, 6);
     task.body = [this, tile, around = TaskWindow(task, neighbours_of(tile)),
                  guide = TaskWindow(task, tiles_[tile].guide),
                  state = task.update(tiles_[tile].state.datum),
@@ -210,6 +212,7 @@ class WavefrontStep final : public Step {
 
   const Wavefront& wavefront_;
   PixelFormat format_;
+  bool may_pass_over_;
   DatumSeries first_edges_;
   std::vector<Tile> tiles_;
   int blocks_ = 0;

@@ -81,7 +81,7 @@ class WritePyramidStep final : public Step {
       return {half_box, {nullptr, Pixel(writer_.format(), 0)}};
     }
     Task task("write: encode", static_cast<int>(block % run.ranks().count()));
-    task.nanoseconds = cost * static_cast<double>(box.size().pixels());
+    task.seed.nanoseconds = cost * static_cast<double>(box.size().pixels());
     for (const Piece& piece : window.pieces) {
       if (piece.value.datum) task.rank = piece.value.datum->owner();
     }
@@ -140,7 +140,7 @@ class WritePyramidStep final : public Step {
         places_[name.first].lengths[tile] = *length;
         end_ += *length++;
       }
-      task.nanoseconds = static_cast<double>(end_ - begin) / 2;
+      task.seed.nanoseconds = static_cast<double>(end_ - begin) / 2;
       run.queue.submit(std::move(task));
     }
   }

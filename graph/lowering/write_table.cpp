@@ -87,7 +87,7 @@ class WriteTableStep final : public Step {
         rows_ += sizes_[2 * place];
         text_bytes_ += sizes_[2 * place + 1];
       }
-      task.nanoseconds =
+      task.seed.nanoseconds =
           static_cast<double>(text_bytes_ - bytes_before + 200 * (rows_ + 1 - first_id));
       task.body = [this, inputs, first_id, offset](TaskContext& context) {
         write_rows(sorted_rows(context, inputs), first_id, offset);

@@ -83,8 +83,7 @@ Settings choose_settings(const Plan& plan, Index tile, Engine& engine) {
                          std::min(memory / 8, std::max<Index>(2 * tile_bytes, 4 << 20) * length),
                      .largest_shared_task = memory / (workers + 1),
                      .largest_task = memory * 3 / 4},
-          .block_tiles = std::max(workers, memory / tile_bytes) * ranks,
-          .may_spill = total_bytes(plan) > memory / 2};
+          .block_tiles = std::max(workers, memory / tile_bytes) * ranks};
 }
 
 }  // namespace
@@ -104,18 +103,17 @@ Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& 
     settings = choose_settings(plan, options.tile, engine);
     settings.partitioner = options.partitioner;
     settings.has_trace = !options.trace.empty();
+    if (total_bytes(plan) > engine.info().memory_bytes / 2) engine.spill().enable();
   });
   // A rehearsal would replace them with those of the run that it has recorded.
   if (Rehearsal::current != nullptr) return settings;
   const std::size_t own_hash = settings.plan_hash = std::hash<std::string>{}(to_dot(plan));
-  const bool may_spill_here = settings.may_spill;
   ranks.broadcast(std::as_writable_bytes(std::span(&settings, 1)), 0);
 
   ranks.together([&] {
     if (settings.plan_hash != own_hash) {
       throw UsageError("the ranks have built different workflows; give them the same arguments");
     }
-    if (may_spill_here) engine.spill().enable();
   });
   return settings;
 }

@@ -15,7 +15,6 @@ struct Settings {
   /// How many tiles, over all ranks, stay in memory together. Wavefronts settle and writers flush
   /// after each such block, before it can be evicted.
   Index block_tiles = 0;
-  bool may_spill = false;
   std::size_t plan_hash = 0;
 };
 

@@ -42,6 +42,7 @@ class Study:
         query = ["pkg-config", "--cflags", "--libs", "--static", "starpumpi-1.4"]
         flags = shlex.split(subprocess.check_output(query, env=search, text=True))
         source = Path(__file__).parent / "cluster/simulate.cpp"
+        flags += ["-I", str(self.programs.parent / "include/core")]
         output = self.scratch / "simulate"
         subprocess.run(
             ["smpicxx", "-std=c++20", "-O2", str(source), "-o", str(output), *flags], check=True
@@ -50,16 +51,8 @@ class Study:
         shutil.copytree(self.starpu / "sampling", self.scratch / "sampling", dirs_exist_ok=True)
 
     def record(self) -> None:
-        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-        settings = {
-            "STARPU_NCUDA": "0",
-            "STARPU_LIMIT_CPU_MEM": str(memory // 2 >> 20),
-            "STARPU_DISK_SWAP": str(self.scratch / "spill"),
-            "STARPU_DISK_SWAP_BACKEND": "unistd",
-        }
-        (self.scratch / "spill").mkdir(exist_ok=True)
         command = [self.programs / "tilewave_record", self.slide, self.scratch]
-        subprocess.run(command, env=os.environ | settings, check=True)
+        subprocess.run(command, env=os.environ | {"STARPU_NCUDA": "0"}, check=True)
 
     def rehearse(self, nodes: int) -> dict[str, float]:
         command = [self.programs / "tilewave_rehearse", self.slide, self.scratch, nodes, CORES]
@@ -78,6 +71,8 @@ class Study:
             "STARPU_SCHED": "dmdas",
             "STARPU_PREFETCH": "0",
             "STARPU_SILENT": "1",
+            # SimGrid spends a quarter of its time in malloc otherwise.
+            "GLIBC_TUNABLES": "glibc.malloc.tcache_count=60000",
         }
         # The simulator charges for these itself, in fewer steps.
         for cost in ["TASK_SUBMIT", "TASK_PUSH", "FETCHING_INPUT"]:

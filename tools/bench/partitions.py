@@ -35,7 +35,10 @@ class Programs:
         return plan
 
     def run(self, *arguments: object) -> None:
-        subprocess.run([self.directory / "tilewave", *map(str, arguments), "--quiet"], check=True)
+        command = [self.directory / "tilewave", *map(str, arguments), "--quiet"]
+        # With a core to spare, no other thread interrupts a task that is being timed.
+        workers = {"STARPU_NCPU": str(max(1, len(os.sched_getaffinity(0)) - 1))}
+        subprocess.run(command, env=os.environ | workers, check=True)
 
     def owners(self, costs: np.ndarray, parts: int, partitioner: str) -> np.ndarray:
         """Partitions a grid of any costs."""
@@ -55,6 +58,7 @@ class Programs:
         """The seconds of all the tasks of each tile."""
         trace = self.scratch / "trace.json"
         outputs = ["-o", self.scratch, "--write", "table", "--trace", trace]
+        outputs += ["--method", "morphological"]
         self.run("nuclei", slide, *outputs, "--tile", TILE, *options)
         times: Counter[Tile] = Counter()
         for event in json.loads(trace.read_text())["traceEvents"]:

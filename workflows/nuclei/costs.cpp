@@ -49,8 +49,8 @@ CostMap cost_by_area(const Overview& overview) {
 
 CostMap cost_by_threshold(const Overview& overview) {
   const Size cells = overview.rgb.size();
-  const Raster dark = mask_of(cells, [&](Point cell) {
-    const std::uint8_t* rgb = colour_at(overview.rgb.view(), cell);
+  const Raster dark = mask_of(cells, [view = overview.rgb.view()](Point cell) {
+    const std::uint8_t* rgb = colour_at(view, cell);
     return 0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2] <= 150;
   });
   const Raster widened = mask_of(cells, [&](Point cell) { return any_near(dark, cell, true); });

@@ -76,15 +76,21 @@ Segmentation segment_morphologically(const Image& rgb, const MorphologicalRecipe
   const double area = length * length;
   const int radius = std::max(1, saturate<int>(recipe.opening_radius * length));
 
-  const Image dark = invert(channel(rgb, 0));
-  const Image peaks = dark - reconstruct(open(dark, octagon(radius)), dark);
+  const auto on_tissue = [&](const Image& image, double elsewhere = 0) {
+    return tissue ? keep_where(image, *tissue, elsewhere) : image;
+  };
+
+  const Image seen = on_tissue(rgb, 255);
+  const Image dark = invert(channel(seen, 0));
+  // The opening is zero off the tissue anyway. Saying so spares the tiles of glass beside it.
+  const Image peaks = dark - reconstruct(on_tissue(open(dark, octagon(radius))), dark);
   const Image seeds = filter_by_area(fill_holes(peaks > recipe.seed_contrast),
                                      {recipe.seed_min_area * area, recipe.seed_max_area * area});
   const Image candidates =
-      select_seeded(peaks > recipe.contrast, seeds) & ~find_red_cells(rgb, recipe);
+      select_seeded(peaks > recipe.contrast, seeds) & ~find_red_cells(seen, recipe);
   const Image smooth = open(fill_holes(candidates), cross());
-  Image mask = dilate(filter_by_area(smooth, {recipe.clump_min_area * area}), cross());
-  if (tissue) mask = keep_where(mask, *tissue);
+  const Image mask =
+      on_tissue(dilate(filter_by_area(smooth, {recipe.clump_min_area * area}), cross()));
 
   const auto largest_side = static_cast<Index>(std::ceil(recipe.clump_max_side * length));
   const Objects clumps = find_objects(mask, {.largest_side = largest_side});

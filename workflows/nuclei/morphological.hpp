@@ -46,8 +46,8 @@ struct Segmentation {
 };
 
 /// Finds the nuclei in an 8-bit RGB image of H&E. If its pixels are more than 10% coarser than the
-/// recipe's, the sizes are scaled down to match. With `tissue`, from `tissue_mask`, the mask is cut
-/// back to that.
+/// recipe's, the sizes are scaled down to match. With `tissue`, from `tissue_mask`, all else counts
+/// as white glass.
 Segmentation segment_morphologically(const Image& rgb, const MorphologicalRecipe& recipe = {},
                                      const std::optional<Image>& tissue = std::nullopt);
 

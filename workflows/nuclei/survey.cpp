@@ -10,20 +10,25 @@ namespace {
 /// A few nuclei wide, so that the mask of the largest slide takes about a megabyte.
 constexpr double cell_micrometres = 16;
 
-Size cells_for(const ImageInfo& full) {
-  const auto along = [](Index pixels, double mpp) {
-    const auto cells = std::ceil(static_cast<double>(pixels) * mpp / cell_micrometres);
-    return std::clamp<Index>(saturate<std::int32_t>(cells), 1, pixels);
+Size cells_for(const ImageSource& source, const ImageInfo& full) {
+  const auto of_size = [&](double micrometres) {
+    const auto along = [&](Index pixels, double mpp) {
+      const auto cells = std::ceil(static_cast<double>(pixels) * mpp / micrometres);
+      return std::clamp<Index>(saturate<std::int32_t>(cells), 1, pixels);
+    };
+    return Size{along(full.size.width, full.mpp->x), along(full.size.height, full.mpp->y)};
   };
-  return {along(full.size.width, full.mpp->x), along(full.size.height, full.mpp->y)};
+  // Slightly larger cells are better than reading a level of four times the pixels.
+  const Size level = source.info().levels[source.level_for(of_size(1.1 * cell_micrometres))].size;
+  return intersection(Box::of(of_size(cell_micrometres)), Box::of(level)).size();
 }
 
 /// All ranks wait for the survey, and the overview of a large slide has few tiles of the usual
 /// size.
 Index tile_for(const ImageSource& source, Size cells, Index asked) {
-  constexpr Index small = 512;
+  constexpr Index small = 256;
   const bool gains = source.info().levels.size() > 1 && source.info().stored_tile <= small &&
-                     cells.pixels() > 4 * small * small;
+                     cells.pixels() > 16 * small * small;
   return gains && (asked == 0 || asked > small) ? in_stored_tiles(small, source.info().stored_tile)
                                                 : asked;
 }
@@ -32,7 +37,7 @@ Index tile_for(const ImageSource& source, Size cells, Index asked) {
 
 Survey survey_slide(Runtime& runtime, const SourcePtr& source, const ImageInfo& full,
                     const NucleiOptions& options) {
-  const Size cells = cells_for(full);
+  const Size cells = cells_for(*source, full);
   const Size panel = fit_within(full.size, overlay_side);
   Workflow flow;
   const auto reduced_to = [&](Size size) {

@@ -56,7 +56,7 @@ class Recorder final : public Rehearsal {
 int main(int argc, char** argv) try {
   using namespace tilewave::detail;
   if (argc != 3) throw tilewave::UsageError("usage: tilewave_record SLIDE DIRECTORY");
-  tilewave::Runtime runtime;
+  tilewave::Runtime runtime({.scratch = argv[2]});
   Recorder recorder({1, std::ssize(runtime.info().workers), node_memory});
   run_studied(runtime, argv[1], argv[2]);
   std::ofstream file(std::filesystem::path(argv[2]) / "tape");

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 
+#include "tilewave/core/runtime/rehearsal_event.hpp"
+
 /// What one rank does, in order. Its file is a series of lines, each followed by its operands.
 namespace script {
 
-enum class Action { window_end, barrier, agreement, sum, broadcast, task };
+using Action = tilewave::detail::RehearsalEvent;
 
 struct Line {
   Action action = Action::task;

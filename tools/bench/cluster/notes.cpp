@@ -1,0 +1,77 @@
+#include "notes.hpp"
+
+#include <unordered_map>
+
+namespace tilewave::detail {
+namespace {
+
+using Tasks = std::span<Note*>;
+
+double measured_over_expected(Tasks tasks) {
+  double measured = 0;
+  double expected = 0;
+  for (const Note* task : tasks) {
+    measured += task->line.seconds;
+    expected += task->line.expected_seconds;
+  }
+  return measured / expected;
+}
+
+/// A machine's speed drifts during the real run, which sweeps the slide part by part. That would
+/// pass for uneven ranks. The slide is alike all over, so each batch of successive tasks is scaled
+/// to the mean of their kind; differences within a batch stay.
+void level_drift(Tasks kind) {
+  constexpr std::size_t batch_size = 128;
+  std::sort(kind.begin(), kind.end(),
+            [](const auto* a, const auto* b) { return a->turn < b->turn; });
+  for (; kind.size() >= batch_size; kind = kind.subspan(batch_size)) {
+    const double slowness = measured_over_expected(kind.first(batch_size));
+    for (Note* task : kind.first(batch_size)) task->line.seconds /= slowness;
+  }
+}
+
+}  // namespace
+
+void add_measurements(Notes& notes, Tape& tape, Index table_bytes) {
+  std::unordered_map<Index, Index> sizes;
+  double all_rows = 0;
+  for (auto& [line, name, model, seed, operands, turn] : notes) {
+    if (line.action != script::Action::task) continue;
+    std::deque<Tape::Measured>& alike = tape.tasks[name];
+    ensure(!alike.empty(), "the tape lacks a task");
+    line.seconds = alike.front().seconds;
+    turn = alike.front().turn;
+    std::size_t output = 0;
+    Index read = 0;
+    for (script::Operand& operand : operands) {
+      if (operand.bytes != Datum::variable_size) continue;
+      if (operand.is_written) sizes[operand.tag] = alike.front().written.at(output++);
+      operand.bytes = sizes.at(operand.tag);
+      if (!operand.is_written) read += operand.bytes;
+    }
+    line.expected_seconds = seed.microseconds(static_cast<double>(read)) / 1e6;
+    if (model == "write: rows") line.bytes = read;
+    all_rows += static_cast<double>(line.bytes);
+    alike.pop_front();
+  }
+  for (Note& note : notes) {
+    if (note.line.action != script::Action::task) continue;
+    note.line.bytes = std::llround(static_cast<double>(note.line.bytes) / all_rows *
+                                   static_cast<double>(table_bytes));
+  }
+}
+
+void calibrate(Notes& notes) {
+  std::map<std::pair<std::string, Index>, std::vector<Note*>> kinds;
+  for (Note& note : notes) {
+    if (note.line.action != script::Action::task) continue;
+    kinds[{note.model, Seed::class_of(1e6 * note.line.expected_seconds)}].push_back(&note);
+  }
+  for (auto& [kind, tasks] : kinds) {
+    const double scale = measured_over_expected(tasks);
+    for (Note* task : tasks) task->line.expected_seconds *= scale;
+    level_drift(tasks);
+  }
+}
+
+}  // namespace tilewave::detail
