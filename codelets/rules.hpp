@@ -19,6 +19,14 @@ inline InputRule grey_input(std::string name = "image") {
   return {std::move(name), numeric_types(), 1};
 }
 
+inline InputRule rgb_input(std::string name = "image") {
+  return {std::move(name), {SampleType::uint8}, 3};
+}
+
+inline InputRule statistic_input(std::string name) {
+  return {.name = std::move(name), .kind = NodeKind::statistic};
+}
+
 inline InputRule objects_input() { return {.name = "objects", .kind = NodeKind::objects}; }
 
 inline Parameter connectivity_parameter(Connectivity fallback, const std::string& of_what) {

@@ -5,6 +5,7 @@
 
 #include "tilewave/graph/node.hpp"
 #include "tilewave/graph/patterns.hpp"
+#include "tilewave/graph/table_summary.hpp"
 #include "tilewave/io/image_source.hpp"
 
 namespace tilewave::detail {
@@ -22,6 +23,7 @@ struct WriteImage {
 struct WriteTable {
   std::filesystem::path path;
   std::vector<std::string> columns;
+  Index rows_per_file = 0;
 };
 struct CollectImage {
   std::shared_ptr<std::optional<Raster>> result;
@@ -29,10 +31,15 @@ struct CollectImage {
 struct CollectStatistic {
   std::shared_ptr<std::optional<std::vector<double>>> result;
 };
+struct Summarise {
+  std::shared_ptr<std::optional<TableSummary>> result;
+  std::vector<std::string> columns;
+};
 
-using Action = std::variant<Read, Pointwise, Stencil, Warp, Gate, Reduce, Wavefront,
-                            ComponentFilter, FindObjects, ObjectTransform, Measure, Paint,
-                            WriteImage, WriteTable, CollectImage, CollectStatistic>;
+using Action =
+    std::variant<Read, Pointwise, Stencil, Warp, Gate, Reduce, Gather, Wavefront, ComponentFilter,
+                 FindObjects, LocalObjects, ObjectFilter, ObjectTransform, Measure, Paint,
+                 WriteImage, WriteTable, CollectImage, CollectStatistic, Summarise>;
 
 struct NodeData {
   std::string name;
@@ -49,7 +56,9 @@ struct NodeData {
   bool has_cuda() const {
     return std::visit([](const auto& chosen) { return detail::has_cuda(chosen); }, action);
   }
-  bool is_sink() const { return is<WriteImage, WriteTable, CollectImage, CollectStatistic>(); }
+  bool is_sink() const {
+    return is<WriteImage, WriteTable, CollectImage, CollectStatistic, Summarise>();
+  }
 };
 
 /// A workflow's graph. Nodes never change, and come after their inputs.

@@ -35,14 +35,17 @@ std::string describe_range(const Parameter& parameter) {
   return text;
 }
 
+template <class Chosen, class... Patterns>
+constexpr bool is_one_of = (... || std::is_same_v<Chosen, Patterns>);
+
 /// Fills in what follows from the pattern: the kind of result, and its shape.
 template <class Chosen>
 void set_result(detail::NodeData& node, const Chosen& pattern) {
   if constexpr (requires { pattern.format; }) node.info.format = pattern.format;
   if constexpr (std::is_same_v<Chosen, Warp>) node.info = pattern.output;
-  if constexpr (std::is_same_v<Chosen, Reduce>) node.kind = NodeKind::statistic;
+  if constexpr (is_one_of<Chosen, Reduce, Gather>) node.kind = NodeKind::statistic;
   if constexpr (std::is_same_v<Chosen, Measure>) node.kind = NodeKind::table;
-  if constexpr (std::is_same_v<Chosen, FindObjects> || std::is_same_v<Chosen, ObjectTransform>) {
+  if constexpr (is_one_of<Chosen, FindObjects, LocalObjects, ObjectFilter, ObjectTransform>) {
     node.kind = NodeKind::objects;
   }
   node.action = pattern;
@@ -54,7 +57,10 @@ bool suits(const Pattern& pattern, const std::string& kinds) {
     return kinds.find_first_not_of(letters, from) == std::string::npos;
   };
   const bool starts_with_image = kinds[0] == 'b' || kinds[0] == 'i';
-  if (std::holds_alternative<Warp>(pattern)) return starts_with_image && kinds.size() == 1;
+  if (std::holds_alternative<Warp>(pattern) || std::holds_alternative<Gather>(pattern)) {
+    return starts_with_image && kinds.size() == 1;
+  }
+  if (std::holds_alternative<LocalObjects>(pattern)) return only("bi") && kinds.back() == 'b';
   if (std::holds_alternative<Gate>(pattern)) return starts_with_image && kinds.substr(1) == "b";
   if (std::holds_alternative<Wavefront>(pattern)) return kinds == "ii";
   if (std::holds_alternative<ComponentFilter>(pattern)) return kinds == "b" || kinds == "bb";
@@ -86,7 +92,7 @@ std::string Argument::text() const {
 }
 
 Operation::Operation(Declaration declaration) : declaration_(std::move(declaration)) {
-  registry().push_back(this);
+  if (!declaration_.is_unlisted) registry().push_back(this);
 }
 
 Operation::~Operation() { std::erase(registry(), this); }

@@ -64,6 +64,8 @@ struct Declaration {
   std::function<Node(const Call&)> build;
   /// Why it has no CUDA kernel, if so.
   std::string cpu_only;
+  /// For a step of other operations that makes no sense by itself.
+  bool is_unlisted = false;
 };
 
 /// Define one as a constant at namespace scope. It is listed in `operations()` while it exists.

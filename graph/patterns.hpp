@@ -33,6 +33,7 @@ struct Stencil {
   double outside = 0;  ///< What pixels beyond the image read as.
   PixelKernel cpu;
   CudaKernel cuda;
+  bool repeats_border = false;  ///< If so, they read as the nearest pixel of the image instead.
 };
 
 /// Each part of the output follows from some part of the one input, which the kernel receives.
@@ -62,6 +63,11 @@ struct Reduce {
   std::function<std::vector<double>(const std::vector<double>&)> conclude;
   /// Writes what `add_pixels` would make of `start`. The pixels and the numbers lie on the GPU.
   std::function<void(const ConstView&, std::span<double> partial, Gpu&)> cuda;
+};
+
+/// Numbers from all of a small image at once, which the first rank puts together.
+struct Gather {
+  std::function<std::vector<double>(const ConstView&)> cpu;
 };
 
 /// A state that spreads between neighbours until it is stable; the order must not matter. The
@@ -98,6 +104,25 @@ struct FindObjects {
   Index largest_side = 0;
 };
 
+/// Objects that follow from the pixels near them, and so need no pass of their own. The kernel sees
+/// its inputs within `halo` of a tile, as far as the image goes, and emits the objects whose first
+/// pixels lie in the tile. The last input is a mask: where none of it is set, there are no objects.
+struct LocalObjects {
+  Point halo;
+  Index largest_side = 0;  ///< No object is wider or higher.
+  std::function<void(std::span<const ConstView>, const Box& tile,
+                     const std::function<void(Object)>& emit, Scratch&)>
+      cpu;
+  std::function<void(std::span<const ConstView>, const Box& tile,
+                     const std::function<void(Object)>& emit, Gpu&, Scratch&)>
+      cuda;
+};
+
+/// Keeps some of the objects, on the CPU.
+struct ObjectFilter {
+  std::function<bool(Object)> keep;
+};
+
 /// Replaces each object by any number of its parts, which the kernel passes to `emit`.
 struct ObjectTransform {
   std::function<void(Object, const std::function<void(Object)>& emit, Scratch&)> cpu;
@@ -108,7 +133,7 @@ struct ObjectTransform {
 };
 
 /// A row for each object of the first input. The kernel sees the other inputs, which are images,
-/// over at least the object's box.
+/// over at least the object's box and the margin around it, as far as they go.
 struct Measure {
   std::vector<std::string> columns;
   std::function<void(Object, std::span<const ConstView> images, std::span<double> row, Scratch&)>
@@ -117,6 +142,7 @@ struct Measure {
   std::function<void(std::span<const Object>, std::span<const ConstView> images,
                      std::span<double> rows, Gpu&)>
       cuda;
+  Point margin;
 };
 
 /// An image that is zero outside the objects. The kernel writes those of the object's pixels that
@@ -127,8 +153,9 @@ struct Paint {
   std::function<void(std::span<const Object>, std::span<const Index> ids, const View&, Gpu&)> cuda;
 };
 
-using Pattern = std::variant<Pointwise, Stencil, Warp, Gate, Reduce, Wavefront, ComponentFilter,
-                             FindObjects, ObjectTransform, Measure, Paint>;
+using Pattern =
+    std::variant<Pointwise, Stencil, Warp, Gate, Reduce, Gather, Wavefront, ComponentFilter,
+                 FindObjects, LocalObjects, ObjectFilter, ObjectTransform, Measure, Paint>;
 
 namespace detail {
 

@@ -1,6 +1,7 @@
 #include "tilewave/graph/runtime.hpp"
 
 #include "tilewave/core/runtime/engine.hpp"
+#include "tilewave/core/runtime/small_jobs.hpp"
 #include "tilewave/graph/lowering/executor.hpp"
 
 namespace tilewave {
@@ -30,6 +31,11 @@ std::string Runtime::from_first_rank(std::string text) {
   on_every_rank([] {});
   engine_->ranks().broadcast_resized(text, 0);
   return text;
+}
+
+std::vector<std::string> Runtime::share_out(const std::vector<double>& costs, int at_once,
+                                            const std::function<std::string(Index)>& job) {
+  return detail::share_out(*engine_, costs, at_once, job);
 }
 
 void Runtime::set_learning(Learning learning) {

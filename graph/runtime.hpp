@@ -40,6 +40,14 @@ class Runtime {
   /// Gives every rank the text that the first has.
   std::string from_first_rank(std::string text);
 
+  /// For many small jobs, none of which could keep all workers busy. Deals them to the ranks by
+  /// their costs. Each rank calls `job(index)` on up to `at_once` threads, on which the runtime
+  /// acts as a single rank. Nothing spills, so that many jobs must fit in memory together. Every
+  /// rank gets the texts that the jobs return. If one throws, no more are begun there, and all
+  /// ranks throw.
+  std::vector<std::string> share_out(const std::vector<double>& costs, int at_once,
+                                     const std::function<std::string(Index)>& job);
+
   void set_learning(Learning learning);
   /// Removes the performance models, of all machines that share their directory.
   void reset_models();

@@ -98,11 +98,14 @@ void Workflow::write(const Image& image, const std::filesystem::path& path) {
                   nullptr);
 }
 
-void Workflow::write(const Table& table, const std::filesystem::path& path) {
+void Workflow::write(const Table& table, const std::filesystem::path& path,
+                     const TableOptions& options) {
+  if (options.rows_per_file < 0) throw UsageError(path.string() + ": rows_per_file is negative");
   check_unused(path, true);
   detail::table_format_for(path, table.columns(), table.info());
   NodeAccess::add(dag_,
-                  sink("write", path.string(), table, 3, detail::WriteTable{path, table.columns()}),
+                  sink("write", path.string(), table, 3,
+                       detail::WriteTable{path, table.columns(), options.rows_per_file}),
                   {NodeAccess::input(table, 0), table}, nullptr);
 }
 
@@ -117,6 +120,15 @@ Result<std::vector<double>> Workflow::collect(const Statistic& statistic) {
   Result<std::vector<double>> result;
   NodeAccess::add(dag_, sink("collect", "", statistic, 0, detail::CollectStatistic{result.value_}),
                   {statistic}, result.value_.get());
+  return result;
+}
+
+Result<TableSummary> Workflow::summarise(const Table& table) {
+  if (table.columns().empty()) throw UsageError("summarise: the table has no columns");
+  Result<TableSummary> result;
+  NodeAccess::add(
+      dag_, sink("summarise", "", table, 0.1, detail::Summarise{result.value_, table.columns()}),
+      {table}, result.value_.get());
   return result;
 }
 

@@ -1,6 +1,7 @@
 tilewave_add_layer(io
   SOURCES
-    file.cpp image_source.cpp jpeg.cpp memory_source.cpp openslide_source.cpp orientation.cpp
+    annotations.cpp file.cpp gzip.cpp image_source.cpp jpeg.cpp memory_source.cpp
+    openslide_source.cpp orientation.cpp
     outline.cpp output_file.cpp picture.cpp png.cpp save.cpp table_format.cpp
     tiff/chunk_decoder.cpp tiff/directory_writer.cpp tiff/metadata.cpp tiff/page.cpp
     tiff/pyramid_writer.cpp tiff/tiff_source.cpp

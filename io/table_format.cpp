@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tilewave/io/file.hpp"
+#include "tilewave/io/gzip.hpp"
 #include "tilewave/io/outline.hpp"
 
 namespace tilewave::detail {
@@ -33,17 +34,8 @@ void append_number(std::string& text, double value) {
 constexpr auto append_measurement = append_number<1'000'000>;
 constexpr auto append_coordinate = append_number<100>;
 
-std::string csv_field(std::string text) {
-  // A spreadsheet would run these as formulas.
-  if (text.find_first_of("=+-@\t") == 0) text.insert(0, "'");
-  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + '"';
-}
-
 TableFormat csv_format(const std::vector<std::string>& columns) {
-  TableFormat format{.header = "id"};
+  TableFormat format{.extension = ".csv", .header = "id"};
   for (const std::string& column : columns) format.header += ',' + csv_field(column);
   format.header += '\n';
   format.append_rest = [](Object, std::span<const double> values, std::string& text, Scratch&) {
@@ -67,15 +59,24 @@ void append_ring(std::string& text, const Ring& ring, const ImageInfo& image) {
   text += "]]";
 }
 
+constexpr const char* positive_class =
+    R"(,"classification":{"name":"Positive","color":[200,50,50]})";
+constexpr const char* negative_class =
+    R"(,"classification":{"name":"Negative","color":[90,90,180]})";
+
 TableFormat geojson_format(const std::vector<std::string>& columns, const ImageInfo& image) {
   std::vector<std::string> keys;
   keys.reserve(columns.size());
   for (const nlohmann::json column : columns) {
     keys.push_back(column.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + ':');
   }
-  const auto append_rest = [keys, image](Object object, std::span<const double> values,
-                                         std::string& text, Scratch& scratch) {
-    text += R"(","measurements":{)";
+  const std::size_t verdict =
+      std::find(columns.begin(), columns.end(), "positive") - columns.begin();
+  const auto append_rest = [keys, image, verdict](Object object, std::span<const double> values,
+                                                  std::string& text, Scratch& scratch) {
+    text += '"';
+    if (verdict < values.size()) text += values[verdict] > 0 ? positive_class : negative_class;
+    text += R"(,"measurements":{)";
     for (std::size_t column = 0; column < values.size(); ++column) {
       if (!std::isfinite(values[column])) continue;
       if (text.back() != '{') text += ',';
@@ -90,7 +91,8 @@ TableFormat geojson_format(const std::vector<std::string>& columns, const ImageI
     text += "]}}";
   };
   // QuPath wants a UUID in a top-level id, and makes a slow annotation of any other object type.
-  return {.header = "{\"type\":\"FeatureCollection\",\"features\":[\n",
+  return {.extension = ".geojson",
+          .header = "{\"type\":\"FeatureCollection\",\"features\":[\n",
           .before_id = R"({"type":"Feature","properties":{"objectType":"detection","name":")",
           .append_rest = append_rest,
           .between_rows = ",\n",
@@ -99,12 +101,29 @@ TableFormat geojson_format(const std::vector<std::string>& columns, const ImageI
 
 }  // namespace
 
+std::string csv_field(std::string text) {
+  // A spreadsheet would run these as formulas.
+  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
+  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
+std::filesystem::path path_of_part(const std::filesystem::path& path, Index number) {
+  const std::filesystem::path plain = is_gzip_path(path) ? path.stem() : path.filename();
+  const std::string stem = plain.stem();
+  return path.parent_path() /
+         fmt::format("{}-{:04}{}", stem, number, path.filename().string().substr(stem.size()));
+}
+
 TableFormat table_format_for(const std::filesystem::path& path,
                              const std::vector<std::string>& columns, const ImageInfo& image) {
-  const std::string extension = extension_of(path);
+  const std::string extension = extension_of(is_gzip_path(path) ? path.stem() : path);
   if (extension == ".csv") return csv_format(columns);
   if (extension == ".geojson") return geojson_format(columns, image);
-  throw UsageError(fmt::format("{}: a table's name must end in .csv or .geojson", path.string()));
+  throw UsageError(fmt::format("{}: a table's name must end in .csv or .geojson, and .gz if wanted",
+                               path.string()));
 }
 
 }  // namespace tilewave::detail

@@ -14,6 +14,7 @@ namespace tilewave::detail {
 /// A text file with a row per object. A row is `before_id`, the id, and the rest, so that the
 /// costly rest can be written before ids are known.
 struct TableFormat {
+  std::string extension;
   std::string header;
   std::string before_id;
   std::function<void(Object, std::span<const double> values, std::string& text, Scratch&)>
@@ -22,8 +23,14 @@ struct TableFormat {
   std::string footer;
 };
 
-/// CSV or GeoJSON, by the extension; for any other, a `UsageError`. `image` is the one in which
-/// the objects were found.
+/// Quoted if need be, and never taken for a formula by a spreadsheet.
+std::string csv_field(std::string text);
+
+/// "nuclei-0002.geojson.gz" for the second part of "nuclei.geojson.gz".
+std::filesystem::path path_of_part(const std::filesystem::path& path, Index number);
+
+/// CSV or GeoJSON, by the extension before any ".gz"; for any other, a `UsageError`. `image` is the
+/// one in which the objects were found.
 TableFormat table_format_for(const std::filesystem::path& path,
                              const std::vector<std::string>& columns, const ImageInfo& image);
 

@@ -1,5 +1,5 @@
 # The library's tests again, on workers that have their own memory.
-set(mixed_graphs --gtest_filter=Accelerator.*:Execution.AFail*:Nuclei.*:RandomGraph.*:WorkerKinds.*)
+set(mixed_graphs --gtest_filter=Accelerator.*:Execution.AFail*:Nuclei.*:RandomGraph.*:SmallJobs.*:WorkerKinds.*)
 
 if(TILEWAVE_HAS_CUDA)
   tilewave_add_test(library_on_gpu COMMAND ${tests}

@@ -1,7 +1,10 @@
 tilewave_add_layer(workflows
   SOURCES
-    calibration.cpp nuclei/costs.cpp nuclei/morphological.cpp nuclei/plan.cpp nuclei/slide.cpp nuclei/nuclei.cpp nuclei/overlay.cpp nuclei/survey.cpp
-    synthetic_slide.cpp
+    calibration.cpp synthetic_slide.cpp
+    nuclei/by_stain.cpp nuclei/cohort.cpp nuclei/costs.cpp nuclei/files.cpp nuclei/find_cohort.cpp
+    nuclei/morphological.cpp nuclei/nuclei.cpp nuclei/overlay.cpp nuclei/page.cpp
+    nuclei/patches.cpp nuclei/plan.cpp nuclei/recipe.cpp nuclei/record.cpp nuclei/selection.cpp
+    nuclei/slide.cpp nuclei/summary.cpp nuclei/survey.cpp
   USES codelets
   LIBRARIES nlohmann_json::nlohmann_json)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/tilewave.hpp

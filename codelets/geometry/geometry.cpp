@@ -76,6 +76,30 @@ const Operation resize_operation({
     },
 });
 
+const Operation thin_operation({
+    .name = "thin-out",
+    .summary = "Keeps evenly spaced pixels",
+    .inputs = {{"image", numeric_types()}},
+    .parameters = {{"most-pixels", "of a slice of the result", std::nullopt, 1, 1e18, true}},
+    .cost = 0.05,
+    .build = [](const Call& call) -> Node {
+      const ImageInfo& input = call.image().info();
+      const auto size_for = [&](Index step) {
+        return Size{divide_up(input.size.width, step), divide_up(input.size.height, step),
+                    input.size.depth};
+      };
+      Index step = 1;
+      while (size_for(step).pixels() / input.size.depth > call.integer("most-pixels")) ++step;
+      if (step == 1) return call.image();
+      const auto footprint = [step](const Box& box) {
+        return Box{{box.begin.x * step, box.begin.y * step, box.begin.z},
+                   {(box.end.x - 1) * step + 1, (box.end.y - 1) * step + 1, box.end.z}};
+      };
+      return call.emit(Warp{input.resampled(size_for(step)), footprint,
+                            std::bind_front(cpu::thin_out, step), bind_cuda<cuda::thin_out>(step)});
+    },
+});
+
 const Operation keep_where_operation({
     .name = "keep-where",
     .summary = "Fills the image wherever a coarse mask is not set, and skips that work",
@@ -104,6 +128,10 @@ Image crop(const Image& image, const Box& box) {
 
 Image resize_by_area(const Image& image, Index width, Index height) {
   return Image(resize_operation({image}, {{"width", width}, {"height", height}}));
+}
+
+Image thin_out(const Image& image, Index most_pixels) {
+  return Image(thin_operation({image}, {{"most-pixels", most_pixels}}));
 }
 
 Image keep_where(const Image& image, const Image& cells, double fill) {

@@ -11,6 +11,11 @@ Image crop(const Image& image, const Box& box);
 /// gives the share that is set, as `uint8` from 0 to 255. Slices stay as they are.
 Image resize_by_area(const Image& image, Index width, Index height);
 
+/// Every n-th pixel of every n-th row, from the first on. n is the least that leaves at most so
+/// many pixels in a slice. Unlike averaging, this keeps the spread of the values. Takes no binary
+/// image.
+Image thin_out(const Image& image, Index most_pixels);
+
 /// The image, with `fill` wherever `cells` is not set. That is a coarse binary image of the same
 /// field of view, which every rank holds whole; pixel x lies in cell x * cells / pixels. Tiles
 /// without a set cell are never read, computed or stored.

@@ -51,11 +51,13 @@ TILEWAVE_HOST_DEVICE T rounded_mean(double mean) {
 }
 
 namespace cpu {
+void thin_out(Index step, const KernelCall& call);
 void resize_by_area(const AreaScaling& scaling, const KernelCall& call);
-}
+}  // namespace cpu
 
 namespace cuda {
+void thin_out(Index step, const CudaCall& call);
 void resize_by_area(const AreaScaling& scaling, const CudaCall& call);
-}
+}  // namespace cuda
 
 }  // namespace tilewave::detail

@@ -8,7 +8,24 @@ namespace {
 
 using namespace detail;
 
-std::vector<std::string> columns_for(const ImageInfo& image, int channels) {
+const Operation measure_operation({
+    .name = "measure",
+    .summary = "Measures the position, shape and mean intensity of each object",
+    .inputs = {objects_input(), {"image", numeric_types()}},
+    .cost = 1,
+    .build =
+        [](const Call& call) {
+          ImageInfo info = call.input(0).info();
+          if (!info.mpp) info.mpp = call.image(1).info().mpp;
+          return call.emit(Measure{basic_columns(info, call.image(1).format().channels),
+                                   std::bind_front(cpu::measure, info),
+                                   bind_cuda<cuda::measure>(info)});
+        },
+});
+
+}  // namespace
+
+std::vector<std::string> detail::basic_columns(const ImageInfo& image, int channels) {
   const std::string unit = image.mpp ? "_um" : "_px";
   std::vector<std::string> columns{"x", "y", "area", "area" + unit + "2"};
   for (const char* length :
@@ -21,23 +38,6 @@ std::vector<std::string> columns_for(const ImageInfo& image, int channels) {
   }
   return columns;
 }
-
-const Operation measure_operation({
-    .name = "measure",
-    .summary = "Measures the position, shape and mean intensity of each object",
-    .inputs = {objects_input(), {"image", numeric_types()}},
-    .cost = 1,
-    .build =
-        [](const Call& call) {
-          ImageInfo info = call.input(0).info();
-          if (!info.mpp) info.mpp = call.image(1).info().mpp;
-          return call.emit(Measure{columns_for(info, call.image(1).format().channels),
-                                   std::bind_front(cpu::measure, info),
-                                   bind_cuda<cuda::measure>(info)});
-        },
-});
-
-}  // namespace
 
 Table measure(const Objects& objects, const Image& image) {
   return Table(measure_operation({objects, image}));

@@ -72,6 +72,9 @@ inline std::int32_t label_for(Index id) {
   return static_cast<std::int32_t>(id);
 }
 
+/// Those that `measure` fills.
+std::vector<std::string> basic_columns(const ImageInfo& image, int channels);
+
 namespace cpu {
 
 /// The squared distance of each pixel of the object, in raster order, to the nearest pixel of the

@@ -4,11 +4,9 @@
 
 namespace tilewave {
 
-/// Where a bright-field overview, in 8-bit RGB, shows more than bare glass; for `keep_where`.
-///
-/// Stain darkens at least one channel, so a pixel is judged by its darkest. It is tissue if that is
-/// well below the glass, taken as the 95th percentile, or is dark by any standard, since the
-/// overview may show no glass at all. The mask is widened by two pixels to keep thin edges.
+/// Where a bright-field overview, in 8-bit RGB, shows stained tissue; for `keep_where`. It keeps
+/// pale tissue and single coloured pixels, and leaves out pen marks, and grey things such as dust
+/// and the edges of a coverslip. docs/nuclei.md has the rules.
 Image tissue_mask(const Image& overview);
 
 }  // namespace tilewave

@@ -19,7 +19,7 @@ starpu_data_handle_t Datum::handle() {
     const auto words = static_cast<std::uint32_t>(divide_up(size_, sizeof(Word)));
     starpu_vector_data_register(&handle_, -1, 0, words, sizeof(Word));
   }
-  starpu_mpi_data_register(handle_, tag_, owner_);
+  if (tag_ != no_tag) starpu_mpi_data_register(handle_, tag_, owner_);
   return handle_;
 }
 

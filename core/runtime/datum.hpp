@@ -14,6 +14,8 @@ class Datum {
  public:
   /// The task that writes it decides.
   static constexpr Index variable_size = -1;
+  /// For one that StarPU-MPI need not know of.
+  static constexpr Index no_tag = -1;
 
   Datum(int owner, Index tag, Index size) : owner_(owner), tag_(tag), size_(size) {}
   Datum(const Datum&) = delete;
@@ -54,7 +56,8 @@ class DatumSeries {
 
   /// Each `number` can be used once.
   DatumPtr make(Index number, int owner, Index size = Datum::variable_size) const {
-    return std::make_shared<Datum>(owner, first_tag_ + number, size);
+    return std::make_shared<Datum>(
+        owner, first_tag_ == Datum::no_tag ? Datum::no_tag : first_tag_ + number, size);
   }
 
  private:

@@ -26,6 +26,7 @@ namespace {
 
 constexpr Index mebibyte = Index{1} << 20;
 std::atomic<bool> engine_exists = false;
+thread_local Ranks* ranks_of_thread = nullptr;
 
 /// Sets the variable, unless the user has, and returns the limit in force.
 Index limit_memory(const std::string& variable, Index budget) {
@@ -157,6 +158,11 @@ Engine::OnlyOne::OnlyOne() {
 }
 
 Engine::OnlyOne::~OnlyOne() { engine_exists = false; }
+
+Engine::Alone::Alone() { ranks_of_thread = &ranks_; }
+Engine::Alone::~Alone() { ranks_of_thread = nullptr; }
+
+Ranks& Engine::ranks() { return ranks_of_thread != nullptr ? *ranks_of_thread : ranks_; }
 
 Engine::Engine(const RuntimeOptions& options) : spill_(options.scratch) {
   // StarPU and hwloc would load every OpenCL driver only to count its devices, which is slow.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "tilewave/core/runtime/gpu_worker.hpp"
 #include "tilewave/core/runtime/options.hpp"
 #include "tilewave/core/runtime/performance_models.hpp"
@@ -16,7 +18,22 @@ class Engine {
   Engine& operator=(const Engine&) = delete;
   ~Engine();
 
-  Ranks& ranks() { return ranks_; }
+  /// While one exists, its thread sees a cluster of this rank only. Several such threads can run
+  /// workflows at once, on the same workers.
+  class Alone {
+   public:
+    Alone();
+    Alone(const Alone&) = delete;
+    Alone& operator=(const Alone&) = delete;
+    ~Alone();
+
+   private:
+    Ranks ranks_{Ranks::Alone{}};
+  };
+
+  Ranks& ranks();
+  /// Held while a task is handed to StarPU, which may add a codelet and a model.
+  std::mutex& submitting() { return submitting_; }
   Spill& spill() { return spill_; }
   PerformanceModels& models() { return *models_; }
   const RuntimeInfo& info() const { return info_; }
@@ -47,6 +64,7 @@ class Engine {
   std::vector<std::unique_ptr<GpuWorker>> gpu_workers_;
   Index accelerator_room_ = 0;
   Index next_tag_ = 0;
+  std::mutex submitting_;
 };
 
 }  // namespace tilewave::detail

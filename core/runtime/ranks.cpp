@@ -92,7 +92,10 @@ Ranks::Ranks() : communicators_(std::make_unique<Communicators>()) {
   MPI_Comm_size(communicators_->all, &count_);
 }
 
+Ranks::Ranks(Alone /*tag*/) {}
+
 Ranks::~Ranks() {
+  if (is_alone()) return;
   MPI_Comm_free(&communicators_->node);
   MPI_Comm_free(&communicators_->all);
   if (started_mpi_) MPI_Finalize();
@@ -103,7 +106,7 @@ int Ranks::count() const {
 }
 
 std::vector<Ranks::State> Ranks::exchange(State mine) {
-  if (rehearse(Rehearsal::Event::agreement)) return {mine};
+  if (is_alone() || rehearse(Rehearsal::Event::agreement)) return {mine};
   std::vector<State> states(count_);
   complete([&](MPI_Request* request) {
     MPI_Iallgather(&mine, sizeof mine, MPI_BYTE, states.data(), sizeof mine, MPI_BYTE,
@@ -151,7 +154,7 @@ void Ranks::abort(const std::string& reason) const {
 }
 
 void Ranks::sum(std::span<Index> values) {
-  if (rehearse(Rehearsal::Event::sum, std::as_writable_bytes(values))) return;
+  if (is_alone() || rehearse(Rehearsal::Event::sum, std::as_writable_bytes(values))) return;
   complete([&](MPI_Request* request) {
     MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T,
                    MPI_SUM, communicators_->all, request);
@@ -159,7 +162,7 @@ void Ranks::sum(std::span<Index> values) {
 }
 
 void Ranks::broadcast(Bytes bytes, int root) {
-  if (rehearse(Rehearsal::Event::broadcast, bytes)) return;
+  if (is_alone() || rehearse(Rehearsal::Event::broadcast, bytes)) return;
   while (!bytes.empty()) {
     const std::size_t step = std::min<std::size_t>(bytes.size(), 1U << 30);  // Counts are ints.
     complete([&](MPI_Request* request) {
@@ -183,7 +186,7 @@ std::vector<std::byte> Ranks::gather_bytes_on_node(ConstBytes mine) {
 }
 
 std::vector<std::byte> Ranks::concatenate_bytes(ConstBytes mine) {
-  if (Rehearsal::current != nullptr) {
+  if (is_alone() || Rehearsal::current != nullptr) {
     std::vector<std::byte> all(mine.begin(), mine.end());
     broadcast_resized(all, 0);
     return all;

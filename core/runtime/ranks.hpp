@@ -15,13 +15,18 @@ namespace tilewave::detail {
 /// through StarPU instead. All ranks must make the same calls in the same order.
 class Ranks {
  public:
+  struct Alone {};
+
   Ranks();
+  /// As if there were no others. It never calls MPI.
+  explicit Ranks(Alone /*tag*/);
   Ranks(const Ranks&) = delete;
   Ranks& operator=(const Ranks&) = delete;
   ~Ranks();
 
   int rank() const { return rank_; }
   int count() const;
+  bool is_alone() const { return !communicators_; }
 
   /// If any rank brings a failure, every rank throws that of the lowest such rank.
   void agree(const std::exception_ptr& failure);

@@ -35,7 +35,7 @@ std::vector<starpu_data_descr> operands_for(int rank, const Task& task, Index& b
 
 TaskQueue::TaskQueue(Engine& engine, const QueueLimits& limits, Devices devices)
     : engine_(engine), limits_(limits), devices_(devices), window_loads_(engine.ranks().count()) {
-  Spill::forget_loss();
+  if (!ranks().is_alone()) Spill::forget_loss();
   board_.logs.resize(engine.info().workers.size());
   board_.scratch.resize(engine.info().workers.size());
   board_.gpus = engine.gpu_workers();
@@ -93,6 +93,7 @@ Workers TaskQueue::workers_for(const Task& task, Index bytes) const {
 
 void TaskQueue::insert(Task& task, Index bytes) {
   if (Rehearsal::current != nullptr && !Rehearsal::current->submit(task)) return;
+  const std::lock_guard submitting(engine_.submitting());
   const bool runs_here = task.rank == ranks().rank();
   std::vector<starpu_data_descr> operands = operands_for(ranks().rank(), task, bytes_sent_);
   if (!runs_here && operands.empty()) return;
@@ -106,11 +107,16 @@ void TaskQueue::insert(Task& task, Index bytes) {
   }
   // Earlier tasks go first, which finishes and frees a tile before the next is begun.
   const int priority = std::max(starpu_sched_get_min_priority(), -++submitted_);
-  const int status = starpu_mpi_task_insert(
-      MPI_COMM_WORLD, codelet_for(task, runs_here ? workers_for(task, bytes) : Workers::cpu),
-      STARPU_EXECUTE_ON_NODE, task.rank, STARPU_DATA_MODE_ARRAY, operands.data(),
-      static_cast<int>(operands.size()), STARPU_CL_ARGS_NFREE, job, sizeof(Job), STARPU_PRIORITY,
-      priority, 0);
+  starpu_codelet* codelet = codelet_for(task, runs_here ? workers_for(task, bytes) : Workers::cpu);
+  const auto count = static_cast<int>(operands.size());
+  const int status =
+      ranks().is_alone()
+          ? starpu_task_insert(codelet, STARPU_DATA_MODE_ARRAY, operands.data(), count,
+                               STARPU_CL_ARGS_NFREE, job, sizeof(Job), STARPU_PRIORITY, priority, 0)
+          : starpu_mpi_task_insert(MPI_COMM_WORLD, codelet, STARPU_EXECUTE_ON_NODE, task.rank,
+                                   STARPU_DATA_MODE_ARRAY, operands.data(), count,
+                                   STARPU_CL_ARGS_NFREE, job, sizeof(Job), STARPU_PRIORITY,
+                                   priority, 0);
   ensure(status == 0, "StarPU refused a task");
 }
 
@@ -127,7 +133,7 @@ void TaskQueue::cut_window() {
 
 void TaskQueue::barrier() {
   rehearse(Rehearsal::Event::barrier);
-  starpu_mpi_wait_for_all(MPI_COMM_WORLD);
+  wait_for_all();
   submitted_ = 0;
   window_loads_.assign(window_loads_.size(), {});
   agree();
@@ -145,7 +151,17 @@ void TaskQueue::together(const std::function<void()>& work) {
 
 void TaskQueue::cancel() {
   board_.cancelled = true;
-  starpu_mpi_wait_for_all(MPI_COMM_WORLD);
+  wait_for_all();
+}
+
+void TaskQueue::wait_for_all() {
+  if (!ranks().is_alone()) {
+    starpu_mpi_wait_for_all(MPI_COMM_WORLD);
+    return;
+  }
+  // StarPU would wait for the other threads' tasks too.
+  std::unique_lock lock(board_.mutex);
+  board_.window_done.wait(lock, [&] { return board_.unfinished == std::array<Index, 2>{}; });
 }
 
 Index TaskQueue::bytes_sent() const { return bytes_sent_ + byte_interface::bytes_sent(); }

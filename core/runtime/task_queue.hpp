@@ -29,7 +29,9 @@ class TaskQueue {
   ~TaskQueue();
 
   Ranks& ranks() { return engine_.ranks(); }
-  DatumSeries new_series(Index count) { return DatumSeries(engine_.reserve_tags(count)); }
+  DatumSeries new_series(Index count) {
+    return DatumSeries(ranks().is_alone() ? Datum::no_tag : engine_.reserve_tags(count));
+  }
 
   /// When a rank's window is full, this waits for the window before it. So the tasks in flight are
   /// bounded, and yet the workers never run dry.
@@ -68,6 +70,7 @@ class TaskQueue {
   void insert(Task& task, Index bytes);
   void add_to_window(int running_rank, Index written_bytes);
   void cut_window();
+  void wait_for_all();
   void agree();
 
   Engine& engine_;

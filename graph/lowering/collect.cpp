@@ -61,6 +61,15 @@ void lower(const Site& site, const CollectImage& collect, Schedule& schedule) {
   });
 }
 
+void lower(const Site& site, const Gather& gather, Schedule& schedule) {
+  schedule.add<CollectStep>(
+      site, [&gather, &run = site.run, &numbers = site.output->numbers](CollectStep& step) {
+        run.on_first_rank([&] { numbers = gather.cpu(step.pixels.view()); });
+        run.ranks().broadcast_resized(numbers, 0);
+        step.pixels = {};
+      });
+}
+
 void lower(const Site& site, const CollectStatistic& collect, Schedule& schedule) {
   schedule.add<CopyNumbersStep>(site.reading({}), *site.inputs[0], collect);
 }

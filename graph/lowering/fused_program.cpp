@@ -11,6 +11,26 @@ Point halo_of(const NodeData& node) {
   return stencil != nullptr ? stencil->halo : Point{};
 }
 
+/// Sets the view's pixels beyond the image to the nearest within it, one axis after the other.
+void repeat_border(const View& view, const Box& image, const Processor& processor) {
+  Box known = intersection(view.box, image);
+  for (const auto axis : {&Point::x, &Point::y, &Point::z}) {
+    std::vector<PixelCopy> copies;
+    for (Index place = view.box.begin.*axis; place < view.box.end.*axis; ++place) {
+      Point shift;
+      shift.*axis = place - std::clamp(place, known.begin.*axis, known.end.*axis - 1);
+      if (shift == Point{}) continue;
+      Box slice = known;
+      slice.begin.*axis = place;
+      slice.end.*axis = place + 1;
+      copies.push_back({view.placed_at(view.box.begin + shift), view, slice});
+    }
+    if (!copies.empty()) processor.copy(copies);
+    known.begin.*axis = view.box.begin.*axis;
+    known.end.*axis = view.box.end.*axis;
+  }
+}
+
 }  // namespace
 
 FusedProgram::FusedProgram(const std::vector<PixelFormat>& inputs,
@@ -76,7 +96,9 @@ void FusedProgram::execute(const Instruction& instruction, const View& output, c
   std::vector<ConstView> operands;
   for (const int index : instruction.operands) {
     const View& operand = values[index];
-    if (stencil != nullptr) {
+    if (stencil != nullptr && stencil->repeats_border) {
+      repeat_border(operand, image, processor);
+    } else if (stencil != nullptr) {
       processor.fill(operand, difference(operand.box, image),
                      Pixel(registers_[index].format, stencil->outside));
     }

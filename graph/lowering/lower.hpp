@@ -17,14 +17,18 @@ void lower_gate(const Site&, const Gate&, int cells_phase, Schedule&);
 
 void lower(const Site&, const Read&, Schedule&);
 void lower(const Site&, const Reduce&, Schedule&);
+void lower(const Site&, const Gather&, Schedule&);
 void lower(const Site&, const Wavefront&, Schedule&);
 void lower(const Site&, const ComponentFilter&, Schedule&);
 void lower(const Site&, const FindObjects&, Schedule&);
+void lower(const Site&, const LocalObjects&, Schedule&);
+void lower(const Site&, const ObjectFilter&, Schedule&);
 void lower(const Site&, const ObjectTransform&, Schedule&);
 void lower(const Site&, const Measure&, Schedule&);
 void lower(const Site&, const Paint&, Schedule&);
 void lower(const Site&, const CollectImage&, Schedule&);
 void lower(const Site&, const CollectStatistic&, Schedule&);
+void lower(const Site&, const Summarise&, Schedule&);
 void lower(const Site&, const WriteTable&, Schedule&);
 void lower_picture(const Site&, const std::filesystem::path&, Schedule&);
 void lower_pyramid(const Site&, const std::filesystem::path&, Schedule&);

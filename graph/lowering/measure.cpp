@@ -14,13 +14,14 @@ class MeasureStep final : public Step {
     const Box& reach = site.inputs[0]->reach[tile];
     if (reach.empty()) return {};
     std::vector<Need> all{{site.inputs[0], grid.box(tile)}};
-    for (Port* image : std::span(site.inputs).subspan(1)) all.push_back({image, reach, tile});
+    for (Port* image : std::span(site.inputs).subspan(1))
+      all.push_back({image, reach.grown(measure_.margin), tile});
     return all;
   }
 
  private:
   void submit(Index tile, const std::vector<Window>& windows) override {
-    if (windows.empty()) {
+    if (windows.empty() || !windows[0].tile().datum) {
       site.output->put(tile, {});
       return;
     }

@@ -101,7 +101,8 @@ class PaintStep final : public Step {
 
   void submit(Index tile, const std::vector<Window>& windows) override {
     const Pixel zero(paint_.format, 0);
-    if (windows.empty()) {
+    if (std::all_of(windows.begin(), windows.end(),
+                    [](const Window& window) { return !window.tile().datum; })) {
       site.output->put(tile, {nullptr, zero});
       return;
     }

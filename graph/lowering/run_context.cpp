@@ -70,6 +70,13 @@ const OutputFile& RunContext::open_output(const std::filesystem::path& path) {
   return outputs_.back();
 }
 
+void RunContext::close_output(const OutputFile& file) {
+  queue.barrier();
+  const auto own = std::find_if(outputs_.rbegin(), outputs_.rend(),
+                                [&](const OutputFile& other) { return &other == &file; });
+  queue.together([&] { own->close(); });
+}
+
 void RunContext::commit_outputs() {
   queue.together([&] {
     for (OutputFile& file : outputs_) file.close();

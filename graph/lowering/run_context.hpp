@@ -30,6 +30,8 @@ class RunContext {
 
   /// A file that every rank can write to. It gets its name when the whole run has succeeded.
   const OutputFile& open_output(const std::filesystem::path& path);
+  /// Waits for all tasks first. A process can have only so many files open.
+  void close_output(const OutputFile& file);
   void commit_outputs();
 
   Ranks& ranks() { return queue.ranks(); }

@@ -86,10 +86,11 @@ class Step {
     task.variant = variant;
     task.seed.nanoseconds = cost * static_cast<double>(box.size().pixels());
     // Even an empty tile has to be looked through.
-    if (site.node.is<Read, Wavefront, ComponentFilter>())
+    if (site.node.is<Read, Wavefront, ComponentFilter, LocalObjects>())
       task.seed.nanoseconds *= (1 + run.density(grid, tile)) / 2;
     if (site.node.is<FindObjects>()) task.seed.nanoseconds *= run.density(grid, tile);
-    if (site.node.is<ObjectTransform, Measure, WriteTable>()) task.seed = seed_by_objects();
+    if (site.node.is<ObjectFilter, ObjectTransform, Measure, WriteTable>())
+      task.seed = seed_by_objects();
     task.has_cuda = site.node.has_cuda();
     return task;
   }

@@ -19,6 +19,8 @@ std::vector<int> assign_stages(const Plan& plan) {
   std::vector<Index> widest_input(plan.size());  // Of the chain that ends in the node.
   for (std::size_t place = 0; place < plan.size(); ++place) {
     const PlannedNode& node = plan[place];
+    // Beyond all stages of earlier phases, so that taking one of their results breaks no chain.
+    if (is_fusable(node)) stage[place] = (node.phase + 1) * static_cast<int>(plan.size());
     for (const int input : node.inputs) {
       // A halo on a chain's inputs keeps them alive until the neighbouring tiles are done. If the
       // chain makes the data smaller, as from colour to grey, it is cheaper to keep its result.

@@ -5,7 +5,8 @@ namespace tilewave::detail {
 int PlannedNode::ready() const {
   if (ghost) return phase;
   if (data->is<FindObjects>()) return phase + 2;
-  return data->is<Reduce, Wavefront, ComponentFilter, ObjectTransform, Paint>() ? phase + 1 : phase;
+  return data->is<Reduce, Gather, Wavefront, ComponentFilter, ObjectTransform, Paint>() ? phase + 1
+                                                                                        : phase;
 }
 
 bool warps_a_source(const Plan& plan, const PlannedNode& node) {

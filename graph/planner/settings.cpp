@@ -103,7 +103,8 @@ Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& 
     settings = choose_settings(plan, options.tile, engine);
     settings.partitioner = options.partitioner;
     settings.has_trace = !options.trace.empty();
-    if (total_bytes(plan) > engine.info().memory_bytes / 2) engine.spill().enable();
+    if (!ranks.is_alone() && total_bytes(plan) > engine.info().memory_bytes / 2)
+      engine.spill().enable();
   });
   // A rehearsal would replace them with those of the run that it has recorded.
   if (Rehearsal::current != nullptr) return settings;

@@ -81,7 +81,7 @@ std::set<std::string> unexplained(const Operation& operation) {
     const detail::Dag& dag = *detail::NodeAccess::dag(result);
     for (int id = 0; id < dag.size(); ++id) {
       const detail::NodeData& node = dag.node(id);
-      if (!node.is<detail::Read>() && !node.has_cuda() && !gives_a_reason(node.name))
+      if (!node.is<detail::Read, Gather>() && !node.has_cuda() && !gives_a_reason(node.name))
         names.insert(node.name);
     }
   }
@@ -145,6 +145,22 @@ TEST_P(Declared, GivesTheSameBytesOnTheGpuAsOnTheCpu) {
         }
       },
       140);
+}
+
+TEST_P(Declared, GivesTheSameBytesInTilesAsInOnePiece) {
+  if (runtime().info().gpus > 0 || runtime().ranks() > 1)
+    GTEST_SKIP() << "one rank of cores will do";
+  for_each_case(
+      4,
+      [](Case& trial) {
+        const auto output = observe(call_at_random(*GetParam(), trial), trial.flow);
+        runtime().run(trial.flow, {.tile = 4096});
+        const std::string expected = output();
+        runtime().run(trial.flow, {.tile = trial.tile});
+        EXPECT_TRUE(output() == expected) << trial.flow.to_dot();
+        trial.flow = {};
+      },
+      100);
 }
 
 INSTANTIATE_TEST_SUITE_P(Operations, Declared, testing::ValuesIn(operations()),

@@ -69,10 +69,13 @@ def test_cpu_and_gpu_together_give_the_same_files(emulated, small_slide, on_cpu)
     assert any(0 < o["gpu_tasks"] < o["tasks"] for o in report_of("out")["operations"])
 
 
-def test_real_tissue_gives_the_same_files(tilewave, emulated, data):
-    slide = data / "slides/CMU-1-Small-Region.svs"
-    tilewave(*NUCLEI, slide, "-o", "cpu", "--devices", "cpu")
-    emulated(*NUCLEI, slide, "-o", "gpu", "--devices", "gpu")
+@pytest.mark.parametrize("method", ["morphological", "stain"])
+def test_real_tissue_gives_the_same_files(tilewave, emulated, data, method):
+    nuclei = [*NUCLEI, data / "slides/CMU-1-Small-Region.svs", "--method", method]
+    if method == "stain":
+        nuclei += ["--region", "900,1000,300,300", "--tile", 500, "--normalize", "reinhard"]
+    tilewave(*nuclei, "-o", "cpu", "--devices", "cpu")
+    emulated(*nuclei, "-o", "gpu", "--devices", "gpu")
     assert outputs("gpu") == outputs("cpu")
 
 

@@ -173,10 +173,12 @@ def test_the_trace_has_every_task_and_the_report_every_rank(tilewave, slide):
         assert rank["bytes_sent"] > 0
 
 
-def test_a_ghost_zone_changes_little_and_is_recorded(tilewave, slide, on_one_rank):
-    tilewave("nuclei", slide, "-o", "wide", *EVERYTHING, "--tile", 800, "--ghost", 1500)
-    assert results_in("wide") == on_one_rank
-    tilewave("nuclei", slide, "-o", "narrow", *EVERYTHING, "--tile", 100, "--ghost", 10, ranks=2)
+def test_a_ghost_zone_changes_little_and_is_recorded(tilewave, slide):
+    nuclei = ["nuclei", slide, *EVERYTHING, "--method", "morphological"]
+    tilewave(*nuclei, "-o", "exact")
+    tilewave(*nuclei, "-o", "wide", "--tile", 800, "--ghost", 1500)
+    assert results_in("wide") == results_in("exact")
+    tilewave(*nuclei, "-o", "narrow", "--tile", 100, "--ghost", 10, ranks=2)
     report = read_json("narrow/synthetic/report.json")
     assert (report["parameters"]["ghost"], report["wavefront_rounds"]) == (10, 0)
     exact, rough = (
@@ -192,7 +194,7 @@ def test_calibration_fills_shows_and_resets_the_models(tilewave, tmp_path):
         return {file: file.read_bytes() for file in tmp_path.rglob("codelets/*/*")}
 
     output = tilewave("calibrate", env=env, ranks=2).stdout
-    assert re.search(r"\d +\d+\.\d+ +\d+\.\d+  watershed\n", output)
+    assert re.search(r"\d +\d+\.\d+ +\d+\.\d+  outline-nuclei\n", output)
     filled = models()
     assert len(filled) > 30
     assert all(file.name.startswith("tilewave-") for file in filled)
@@ -208,7 +210,7 @@ def test_models_that_are_cut_short_are_learnt_again(tilewave, slide, tmp_path):
     env = {"STARPU_HOME": str(tmp_path)}
     tilewave("nuclei", slide, "-o", ".", env=env)
     files = sorted(tmp_path.rglob("codelets/*/*"))
-    assert len(files) > 20
+    assert len(files) > 12
     for index, file in enumerate(files):
         file.write_bytes(file.read_bytes()[: 13 * index].rstrip())
     tilewave("nuclei", slide, "-o", ".", env=env)

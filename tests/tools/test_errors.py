@@ -124,7 +124,18 @@ def test_a_write_that_fails_halfway_keeps_the_earlier_file(refused, slide):
         ("nuclei a.png -o out --mpp -1", ["--mpp"]),
         ("nuclei a.png -o out --write table,pdf", ["--write", "pdf"]),
         ("nuclei a.png -o out --min-area 50 --max-area 9", ["max-area"]),
-        ("nuclei a.png other/a.svs -o out", ["would both be written"]),
+        ("nuclei a.png -o out --contrast 30", ["--contrast", "--method morphological"]),
+        ("nuclei a.png -o out --method morphological --min-score 0", ["--method stain"]),
+        ("nuclei a.png -o out --method magic", ["stain or morphological", "magic"]),
+        ("nuclei a.png -o out --max-radius-um nan", ["max-radius-um"]),
+        ("nuclei a.png -o out --working-mpp 0", ["working-mpp"]),
+        ("nuclei a.png -o out --region 1,2,3", ["--region", "X,Y,W,H"]),
+        ("nuclei a.png -o out --region 1,2,0,4", ["--region"]),
+        ("nuclei a.png -o out --target b.png", ["--normalize"]),
+        ("nuclei a.png -o out --stains hdab --normalize macenko", ["for H&E"]),
+        ("nuclei a.png -o out --gzip --write table", ["--gzip", "geojson"]),
+        ("nuclei a.png b.png -o out --report r.json", ["single input"]),
+        ("nuclei a.png -o out --report out/summary.csv", ["summary.csv", "another name"]),
         ("apply sharpen a.png -o b.png", ["unknown operation 'sharpen'"]),
         ("apply label a.png -o b.tif --connectivity 6", ["connectivity must be 4 or 8"]),
         ("apply copy a.png -o ./a.png", ["would replace an input"]),
@@ -144,7 +155,7 @@ def test_a_bad_slide_does_not_stop_the_next(tilewave, slide, ranks):
     damage_a_tile(slide, "bad.svs")
     result = tilewave("nuclei", "bad.svs", slide, "-o", "out", status=1, ranks=ranks)
     assert "bad.svs" in result.stderr
-    assert [path.name for path in Path("out").iterdir()] == ["synthetic"]
+    assert {path.name for path in Path("out").iterdir()} == {"synthetic", "summary.csv"}
     assert Path("out/synthetic/nuclei.csv").exists()
 
 

@@ -69,6 +69,33 @@ TEST(TissueMask, KeepsPaleTissueAndItsEdge) {
   EXPECT_TRUE(same_pixels(found, plain::make_mask({40, 30}, [](Point at) { return at.x < 12; })));
 }
 
+TEST(TissueMask, LeavesOutPenAndDustButKeepsASpeckOfTissue) {
+  using Colour = std::array<double, 3>;
+  for (const Colour& mark :
+       {Colour{60, 150, 120}, {30, 60, 190}, {210, 30, 45}, {35, 30, 35}, {170, 170, 170}}) {
+    const Raster found = tissue_in([&](Point at, int channel) {
+      if (at == Point{30, 15}) return Colour{225, 205, 230}.at(channel);
+      return at.x >= 5 && at.x < 14 ? mark.at(channel) : 243;
+    });
+    EXPECT_EQ(found.get({30, 15}), 1) << mark[0];
+    EXPECT_TRUE(
+        same_pixels(plain::make_mask({20, 30}, [&](Point at) { return found.get(at) != 0; }),
+                    Raster({20, 30}, binary_format)))
+        << mark[0];
+  }
+}
+
+TEST(TissueMask, KeepsDenseAndImmunostainedTissue) {
+  using Colour = std::array<double, 3>;
+  for (const Colour& stain :
+       {Colour{70, 45, 105}, {150, 180, 220}, {95, 60, 35}, {235, 130, 160}}) {
+    const Raster found =
+        tissue_in([&](Point at, int channel) { return at.x < 20 ? stain.at(channel) : 243; });
+    EXPECT_TRUE(same_pixels(found, plain::make_mask({40, 30}, [](Point at) { return at.x < 22; })))
+        << stain[0];
+  }
+}
+
 TEST(TissueMask, TellsAllGlassFromAllTissue) {
   const Raster glass = tissue_in([](Point at, int) { return 238 + static_cast<double>(at.x % 4); });
   const Raster tissue = tissue_in([](Point, int channel) { return channel == 1 ? 150 : 220; });

@@ -1,4 +1,3 @@
-import csv
 import json
 from pathlib import Path
 
@@ -7,35 +6,10 @@ import pytest
 import shapely
 import tifffile
 from PIL import Image
+from reading import EVERYTHING, RESULTS, aggregated_jaccard_index, report_of, summary_of, table_of
 from skimage import measure
 
-EVERYTHING = ["--write", "table,geojson,labels,mask,overlay"]
-RESULTS = ["nuclei.csv", "nuclei.geojson", "labels.ome.tif", "mask.ome.tif", "overlay.jpg"]
-
-
-def table_of(directory):
-    with open(Path(directory) / "nuclei.csv") as file:
-        rows = list(csv.DictReader(file))
-    return {name: np.array([float(row[name]) for row in rows]) for name in rows[0]}
-
-
-def report_of(directory):
-    return json.loads((Path(directory) / "report.json").read_text())
-
-
-def aggregated_jaccard_index(truth, found):
-    columns = found.max() + 1
-    pairs = np.bincount(
-        (truth.astype(np.int64) * columns + found).ravel(), minlength=(truth.max() + 1) * columns
-    )
-    pairs = pairs.reshape(-1, columns)
-    overlap, found_areas = pairs[1:, 1:], pairs.sum(axis=0)[1:]
-    truth_areas = pairs.sum(axis=1)[1:]
-    union = truth_areas[:, None] + found_areas - overlap
-    rows, best = np.arange(len(overlap)), (overlap / union).argmax(axis=1)
-    hit = overlap[rows, best] > 0
-    unions = np.where(hit, union[rows, best], truth_areas).sum()
-    return overlap[rows, best].sum() / (unions + np.delete(found_areas, best[hit]).sum())
+MORPHOLOGICAL = ["--method", "morphological"]
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +33,8 @@ def test_a_real_slide_gives_what_scikit_image_gives(tilewave, data):
 
 
 @pytest.mark.parametrize("source", ["synthetic", "real"])
-def test_files_are_identical_however_the_work_is_cut(tilewave, slide, source, request):
+@pytest.mark.parametrize("method", [MORPHOLOGICAL, [], ["--features=full", "--normalize=macenko"]])
+def test_files_are_identical_however_the_work_is_cut(tilewave, slide, source, method, request):
     if source == "real":
         slide = request.getfixturevalue("data") / "slides/CMU-1-Small-Region.svs"
     runs = [
@@ -71,11 +46,13 @@ def test_files_are_identical_however_the_work_is_cut(tilewave, slide, source, re
         (["--tile", 128, "--memory", "3M", "--scratch", "scratch"], 2, {"STARPU_NCPU": "1"}),
     ]
     for index, (options, ranks, env) in enumerate(runs):
-        tilewave("nuclei", slide, "-o", index, *EVERYTHING, *options, ranks=ranks, env=env)
+        arguments = ["nuclei", slide, "-o", index, *EVERYTHING, *method, *options]
+        tilewave(*arguments, ranks=ranks, env=env)
+        assert Path(f"{index}/summary.csv").read_bytes() == Path("0/summary.csv").read_bytes()
         for name in RESULTS:
             first = Path("0", slide.stem, name).read_bytes()
             assert Path(str(index), slide.stem, name).read_bytes() == first, (options, name)
-    assert report_of(f"5/{slide.stem}")["spilled_bytes"] > 0
+    assert report_of(f"5/{slide.stem}")["spilled_bytes"] > 0 or method != MORPHOLOGICAL
     assert not list(Path("scratch").iterdir())
 
 
@@ -84,7 +61,7 @@ def test_no_policy_hangs_when_memory_is_short(tilewave):
     tables = set()
     for policy in ["dmda", "dmdas"] * 3 + ["eager", "lws", "prio", "ws"]:
         env = {"STARPU_SCHED": policy, "STARPU_NCPU": "3"}
-        options = ["--tile", 128, "--memory", "4M", *EVERYTHING]
+        options = ["--tile", 128, "--memory", "4M", *EVERYTHING, *MORPHOLOGICAL]
         tilewave("nuclei", "large.svs", "-o", ".", *options, ranks=2, env=env)
         tables.add(Path("large/nuclei.csv").read_bytes())
     assert len(tables) == 1
@@ -124,10 +101,9 @@ def test_features_are_those_of_regionprops(results, slide):
 
 
 def test_the_report_counts_the_work(tilewave, slide):
-    tilewave("nuclei", slide, "-o", "all", "--tile", 256, "--no-tissue-mask", "--write", "table")
-    tilewave(
-        "nuclei", slide, "-o", "tissue", "--tile", 64, "--report", "copy.json", "--dot", "g.dot"
-    )
+    nuclei = ["nuclei", slide, *MORPHOLOGICAL]
+    tilewave(*nuclei, "-o", "all", "--tile", 256, "--no-tissue-mask", "--write", "table")
+    tilewave(*nuclei, "-o", "tissue", "--tile", 64, "--report", "copy.json", "--dot", "g.dot")
     everything, tissue = report_of("all/synthetic"), report_of("tissue/synthetic")
     assert everything["format_version"] == 1
     assert [everything[key] for key in ("tiles", "tiles_skipped", "decodes")] == [30, 0, 30]
@@ -141,7 +117,7 @@ def test_the_report_counts_the_work(tilewave, slide):
     assert json.loads(Path("copy.json").read_text()) == tissue
     assert "reconstruct" in Path("g.dot").read_text()
     names = {path.name for path in Path("tissue/synthetic").iterdir()}
-    assert names == {"nuclei.csv", "nuclei.geojson", "overlay.jpg", "report.json"}
+    assert names == {"nuclei.csv", "nuclei.geojson", "overlay.jpg", "report.json", "report.html"}
 
 
 def test_finer_input_is_averaged_and_reported_at_full_resolution(tilewave, slide, results):
@@ -167,20 +143,24 @@ def test_coarser_input_scales_the_sizes(tilewave, slide, results):
 
 
 @pytest.mark.parametrize("size", [(1, 1), (700, 3), (600, 500)])
-def test_bare_glass_gives_valid_empty_results(tilewave, size):
+@pytest.mark.parametrize("method", [MORPHOLOGICAL, ["--features=full", "--normalize=reinhard"]])
+def test_bare_glass_gives_valid_empty_results(tilewave, size, method):
     Image.new("RGB", size, (242, 242, 242)).save("glass.png")
-    tilewave("nuclei", "glass.png", "-o", ".", "--mpp", 0.5, *EVERYTHING)
+    tilewave("nuclei", "glass.png", "-o", ".", "--mpp", 0.5, *EVERYTHING, *method)
+    assert [(row["nuclei"], row["area_mean"]) for row in summary_of(".")] == [("0", "")]
     assert len(Path("glass/nuclei.csv").read_text().splitlines()) == 1
     assert json.loads(Path("glass/nuclei.geojson").read_text())["features"] == []
     assert not tifffile.imread("glass/labels.ome.tif").any()
     assert report_of("glass")["tiles_skipped"] == report_of("glass")["tiles"]
 
 
-def test_clumps_beyond_the_limit_are_reported(tilewave, slide, results):
-    result = tilewave("nuclei", slide, "-o", ".", "--clump-max-side", 25, "--write", "table")
+def test_clumps_beyond_the_limit_are_reported(tilewave, slide):
+    nuclei = ["nuclei", slide, *MORPHOLOGICAL, "--write", "table"]
+    tilewave(*nuclei, "-o", "all")
+    result = tilewave(*nuclei, "-o", ".", "--clump-max-side", 25)
     report = report_of("synthetic")
     assert f"{report['dropped_objects']} clump(s)" in result.stderr
-    assert 0 < report["dropped_objects"] <= report_of(results)["nuclei"] - report["nuclei"]
+    assert 0 < report["dropped_objects"] <= report_of("all/synthetic")["nuclei"] - report["nuclei"]
 
 
 def test_the_overlay_shows_outlines_on_the_nuclei(results):

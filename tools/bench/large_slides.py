@@ -19,6 +19,7 @@ class Bench:
     tilewave: Path
     data: Path
     scratch: Path
+    method: str
 
     def make(self, name: str, side: int, layout: str | None) -> float:
         """Returns the number of tissue pixels."""
@@ -39,14 +40,7 @@ class Bench:
             "-o",
             str(output),
         ]
-        command += [
-            "--method",
-            "morphological",
-            "--quiet",
-            "--scratch",
-            str(self.scratch),
-            *options,
-        ]
+        command += ["--method", self.method, "--quiet", "--scratch", str(self.scratch), *options]
         workers = {"STARPU_NCPU": str(2 // ranks), "STARPU_NCUDA": "0"}
         os.sync()
         start = time.perf_counter()
@@ -111,12 +105,13 @@ def check_models(bench: Bench) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev bench-large", description=__doc__)
     parser.add_argument("--side", type=int, default=100_000, help="0 leaves out the large slides")
+    parser.add_argument("--method", default="stain")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if not (data := os.environ.get("TILEWAVE_TEST_DATA")):
         parser.error("TILEWAVE_TEST_DATA must name the thumbnails and the tissue")
     with tempfile.TemporaryDirectory() as name:
-        bench = Bench(arguments.build / "bin/tilewave", Path(data), Path(name))
+        bench = Bench(arguments.build / "bin/tilewave", Path(data), Path(name), arguments.method)
         os.environ["STARPU_HOME"] = name
         bench.make("dense", 16384, None)
         check_models(bench)

@@ -31,12 +31,14 @@ def seconds_for(command: list[str], workers: int) -> float:
 
 def compare(programs: Path, slide: Path, output: Path, repeats: int) -> None:
     nuclei = [str(programs / "tilewave"), "nuclei", str(slide), "-o", str(output), "--quiet"]
-    nuclei += ["--method", "morphological"]
+    table = [*nuclei, "--write", "table"]
     contenders = {
         YARDSTICK: ([str(programs / "tilewave_read_with_openslide"), str(slide)], 1),
-        "nuclei, default outputs, 1 worker": (nuclei, 1),
-        "nuclei --write table, 2 workers": ([*nuclei, "--write", "table"], 2),
-        "nuclei --write table, 1 worker": ([*nuclei, "--write", "table"], 1),
+        "morphological, table, 1 worker": ([*table, "--method", "morphological"], 1),
+        "stain, full table, 1 worker": ([*table, "--features", "full"], 1),
+        "stain, default outputs, 1 worker": (nuclei, 1),
+        "stain, table, 2 workers": (table, 2),
+        "stain, table, 1 worker": (table, 1),
     }
     # They take turns, so that a change in the machine's load meets all. The first turn warms up.
     times: dict[str, list[float]] = {name: [] for name in contenders}

@@ -8,55 +8,6 @@
 namespace tilewave::cli {
 namespace {
 
-NucleiOutputs parse_outputs(const std::string& list) {
-  NucleiOutputs outputs{false, false, false, false, false};
-  const std::map<std::string, bool*> switches{{"table", &outputs.table},
-                                              {"geojson", &outputs.geojson},
-                                              {"labels", &outputs.labels},
-                                              {"mask", &outputs.mask},
-                                              {"overlay", &outputs.overlay}};
-  std::istringstream names(list);
-  for (std::string name; std::getline(names, name, ',');) {
-    std::erase(name, ' ');
-    if (!switches.contains(name)) {
-      throw UsageError(
-          fmt::format("--write takes table, geojson, labels, mask and overlay, not '{}'", name));
-    }
-    *switches.at(name) = true;
-  }
-  return outputs;
-}
-
-void add_nuclei(CLI::App& app, NucleiCommand& command, Request& request) {
-  CLI::App& nuclei = *app.add_subcommand("nuclei", "Segment and measure the nuclei of H&E slides");
-  add_text(nuclei, "INPUT", "FILE", "Slides or pictures",
-           [&](const std::string& text) { command.inputs.emplace_back(text); })
-      ->required()
-      ->expected(1, -1)
-      ->allow_extra_args();
-  add_path(nuclei, "-o,--output", "DIR", "Each input gets a directory in it", command.output)
-      ->required();
-  add_text(nuclei, "--write", "LIST",
-           "Of table,geojson,labels,mask,overlay (default: table,geojson,overlay)",
-           [&](const std::string& list) { command.options.outputs = parse_outputs(list); });
-  add_survey(nuclei, command.options);
-  add_choice(nuclei, "--method", "How nuclei are found", "morphological");
-  add_choice(nuclei, "--normalize", "How colours are normalised first", "none");
-  add_choice(nuclei, "--features", "What is measured", "basic");
-  add_common(nuclei, request.common);
-  nuclei.option_defaults()->group("The morphological recipe, in pixels of 0.5 um");
-  for (const RecipeParameter& parameter : morphological_parameters()) {
-    double& field = command.options.recipe.*parameter.field;
-    add_number(nuclei, std::string("--") + parameter.name,
-               fmt::format("{} (default: {})", parameter.help, field),
-               [&field](double value) { field = value; });
-  }
-  nuclei.callback([&] {
-    check_recipe(command.options.recipe);
-    request.command = command;
-  });
-}
-
 std::string input_name(const InputRule& rule) {
   std::string name = rule.name;
   for (char& letter : name) letter = static_cast<char>(std::toupper(letter));

@@ -30,8 +30,11 @@ Progress::Progress(std::string title, const CommonOptions& common)
       is_terminal_(isatty(STDERR_FILENO) != 0),
       next_update_(is_terminal_ ? 0.5 : 10) {}
 
-Progress::~Progress() {
+Progress::~Progress() { hide(); }
+
+void Progress::hide() {
   if (has_bar_) std::cerr << clear_line;
+  has_bar_ = false;
 }
 
 RunOptions Progress::run_options() {

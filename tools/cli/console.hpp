@@ -21,6 +21,8 @@ class Progress {
 
   /// They refer to this object.
   RunOptions run_options();
+  /// Makes room for a line of other text.
+  void hide();
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <iostream>
-#include <map>
+#include <set>
 
 #include "cli/console.hpp"
 
@@ -10,86 +10,78 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path directory_for(const fs::path& input, const fs::path& output) {
-  fs::path name = input.stem();
-  if (name.extension() == ".ome" || name.extension() == ".OME") name = name.stem();
-  // A name of dots alone would leave the output directory.
-  return output / (name == "." || name == ".." ? input.filename() : name);
-}
+const NucleiOutputs all_outputs{true, true, true, true, true};
 
-void check_inputs(const NucleiCommand& command, const CommonOptions& common) {
-  if (command.inputs.size() > 1 &&
+void check_cohort(const Cohort& cohort, const NucleiOptions& options, const CommonOptions& common,
+                  Runtime& runtime) {
+  if (cohort.slides.size() > 1 &&
       !(common.report.empty() && common.dot.empty() && common.run.trace.empty())) {
     throw UsageError(
         "--report, --trace and --dot take a single input; each slide gets its own report.json");
   }
-  std::map<fs::path, fs::path> users;
-  for (const fs::path& input : command.inputs) {
-    const auto [user, is_new] = users.try_emplace(directory_for(input, command.output), input);
-    if (is_new) continue;
-    throw UsageError(
-        fmt::format("{} and {} would both be written to {}; run them with different -o",
-                    user->second.string(), input.string(), user->first.string()));
+  const CohortSlide& slide = cohort.slides[0];
+  std::vector<fs::path> files{slide.input, cohort.directory / "summary.csv", options.roi,
+                              options.normalisation_target};
+  for (const NucleiOutputs& outputs : {all_outputs, options.outputs}) {
+    for (const std::string& name : nuclei_files(outputs, 0)) {
+      const fs::path path = slide.directory / name;
+      if (name != "report.json" || path.lexically_normal() != common.report.lexically_normal())
+        files.push_back(path);
+    }
   }
+  check_side_outputs(common, files, runtime);
 }
 
-NucleiResult analyse(const fs::path& input, const fs::path& directory, NucleiOptions options,
-                     const CommonOptions& common, Runtime& runtime) {
-  Progress progress(input.filename(), common);
-  options.run = progress.run_options();
-  options.dot_file = common.dot;
-  return analyse_nuclei(runtime, input, directory, options);
-}
-
-void warn_of_stale_files(const fs::path& directory, const NucleiOutputs& outputs) {
-  for (const auto& [name, is_written] : nuclei_files(outputs)) {
-    if (is_written || !exists(directory / name)) continue;
+void warn_of_stale_files(const fs::path& directory, const std::vector<std::string>& written) {
+  const std::vector<std::string> usual = nuclei_files(all_outputs, 0);
+  std::set<std::string> stale;
+  for (const fs::directory_entry& entry : fs::directory_iterator(directory)) {
+    const std::string name = entry.path().filename();
+    const bool is_outlines =
+        name.starts_with("nuclei") && name.find(".geojson") != std::string::npos;
+    if (is_outlines || std::count(usual.begin(), usual.end(), name) > 0) stale.insert(name);
+  }
+  for (const std::string& name : written) stale.erase(name);
+  for (const std::string& name : stale)
     print_problem(fmt::format("warning: {} is from an earlier run", (directory / name).string()));
-  }
 }
 
-void tell(const NucleiResult& result, const fs::path& input, const fs::path& directory,
-          const CommonOptions& common) {
+void tell(const SlideOutcome& outcome, const NucleiOutputs& outputs, const CommonOptions& common) {
+  if (!outcome.result) return print_problem(outcome.error);
+  const NucleiResult& result = *outcome.result;
+  const auto& [input, directory] = outcome.slide;
   if (!common.report.empty()) save_text(common.report, result.report_json);
+  if (!result.was_finished) warn_of_stale_files(directory, nuclei_files(outputs, result.nuclei));
   if (result.report.dropped_objects > 0) {
     print_problem(fmt::format("warning: {}: {} clump(s) beyond --clump-max-side were left out",
                               input.string(), result.report.dropped_objects));
   }
   if (common.quiet) return;
-  std::cout << fmt::format("{}: {} nuclei in {:.1f} s, written to {}\n", input.filename().string(),
-                           result.nuclei, result.report.seconds, directory.string())
+  const std::string how = result.was_finished
+                              ? ", skipped as finished in"
+                              : fmt::format(" in {:.1f} s, written to", result.report.seconds);
+  std::cout << fmt::format("{}: {} nuclei{} {}\n", input.filename().string(), result.nuclei, how,
+                           directory.string())
             << std::flush;
 }
 
 }  // namespace
 
 ExitStatus run(const NucleiCommand& command, const CommonOptions& common, Runtime& runtime) {
-  check_inputs(command, common);
-  std::vector<fs::path> files = command.inputs;
-  for (const auto& [name, is_written] : nuclei_files(command.options.outputs)) {
-    const fs::path path = directory_for(command.inputs[0], command.output) / name;
-    if (name != "report.json" || path.lexically_normal() != common.report.lexically_normal()) {
-      files.push_back(path);
-    }
-  }
-  check_side_outputs(common, files, runtime);
-  ExitStatus status = done;
-  for (const fs::path& input : command.inputs) {
-    const fs::path directory = directory_for(input, command.output);
-    try {
-      const NucleiResult result = analyse(input, directory, command.options, common, runtime);
-      runtime.on_first_rank([&] {
-        warn_of_stale_files(directory, command.options.outputs);
-        tell(result, input, directory, common);
-      });
-    } catch (const UsageError&) {
-      throw;
-    } catch (const Error& error) {
-      if (runtime.rank() == 0) print_problem(error.what());
-      status = failed;
-    }
-  }
-  return status;
+  const Cohort cohort = find_cohort(runtime, command.inputs, command.output);
+  check_cohort(cohort, command.options, common, runtime);
+  const std::size_t count = cohort.slides.size();
+  Progress progress(
+      count == 1 ? cohort.slides[0].input.filename().string() : fmt::format("{} slides", count),
+      common);
+  NucleiOptions options = command.options;
+  options.run = progress.run_options();
+  options.dot_file = common.dot;
+  const Index failures = analyse_cohort(runtime, cohort, options, [&](const SlideOutcome& outcome) {
+    progress.hide();
+    tell(outcome, options.outputs, common);
+  });
+  return failures > 0 ? failed : done;
 }
 
 }  // namespace tilewave::cli

@@ -1,6 +1,6 @@
 #include "cli/options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/quantities.hpp"
 
@@ -50,11 +50,19 @@ CLI::Option* add_number(CLI::App& app, const std::string& name, const std::strin
   });
 }
 
-void add_choice(CLI::App& app, const std::string& name, const std::string& help,
-                const std::string& only) {
-  add_text(app, name, only, help, [=](const std::string& text) {
-    if (text != only) throw UsageError(fmt::format("{} must be {}, not '{}'", name, only, text));
-  });
+CLI::Option* add_choice(CLI::App& app, const std::string& name, const std::string& help,
+                        const std::vector<std::string>& choices,
+                        const std::function<void(int)>& take) {
+  return add_text(
+      app, name, fmt::format("{}", fmt::join(choices, "|")),
+      fmt::format("{} (default: {})", help, choices[0]), [=](const std::string& text) {
+        const auto chosen = std::find(choices.begin(), choices.end(), text);
+        if (chosen == choices.end()) {
+          throw UsageError(fmt::format("{} must be {}, not '{}'", name.substr(0, name.find(',')),
+                                       fmt::join(choices, " or "), text));
+        }
+        take(static_cast<int>(chosen - choices.begin()));
+      });
 }
 
 void add_mpp(CLI::App& app, std::optional<double>& mpp) {
@@ -82,6 +90,16 @@ CLI::Option* add_whole_number(CLI::App& app, const std::string& name, const std:
 
 void add_survey(CLI::App& app, NucleiOptions& options) {
   add_mpp(app, options.mpp);
+  add_number(app, "--working-mpp",
+             "Finer input is reduced to these micrometres per pixel (default: 0.5)",
+             [&](double mpp) { options.working_mpp = mpp; });
+  add_text(app, "--region", "X,Y,W,H",
+           "Only the nuclei centred in this box of full-resolution pixels",
+           [&](const std::string& text) { options.region = parse_region(text); });
+  add_path(
+      app, "--roi", "FILE",
+      "Only those in these GeoJSON annotations; or a directory with NAME.geojson for each slide",
+      options.roi);
   app.add_flag_callback(
       "--no-tissue-mask", [&] { options.tissue_mask = false; }, "Work on the bare glass too");
   add_text(app, "--cost", "content|threshold|area",

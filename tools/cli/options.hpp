@@ -18,8 +18,18 @@ CLI::Option* add_number(CLI::App& app, const std::string& name, const std::strin
                         const std::function<void(double)>& take);
 CLI::Option* add_whole_number(CLI::App& app, const std::string& name, const std::string& help,
                               Index lowest, Index highest, const std::function<void(Index)>& take);
+
+/// `take` gets the place of the choice. The first is the default.
+CLI::Option* add_choice(CLI::App& app, const std::string& name, const std::string& help,
+                        const std::vector<std::string>& choices,
+                        const std::function<void(int)>& take);
+/// For an enumeration whose values are in the order of the choices.
+template <class Enum>
+requires std::is_enum_v<Enum>
 void add_choice(CLI::App& app, const std::string& name, const std::string& help,
-                const std::string& only);
+                const std::vector<std::string>& choices, Enum& value) {
+  add_choice(app, name, help, choices, [&value](int place) { value = static_cast<Enum>(place); });
+}
 
 void add_mpp(CLI::App& app, std::optional<double>& mpp);
 /// What decides where a slide's work lies.
@@ -29,5 +39,7 @@ void add_division(CLI::App& app, CommonOptions& common);
 void add_resources(CLI::App& app, CommonOptions& common);
 /// Those two, and all else for a command that runs a workflow.
 void add_common(CLI::App& app, CommonOptions& common);
+
+void add_nuclei(CLI::App& app, NucleiCommand& command, Request& request);
 
 }  // namespace tilewave::cli

@@ -56,6 +56,21 @@ Size parse_size(const std::string& text) {
       fmt::format("--size: give a width and a height, such as 8000x6000, not '{}'", text));
 }
 
+Box parse_region(const std::string& text) {
+  std::vector<Index> numbers;
+  std::istringstream items(compact_lower_case(text) + ',');
+  for (std::string item; std::getline(items, item, ',');) {
+    const bool is_digits = !item.empty() && item.size() < 10 &&
+                           item.find_first_not_of("0123456789") == std::string::npos;
+    numbers.push_back(is_digits ? take_number<Index>(item) : -1);
+  }
+  if (numbers.size() == 4 && std::min(numbers[0], numbers[1]) >= 0 &&
+      std::min(numbers[2], numbers[3]) > 0)
+    return Box::at({numbers[0], numbers[1]}, {numbers[2], numbers[3]});
+  throw UsageError(fmt::format(
+      "--region: give X,Y,W,H in whole pixels, such as 1000,2000,512,512, not '{}'", text));
+}
+
 std::string format_duration(double seconds) {
   const auto whole = static_cast<Index>(std::ceil(seconds));
   if (whole < 60) return fmt::format("{} s", whole);

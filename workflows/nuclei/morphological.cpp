@@ -1,7 +1,5 @@
 #include "tilewave/workflows/nuclei/morphological.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 
 #include "tilewave/tilewave.hpp"
@@ -12,7 +10,8 @@ namespace {
 /// The recipe's pixel as a share of the image's.
 double scale_for(const ImageInfo& image) {
   const double mpp = image.mpp ? std::sqrt(image.mpp->x * image.mpp->y) : MorphologicalRecipe::mpp;
-  return mpp > 1.1 * MorphologicalRecipe::mpp ? MorphologicalRecipe::mpp / mpp : 1;
+  const double share = mpp / MorphologicalRecipe::mpp;
+  return share < 0.9 || share > 1.1 ? MorphologicalRecipe::mpp / mpp : 1;
 }
 
 Image find_red_cells(const Image& rgb, const MorphologicalRecipe& recipe) {
@@ -25,41 +24,49 @@ Image find_red_cells(const Image& rgb, const MorphologicalRecipe& recipe) {
 
 }  // namespace
 
-std::span<const RecipeParameter> morphological_parameters() {
+std::span<const RecipeParameter<MorphologicalRecipe>> morphological_parameters() {
   using Recipe = MorphologicalRecipe;
-  static constexpr std::array<RecipeParameter, 12> parameters{{
-      {"red-cell-ratio", "red cells have more than this times as much red as green",
-       &Recipe::red_cell_ratio, 1, 255, true},
-      {"red-cell-seed-ratio", "and hold a pixel with more than this times as much",
-       &Recipe::red_cell_seed_ratio, 1, 255, true},
-      {"opening-radius", "of the octagon that no nucleus can hold", &Recipe::opening_radius, 1,
-       1000, true},
-      {"contrast", "nuclei are darker than their surroundings by more than this", &Recipe::contrast,
-       0, 255, false},
-      {"seed-contrast", "and hold a seed that is darker by more than this", &Recipe::seed_contrast,
-       0, 255, false},
-      {"seed-min-area", "the smallest seed", &Recipe::seed_min_area, 0, 1e12, false},
-      {"seed-max-area", "seeds are smaller than this", &Recipe::seed_max_area, 1, 1e12, false},
-      {"clump-min-area", "the smallest clump of nuclei", &Recipe::clump_min_area, 0, 1e12, false},
-      {"clump-max-side", "wider or higher clumps are dropped and reported", &Recipe::clump_max_side,
-       1, 65535, true},
-      {"split-depth", "clumps are split where a neck is this much thinner", &Recipe::split_depth, 0,
-       1000, false},
-      {"min-area", "the smallest nucleus", &Recipe::min_area, 0, 1e12, false},
-      {"max-area", "nuclei are smaller than this", &Recipe::max_area, 1, 1e12, false},
+  static constexpr std::array<RecipeParameter<Recipe>, 12> parameters{{
+      {"red-cell-ratio",
+       "red cells have more than this times as much red as green",
+       &Recipe::red_cell_ratio,
+       {1, 255, true}},
+      {"red-cell-seed-ratio",
+       "and hold a pixel with more than this times as much",
+       &Recipe::red_cell_seed_ratio,
+       {1, 255, true}},
+      {"opening-radius",
+       "of the octagon that no nucleus can hold",
+       &Recipe::opening_radius,
+       {1, 1000, true}},
+      {"contrast",
+       "nuclei are darker than their surroundings by more than this",
+       &Recipe::contrast,
+       {0, 255}},
+      {"seed-contrast",
+       "and hold a seed that is darker by more than this",
+       &Recipe::seed_contrast,
+       {0, 255}},
+      {"seed-min-area", "the smallest seed", &Recipe::seed_min_area, {0, 1e12}},
+      {"seed-max-area", "seeds are smaller than this", &Recipe::seed_max_area, {1, 1e12}},
+      {"clump-min-area", "the smallest clump of nuclei", &Recipe::clump_min_area, {0, 1e12}},
+      {"clump-max-side",
+       "wider or higher clumps are dropped and reported",
+       &Recipe::clump_max_side,
+       {1, 65535, true}},
+      {"split-depth",
+       "clumps are split where a neck is this much thinner",
+       &Recipe::split_depth,
+       {0, 1000}},
+      {"min-area", "the smallest nucleus", &Recipe::min_area, {0, 1e12}},
+      {"max-area", "nuclei are smaller than this", &Recipe::max_area, {1, 1e12}},
   }};
   return parameters;
 }
 
 void check_recipe(const MorphologicalRecipe& recipe) {
-  for (const RecipeParameter& parameter : morphological_parameters()) {
-    const double value = recipe.*parameter.field;
-    const bool in_range = value >= parameter.lowest && value <= parameter.highest;
-    if (in_range && (!parameter.whole || value == std::floor(value))) continue;
-    throw UsageError(fmt::format("{} must be a {}number from {} to {}, not {}", parameter.name,
-                                 parameter.whole ? "whole " : "", parameter.lowest,
-                                 parameter.highest, value));
-  }
+  for (const auto& parameter : morphological_parameters())
+    parameter.range.check(parameter.name, recipe.*parameter.field);
   if (recipe.seed_max_area <= recipe.seed_min_area) {
     throw UsageError("seed-max-area must be above seed-min-area");
   }

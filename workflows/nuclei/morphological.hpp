@@ -1,9 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <span>
 
-#include "tilewave/graph/node.hpp"
+#include "tilewave/workflows/nuclei/recipe.hpp"
 
 namespace tilewave {
 
@@ -25,29 +24,14 @@ struct MorphologicalRecipe {
   double max_area = 1000;
 };
 
-/// Describes a field of the recipe, for command lines and reports.
-struct RecipeParameter {
-  const char* name;
-  const char* help;
-  double MorphologicalRecipe::*field;
-  double lowest;
-  double highest;
-  bool whole;
-};
-
-std::span<const RecipeParameter> morphological_parameters();
+std::span<const RecipeParameter<MorphologicalRecipe>> morphological_parameters();
 
 /// Throws a `UsageError` that names the parameter.
 void check_recipe(const MorphologicalRecipe& recipe);
 
-struct Segmentation {
-  Image mask;  ///< Before touching nuclei are split.
-  Objects nuclei;
-};
-
-/// Finds the nuclei in an 8-bit RGB image of H&E. If its pixels are more than 10% coarser than the
-/// recipe's, the sizes are scaled down to match. With `tissue`, from `tissue_mask`, all else counts
-/// as white glass.
+/// Finds the nuclei in an 8-bit RGB image of H&E. If its pixels differ from the recipe's by more
+/// than 10%, the sizes are scaled to match. With `tissue`, from `tissue_mask`, all else counts as
+/// white glass.
 Segmentation segment_morphologically(const Image& rgb, const MorphologicalRecipe& recipe = {},
                                      const std::optional<Image>& tissue = std::nullopt);
 

@@ -1,128 +1,102 @@
 #include "tilewave/workflows/nuclei/nuclei.hpp"
 
-#include <fmt/core.h>
-
-#include <nlohmann/json.hpp>
-
 #include "tilewave/tilewave.hpp"
+#include "tilewave/workflows/nuclei/files.hpp"
 #include "tilewave/workflows/nuclei/overlay.hpp"
+#include "tilewave/workflows/nuclei/page.hpp"
+#include "tilewave/workflows/nuclei/record.hpp"
 #include "tilewave/workflows/nuclei/slide.hpp"
 
 namespace tilewave {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
+using namespace detail;
 
-constexpr const char* table_name = "nuclei.csv";
-constexpr const char* geojson_name = "nuclei.geojson";
-constexpr const char* labels_name = "labels.ome.tif";
-constexpr const char* mask_name = "mask.ome.tif";
-constexpr const char* overlay_name = "overlay.jpg";
-constexpr const char* report_name = "report.json";
-
-/// Removes the directories that it has created, if nothing was written to them.
-class OutputDirectory {
- public:
-  OutputDirectory() = default;
-  OutputDirectory(const OutputDirectory&) = delete;
-  OutputDirectory& operator=(const OutputDirectory&) = delete;
-  ~OutputDirectory() {
-    std::error_code ignored;
-    for (const fs::path& directory : created_) fs::remove(directory, ignored);
-  }
-
-  void create(const fs::path& directory) {
-    std::error_code error;
-    for (fs::path level = directory; level.has_relative_path(); level = level.parent_path()) {
-      if (fs::symlink_status(level, error).type() == fs::file_type::not_found)
-        created_.push_back(level);
-    }
-    fs::create_directories(directory, error);
-    if (error) {
-      throw Error(
-          fmt::format("{}: cannot create the directory ({}); choose one that you can write to",
-                      directory.string(), error.message()));
-    }
-  }
-
- private:
-  std::vector<fs::path> created_;
+/// The slide as it is segmented and measured, and the sample that stands for it in statistics.
+struct Prepared {
+  Image rgb;
+  Image sample;
+  std::optional<Image> cells;
 };
 
-/// Reports a run's progress as a stretch of the whole.
-NucleiOptions for_stretch(NucleiOptions options, double from, double to) {
-  if (!options.run.progress) return options;
-  options.run.progress = [=, whole = options.run.progress](double done) {
-    whole(std::lerp(from, to, done));
-  };
-  return options;
-}
-
-Json describe(const ImageInfo& image) {
-  return {{"width", image.size.width},
-          {"height", image.size.height},
-          {"mpp", std::sqrt(image.mpp->x * image.mpp->y)}};
-}
-
-std::string report_json(const fs::path& path, const ImageInfo& slide, const ImageInfo& working,
-                        const NucleiOptions& options, const NucleiResult& result) {
-  Json parameters{{"method", "morphological"}, {"tissue-mask", options.tissue_mask}};
-  if (options.run.ghost) parameters["ghost"] = *options.run.ghost;
-  for (const RecipeParameter& parameter : morphological_parameters()) {
-    parameters[parameter.name] = options.recipe.*parameter.field;
+Prepared prepare(Workflow& flow, const Image& full, const SourcePtr& target, const Survey& survey,
+                 const NucleiOptions& options) {
+  const Image rgb = at_resolution(full, options.working_mpp);
+  Prepared slide{
+      rgb, survey.patches ? at_resolution(flow.read(survey.patches), options.working_mpp) : rgb};
+  if (options.normalisation != Normalisation::none) {
+    const auto normalise =
+        options.normalisation == Normalisation::reinhard ? normalise_reinhard : normalise_macenko;
+    NormaliseOptions how{.sample = slide.sample};
+    if (target) how.target = flow.read(target, {.level = target->level_for({2048, 2048})});
+    slide = {normalise(slide.rgb, how), normalise(slide.sample, how)};
   }
-  Json report{{"format_version", nullptr}, {"tilewave_version", version()},
-              {"input", describe(slide)},  {"working_resolution", describe(working)},
-              {"parameters", parameters},  {"nuclei", result.nuclei}};
-  report["input"]["path"] = path.string();
-  report.update(Json::parse(result.report.to_json()));
-  return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  if (survey.cells) {
+    slide.cells = flow.read(memory_source(*survey.cells));
+    slide.rgb = keep_where(slide.rgb, *slide.cells, 255);
+  }
+  return slide;
 }
 
-void add_outputs(Workflow& flow, const Segmentation& found, const Image& rgb,
-                 const fs::path& directory, const NucleiOutputs& outputs) {
-  const Table table = measure(found.nuclei, grey(rgb));
+Segmentation segment(const Prepared& slide, const Selection& selection,
+                     const NucleiOptions& options) {
+  const bool by_stain = options.method == NucleiMethod::stain;
+  Segmentation found =
+      by_stain ? segment_by_stain(slide.rgb, options.stain,
+                                  {options.measure.second_stain, slide.cells, slide.sample})
+               : segment_morphologically(slide.rgb, options.morphological, slide.cells);
+  for (const std::vector<Polygon>& polygons : selection.areas())
+    found.nuclei = select_inside(found.nuclei, polygons);
+  if (by_stain) found.mask = label(found.nuclei) > 0;
+  return found;
+}
+
+Image within_region(const Image& image, Size full, const std::optional<Box>& region) {
+  return region ? crop(image, rescale(intersection(*region, Box::of(full)), full, image.size()))
+                : image;
+}
+
+void add_outputs(Workflow& flow, const Segmentation& found, const Table& table, Size full,
+                 const fs::path& directory, const NucleiOptions& options) {
+  const NucleiOutputs& outputs = options.outputs;
   if (outputs.table) flow.write(table, directory / table_name);
-  if (outputs.geojson) flow.write(table, directory / geojson_name);
-  if (outputs.labels) flow.write(label(found.nuclei), directory / labels_name);
-  if (outputs.mask) flow.write(found.mask, directory / mask_name);
+  if (outputs.geojson)
+    flow.write(table, directory / geojson_name(outputs), {outputs.nuclei_per_file});
+  if (outputs.labels)
+    flow.write(within_region(label(found.nuclei), full, options.region), directory / labels_name);
+  if (outputs.mask)
+    flow.write(within_region(found.mask, full, options.region), directory / mask_name);
 }
 
-}  // namespace
-
-std::map<std::string, bool> nuclei_files(const NucleiOutputs& outputs) {
-  return {{table_name, outputs.table},     {geojson_name, outputs.geojson},
-          {labels_name, outputs.labels},   {mask_name, outputs.mask},
-          {overlay_name, outputs.overlay}, {report_name, true}};
-}
-
-NucleiResult analyse_nuclei(Runtime& runtime, const fs::path& slide, const fs::path& directory,
-                            const NucleiOptions& options) {
+NucleiResult analyse(Runtime& runtime, const fs::path& path, const fs::path& directory,
+                     const NucleiOptions& options) {
   Workflow flow;
-  runtime.on_every_rank([&] { check_recipe(options.recipe); });
-  const SourcePtr source = detail::open_slide(runtime, slide, options.mpp);
+  const SourcePtr source = open_slide(runtime, path, options.mpp);
   const Image full = flow.read(source, {.mpp = options.mpp});
+  Record record(path, options);
+  Selection selection;
+  SourcePtr target;
+  runtime.on_every_rank([&] {
+    selection = Selection(path, full.size(), options);
+    target = open_target(options);
+  });
   OutputDirectory output;
   runtime.on_first_rank([&] {
     output.create(directory);
-    check_writable(directory / report_name);
-    if (options.outputs.overlay) check_writable(directory / overlay_name);
+    for (const std::string& name : nuclei_files(options.outputs, 0))
+      check_writable(directory / name);
   });
 
   const double surveying = source->info().levels.size() > 1 ? 0.02 : 0.3;
-  const detail::Survey survey =
-      detail::survey_slide(runtime, source, full.info(), for_stretch(options, 0, surveying));
-  Image rgb = detail::at_working_resolution(full);
-  std::optional<Image> tissue;
-  if (survey.tissue) {
-    tissue = flow.read(memory_source(*survey.tissue));
-    rgb = keep_where(rgb, *tissue, 255);
-  }
-  const Segmentation found = segment_morphologically(rgb, options.recipe, tissue);
-  add_outputs(flow, found, rgb, directory, options.outputs);
-  const auto nuclei = flow.collect(count(found.nuclei));
-  std::optional<detail::Overlay> overlay;
+  const Survey survey =
+      survey_slide(runtime, source, full.info(), selection, for_stretch(options, 0, surveying));
+  const Prepared slide = prepare(flow, full, target, survey, options);
+  const Segmentation found = segment(slide, selection, options);
+  const Table table = measure_nuclei(found.nuclei, slide.rgb, options.measure);
+  add_outputs(flow, found, table, full.size(), directory, options);
+  const auto summary = flow.summarise(table);
+  std::optional<Overlay> overlay;
   if (options.outputs.overlay) overlay.emplace(flow, full, found, survey);
   if (!options.dot_file.empty()) {
     runtime.on_first_rank([&] { save_text(options.dot_file, flow.to_dot(options.run)); });
@@ -132,13 +106,50 @@ NucleiResult analyse_nuclei(Runtime& runtime, const fs::path& slide, const fs::p
   if (!run.costs) run.costs = survey.costs;
   NucleiResult result{.report = runtime.run(flow, run)};
   result.report.include(survey.report);
-  result.nuclei = static_cast<Index>(nuclei.get()[0]);
-  result.report_json = report_json(slide, full.info(), rgb.info(), options, result);
+  result.nuclei = summary.get().rows;
   runtime.on_first_rank([&] {
-    if (overlay) save_picture(directory / overlay_name, overlay->draw().view());
-    save_text(directory / report_name, result.report_json);
+    record.add_results(full.info(), slide.rgb.info(), survey.square_millimetres, summary.get(),
+                       result.report);
+    if (overlay) {
+      save_picture(directory / overlay_name, overlay->draw().view());
+      save_text(directory / page_name, report_page(record.json(), summary.get(), *overlay));
+    }
+    result.report_json = record.save(directory, nuclei_files(options.outputs, result.nuclei));
   });
+  result.report_json = runtime.from_first_rank(result.report_json);
   return result;
+}
+
+}  // namespace
+
+void check_options(const NucleiOptions& options) {
+  check_recipe(options.stain);
+  check_recipe(options.morphological);
+  ParameterRange{0.1, 4}.check("working-mpp", options.working_mpp);
+  ParameterRange{0, 2}.check("dab-threshold", options.measure.dab_threshold);
+  ParameterRange{0, 20}.check("ring-width-um", options.measure.ring_width);
+  if (options.region && options.region->empty()) throw UsageError("the region has no pixels");
+  const bool normalises = options.normalisation != Normalisation::none;
+  if (!normalises && !options.normalisation_target.empty()) {
+    throw UsageError("a target image needs --normalize reinhard or macenko");
+  }
+  if (options.measure.second_stain == SecondStain::dab &&
+      (normalises || options.method != NucleiMethod::stain)) {
+    throw UsageError(
+        "--stains hdab needs --method stain and --normalize none; the others are for H&E");
+  }
+}
+
+NucleiResult analyse_nuclei(Runtime& runtime, const fs::path& slide, const fs::path& directory,
+                            const NucleiOptions& options) {
+  runtime.on_every_rank([&] { check_options(options); });
+  if (options.resume) {
+    std::string earlier;
+    runtime.on_first_rank([&] { earlier = Record(slide, options).finished_in(directory); });
+    earlier = runtime.from_first_rank(earlier);
+    if (!earlier.empty()) return {Json::parse(earlier).at("nuclei"), true, {}, earlier};
+  }
+  return analyse(runtime, slide, directory, options);
 }
 
 }  // namespace tilewave

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "tilewave/tilewave.hpp"
+#include "tilewave/workflows/nuclei/slide.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -13,17 +14,6 @@ constexpr Colour nucleus_outline{0, 255, 60};
 constexpr Colour crop_marker{0, 0, 0};
 constexpr Colour crowded{255, 225, 0};
 constexpr Index gutter = 12;
-
-Point rescale(Point at, Size from, Size to) {
-  return {at.x * to.width / from.width, at.y * to.height / from.height, at.z};
-}
-
-/// Covers at least the same region.
-Box rescale(const Box& box, Size from, Size to) {
-  return {rescale(box.begin, from, to),
-          {divide_up(box.end.x * to.width, from.width),
-           divide_up(box.end.y * to.height, from.height), 1}};
-}
 
 template <class Visit>
 void for_each_pixel(const Box& box, Visit visit) {
@@ -55,28 +45,44 @@ void outline(Raster& picture, const Colour& colour, RegionAt region_at) {
   });
 }
 
-/// The crop has to be chosen before the nuclei are known. This takes the place with the most dark
-/// purple, which passes over glass and the usual colours of pen.
-Box choose_crop(const Raster& overview, Size full) {
+/// How much red the cells that are worked on absorb there, as both nuclear stains do.
+Index darkness_of(const Box& box, const Survey& survey, Size full) {
+  const ConstView overview = survey.overview->view();
+  const Box seen = rescale(box, full, overview.box.size());
+  Index sum = 0;
+  for_each_pixel(seen, [&](Point at) {
+    if (survey.cells) {
+      const Point cell = rescale(at, overview.box.size(), survey.cells->size());
+      if (!bits::test(survey.cells->view().row<Word>(cell.y), cell.x)) return;
+    }
+    sum += 255 - overview.row<std::uint8_t>(at.y)[3 * at.x];
+  });
+  return 16 * sum / seen.size().pixels();
+}
+
+/// They have to be chosen before the nuclei are known: the darkest place, then smaller ones of more
+/// usual tissue.
+std::vector<Box> choose_crops(const Survey& survey, Size full) {
   const Size size{std::min(overlay_side, full.width), std::min(overlay_side, full.height)};
-  const Index step = std::max(overlay_side / 3, full.width / overview.size().width);
-  Box best = Box::of(size);
-  Index best_score = 0;
+  const Index step = std::max(overlay_side / 3, full.width / survey.overview->size().width);
+  std::vector<std::pair<Index, Box>> places;
   for (Index y = 0; y + size.height <= full.height; y += step) {
     for (Index x = 0; x + size.width <= full.width; x += step) {
-      const Box seen = rescale(Box::at({x, y}, size), full, overview.size());
-      Index sum = 0;
-      for_each_pixel(seen, [&](Point at) {
-        const auto* pixel = overview.view().row<std::uint8_t>(at.y) + 3 * at.x;
-        if (std::min(pixel[0], pixel[2]) > pixel[1] + 10) sum += 255 - pixel[0];
-      });
-      const Index score = 16 * sum / seen.size().pixels();
-      if (score <= best_score) continue;
-      best_score = score;
-      best = Box::at({x, y}, size);
+      const Box box = Box::at({x, y}, size);
+      if (const Index darkness = darkness_of(box, survey, full); darkness > 0)
+        places.emplace_back(darkness, box);
     }
   }
-  return best;
+  std::stable_sort(places.begin(), places.end(),
+                   [](const auto& a, const auto& b) { return a.first > b.first; });
+  std::vector<Box> crops{places.empty() ? Box::of(size) : places[0].second};
+  for (std::size_t fifths = 1; fifths <= 3 && !places.empty(); ++fifths) {
+    const Box box =
+        places[places.size() * fifths / 5].second.grown({-size.width / 4, -size.height / 4});
+    const auto overlaps = [&](const Box& other) { return !intersection(box, other).empty(); };
+    if (std::none_of(crops.begin(), crops.end(), overlaps)) crops.push_back(box);
+  }
+  return crops;
 }
 
 /// Bilinear, between the centres of the coarse pixels.
@@ -116,44 +122,49 @@ Overlay::Overlay(Workflow& flow, const Image& slide, const Segmentation& found,
     : survey_(survey),
       full_(slide.size()),
       working_(found.mask.size()),
-      crop_box_(choose_crop(*survey.overview, full_)),
-      labels_box_(rescale(crop_box_, full_, working_)),
-      crop_(flow.collect(crop(slide, crop_box_))),
-      labels_(flow.collect(crop(label(found.nuclei), labels_box_))),
-      density_(flow.collect(density_of(found.mask))) {}
+      density_(flow.collect(density_of(found.mask))) {
+  for (const Box& box : choose_crops(survey, full_)) {
+    const Box labels_box = rescale(box, full_, working_);
+    crops_.push_back({box, labels_box, flow.collect(crop(slide, box)),
+                      flow.collect(crop(label(found.nuclei), labels_box))});
+  }
+}
 
-Raster Overlay::draw_overview() const {
+Raster Overlay::draw_overview(std::size_t marked_crops) const {
   constexpr double fullest = 0.35 * 255;
   Raster picture = *survey_.overview;
   const Size size = picture.size();
   for_each_pixel(Box::of(size), [&](Point at) {
     tint(picture, at, crowded, 0.8 * std::min(1.0, sample(density_.get(), at, size) / fullest));
   });
-  if (const std::optional<Raster>& tissue = survey_.tissue) {
+  if (const std::optional<Raster>& tissue = survey_.cells) {
     outline(picture, tissue_outline,
             [&](Point at) { return tissue->get(rescale(at, size, tissue->size())); });
   }
-  const Box marker = rescale(crop_box_, full_, size).grown({2, 2});
-  for (const Box& side : difference(marker, marker.grown({-2, -2}))) {
-    for_each_pixel(intersection(side, Box::of(size)),
-                   [&](Point at) { tint(picture, at, crop_marker); });
+  for (const Crop& marked : std::span(crops_).first(marked_crops)) {
+    const Box marker = rescale(marked.box, full_, size).grown({2, 2});
+    for (const Box& side : difference(marker, marker.grown({-2, -2}))) {
+      for_each_pixel(intersection(side, Box::of(size)),
+                     [&](Point at) { tint(picture, at, crop_marker); });
+    }
   }
   return picture;
 }
 
-Raster Overlay::draw_crop() const {
-  Raster picture = crop_.get();
-  const ConstView labels = labels_.get().view();
+Raster Overlay::draw_crop(std::size_t index) const {
+  const Crop& shown = crops_[index];
+  Raster picture = shown.pixels.get();
+  const ConstView labels = shown.labels.get().view();
   outline(picture, nucleus_outline, [&](Point at) {
-    const Point place = rescale(crop_box_.begin + at, full_, working_) - labels_box_.begin;
+    const Point place = rescale(shown.box.begin + at, full_, working_) - shown.labels_box.begin;
     return labels.row<std::int32_t>(place.y)[place.x];
   });
   return picture;
 }
 
 Raster Overlay::draw() const {
-  const Raster left = draw_overview();
-  const Raster right = draw_crop();
+  const Raster left = draw_overview(1);
+  const Raster right = draw_crop(0);
   const Index height = std::max(left.size().height, right.size().height);
   Raster picture({left.size().width + gutter + right.size().width, height}, rgb_format);
   fill_pixels(picture.view(), picture.view().box, Pixel(rgb_format, 255));

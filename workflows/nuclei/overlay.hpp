@@ -17,20 +17,26 @@ class Overlay {
   /// Asks the workflow for what the picture needs.
   Overlay(Workflow& flow, const Image& slide, const Segmentation& found, const Survey& survey);
 
-  /// After the workflow has run.
+  /// These are for after the workflow has run. The whole picture has the first crop.
   Raster draw() const;
+  Raster draw_overview(std::size_t marked_crops) const;
+  Raster draw_crop(std::size_t index) const;
+
+  std::size_t crop_count() const { return crops_.size(); }
+  const Box& crop_box(std::size_t index) const { return crops_[index].box; }
 
  private:
-  Raster draw_overview() const;
-  Raster draw_crop() const;
+  struct Crop {
+    Box box;
+    Box labels_box;  ///< The same region at the working resolution.
+    Result<Raster> pixels;
+    Result<Raster> labels;
+  };
 
   const Survey& survey_;
   Size full_;
   Size working_;
-  Box crop_box_;
-  Box labels_box_;  ///< The same region at the working resolution.
-  Result<Raster> crop_;
-  Result<Raster> labels_;
+  std::vector<Crop> crops_;
   Result<Raster> density_;
 };
 

@@ -25,9 +25,15 @@ SlidePlan plan_slide(Runtime& runtime, const std::filesystem::path& slide,
   const Image full = Workflow().read(source, {.mpp = options.mpp});
   NucleiOptions looking = options;
   looking.outputs.overlay = true;
-  const detail::Survey survey = detail::survey_slide(runtime, source, full.info(), looking);
+  detail::Selection selection;
+  runtime.on_every_rank([&] {
+    check_options(options);
+    selection = detail::Selection(slide, full.size(), options);
+  });
+  const detail::Survey survey =
+      detail::survey_slide(runtime, source, full.info(), selection, looking);
 
-  SlidePlan plan{.working_size = detail::at_working_resolution(full).size(),
+  SlidePlan plan{.working_size = detail::at_resolution(full, options.working_mpp).size(),
                  .tile = options.run.tile,
                  .speeds = speeds,
                  .partitioner = options.run.partitioner,

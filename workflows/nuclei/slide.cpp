@@ -39,9 +39,37 @@ SourcePtr open_slide(Runtime& runtime, const fs::path& path, std::optional<doubl
   return source;
 }
 
-Image at_working_resolution(const Image& slide) {
-  const auto along = [](Index pixels, double mpp) {
-    const double share = mpp / MorphologicalRecipe::mpp;
+SourcePtr open_target(const NucleiOptions& options) {
+  if (options.normalisation_target.empty()) return nullptr;
+  SourcePtr target = open_image(options.normalisation_target);
+  if (const PixelFormat format = target->info().levels[0].format; format != rgb_format) {
+    throw Error(fmt::format("{}: its pixels are {}; give a target in 8-bit RGB",
+                            options.normalisation_target.string(), to_string(format)));
+  }
+  return target;
+}
+
+NucleiOptions for_stretch(NucleiOptions options, double from, double to) {
+  if (!options.run.progress) return options;
+  options.run.progress = [=, whole = options.run.progress](double done) {
+    whole(std::lerp(from, to, done));
+  };
+  return options;
+}
+
+Point rescale(Point at, Size from, Size to) {
+  return {at.x * to.width / from.width, at.y * to.height / from.height, at.z};
+}
+
+Box rescale(const Box& box, Size from, Size to) {
+  return {rescale(box.begin, from, to),
+          {divide_up(box.end.x * to.width, from.width),
+           divide_up(box.end.y * to.height, from.height), 1}};
+}
+
+Image at_resolution(const Image& slide, double working_mpp) {
+  const auto along = [working_mpp](Index pixels, double mpp) {
+    const double share = mpp / working_mpp;
     return share >= 0.9 ? pixels
                         : std::max<Index>(1, std::llround(static_cast<double>(pixels) * share));
   };

@@ -1,19 +1,22 @@
 #pragma once
 
-#include "tilewave/workflows/nuclei/nuclei.hpp"
+#include "tilewave/workflows/nuclei/selection.hpp"
 
 namespace tilewave::detail {
 
 /// What a first look at the slide's small pyramid levels gives.
 struct Survey {
-  std::optional<Raster> tissue;          ///< If the options ask for a tissue mask.
-  std::optional<Raster> overview;        ///< If they ask for either, or ranks need the costs.
+  /// The cells to work on, unless that is all: the tissue, near the selection.
+  std::optional<Raster> cells;
+  double square_millimetres = 0;         ///< Of the tissue within the selection.
+  SourcePtr patches;                     ///< If statistics are needed, and the slide is large.
+  std::optional<Raster> overview;        ///< If cells, the overlay or several ranks need it.
   std::shared_ptr<const CostMap> costs;  ///< Likewise.
   Report report;
 };
 
 /// `full` describes the first level, with its pixel size.
 Survey survey_slide(Runtime& runtime, const SourcePtr& source, const ImageInfo& full,
-                    const NucleiOptions& options);
+                    const Selection& selection, const NucleiOptions& options);
 
 }  // namespace tilewave::detail

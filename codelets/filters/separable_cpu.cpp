@@ -1,0 +1,87 @@
+#include "tilewave/codelets/filters/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tilewave/codelets/filters/separable_cpu.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tilewave::detail::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Rows are padded to a multiple of two of the widest vectors.
+constexpr Index row_unit = 2 * hn::MaxLanes(hn::ScalableTag<float>());
+
+/// `rows[-k]` and `rows[k]` get the weight `k`.
+HWY_INLINE void weigh(const HalfKernel& weights, const float* const* rows, Index length,
+                      float* sums) {
+  const hn::ScalableTag<float> tag;
+  const auto lanes = static_cast<Index>(hn::Lanes(tag));
+  const Index count = std::ssize(weights);
+  for (Index x = 0; x < length; x += 2 * lanes) {
+    auto left = hn::Mul(hn::LoadU(tag, rows[0] + x), hn::Set(tag, weights[0]));
+    auto right = hn::Mul(hn::LoadU(tag, rows[0] + x + lanes), hn::Set(tag, weights[0]));
+    for (Index away = 1; away < count; ++away) {
+      const auto term = [&](Index at) HWY_ATTR {
+        return hn::Mul(hn::Add(hn::LoadU(tag, rows[-away] + at), hn::LoadU(tag, rows[away] + at)),
+                       hn::Set(tag, weights[away]));
+      };
+      left = hn::Add(left, term(x));
+      right = hn::Add(right, term(x + lanes));
+    }
+    hn::StoreU(left, tag, sums + x);
+    hn::StoreU(right, tag, sums + x + lanes);
+  }
+}
+
+template <class T>
+void convolve_slice(const HalfKernel& weights, const KernelCall& call, Index z) {
+  const Scratch::Scope scope(call.scratch);
+  const Index radius = std::ssize(weights) - 1;
+  const Index channels = call.output.format.channels;
+  const Index length = call.output.width() * channels;
+  const Index padded = round_up(length, row_unit);
+  const Index margin = radius * channels;
+  float* source = call.scratch.filled<float>(padded + 2 * margin, 0).data();
+  float* sums = call.scratch.array<float>(padded).data();
+  std::vector<const float*> shifted;
+  std::vector<float*> blurred;
+  for (Index at = 0; at <= 2 * radius; ++at) {
+    shifted.push_back(source + at * channels);
+    blurred.push_back(call.scratch.array<float>(padded).data());
+  }
+  for (Index y = -radius; y < call.output.height() + radius; ++y) {
+    std::copy_n(call.inputs[0].row<T>(y, z) - margin, length + 2 * margin, source);
+    std::rotate(blurred.begin(), blurred.begin() + 1, blurred.end());
+    weigh(weights, &shifted[radius], length, blurred.back());
+    if (y < radius) continue;
+    weigh(weights, &blurred[radius], length, sums);
+    T* result = call.output.row<T>(y - radius, z);
+    for (Index x = 0; x < length; ++x) result[x] = rounded_mean<T>(sums[x]);
+  }
+}
+
+HWY_FLATTEN void convolve_slices(const HalfKernel& weights, const KernelCall& call) {
+  const SampleType type = call.output.format.type;
+  for (Index z = 0; z < call.output.depth(); ++z) {
+    if (type == SampleType::uint8) convolve_slice<std::uint8_t>(weights, call, z);
+    if (type == SampleType::uint16) convolve_slice<std::uint16_t>(weights, call, z);
+    if (type == SampleType::int16) convolve_slice<std::int16_t>(weights, call, z);
+    if (type == SampleType::float32) convolve_slice<float>(weights, call, z);
+  }
+}
+
+}  // namespace tilewave::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tilewave::detail {
+
+HWY_EXPORT(convolve_slices);
+
+void cpu::convolve_twice(const HalfKernel& weights, const KernelCall& call) {
+  HWY_DYNAMIC_DISPATCH(convolve_slices)(weights, call);
+}
+
+}  // namespace tilewave::detail
+#endif

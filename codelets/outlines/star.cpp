@@ -1,0 +1,138 @@
+#include "tilewave/codelets/outlines/star.hpp"
+
+#include <numbers>
+
+namespace tilewave::detail {
+namespace {
+
+constexpr double ray_angle = 2 * std::numbers::pi / ray_count;
+constexpr int direction_unit = 1024;
+
+/// Each radius takes this share of each neighbour, and grows by so many steps.
+constexpr double neighbour_share = 0.17;
+constexpr double widening = 0.15;
+/// Two stars exclude each other if their centres are nearer than this share of their radii's sum.
+constexpr double overlap = 0.59;
+
+/// Means over the rays. Lengths are in steps.
+struct Looks {
+  double edge = 0;
+  double gaps = 0;   ///< What the weak stretches of the edge lack.
+  double slant = 0;  ///< The share of the gradient that runs along the outline.
+  double rim = 0;    ///< The contrast just inside it.
+  double dents = 0;  ///< How far it falls short of the chords across it.
+  double radius = 0;
+
+  double score() const {
+    return edge - 0.3 * gaps - 0.7 * slant + 0.21 * rim - (1.1 + 1.7 * dents) / radius;
+  }
+  /// Against a large or dented star, the two that it might be have an advantage.
+  double rank() const { return score() - 0.02 * radius - 0.3 * dents; }
+};
+
+Looks looks_of(const Outline& outline) {
+  constexpr double edge_unit = 230;
+  constexpr int weak_edge = 60;
+  constexpr double noise_slope = 20;
+  constexpr double darkest_rim = 520;
+  Looks sums;
+  for (int ray = 0; ray < ray_count; ++ray) {
+    const auto at = [&](int away) { return outline.at[(ray + away + ray_count) % ray_count]; };
+    const double outwards = at(1).radius - at(-1).radius;
+    const double around = (at(1).radius + at(-1).radius) * ray_angle;
+    const double along =
+        2 * std::abs(at(1).level - at(-1).level) / std::sqrt(outwards * outwards + around * around);
+    const double chord =
+        std::numbers::sqrt3 * at(2).radius * at(-2).radius / (at(2).radius + at(-2).radius);
+    sums.edge += at(0).edge;
+    sums.gaps += std::max(0, weak_edge - at(0).edge);
+    sums.slant += along / (std::sqrt(along * along + at(0).slope * at(0).slope) + noise_slope);
+    sums.rim += std::min(darkest_rim, at(0).level + at(0).slope / 2.0);
+    sums.dents += std::max(0.0, chord - at(0).radius);
+    sums.radius += at(0).radius * at(0).radius;
+  }
+  return {sums.edge / ray_count / edge_unit,
+          sums.gaps / ray_count / edge_unit,
+          sums.slant / ray_count,
+          sums.rim / ray_count / 256 - 1.5,
+          sums.dents / ray_count,
+          std::sqrt(sums.radius / ray_count)};
+}
+
+}  // namespace
+
+StarGeometry::StarGeometry(double step)
+    : step_(step),
+      longest_radius_(saturate<int>(std::ceil((farthest_radius + 1) * step))),
+      longest_move_(std::max(1, saturate<int>(6 * step))),
+      rivalry_(saturate<int>(18 * step)) {
+  rays_.reach = saturate<int>(ray_length * step) + 2;
+  for (int ray = 0; ray < ray_count; ++ray) {
+    const int x = saturate<int>(direction_unit * std::cos(ray * ray_angle));
+    const int y = saturate<int>(direction_unit * std::sin(ray * ray_angle));
+    directions_[ray] = {x, y};
+    for (int radius = 0; radius < ray_length; ++radius) {
+      const int right = saturate<int>(16 * radius * step * x / direction_unit);
+      const int down = saturate<int>(16 * radius * step * y / direction_unit);
+      rays_.steps[ray][radius] = {
+          static_cast<std::int16_t>(right >> 4), static_cast<std::int16_t>(down >> 4),
+          static_cast<std::int16_t>(right & 15), static_cast<std::int16_t>(down & 15)};
+    }
+  }
+  for (Index y = -longest_radius_; y <= longest_radius_; ++y) {
+    for (Index x = -longest_radius_; x <= longest_radius_; ++x) {
+      // Rounding hides the last bits, in which libraries' arc tangents differ.
+      const int turn = saturate<int>(256 * (std::atan2(y, x) / ray_angle + ray_count));
+      polars_.push_back({std::sqrt(static_cast<float>(x * x + y * y)),
+                         static_cast<float>(turn % 256) / 256,
+                         static_cast<std::uint8_t>(turn / 256 % ray_count),
+                         static_cast<std::uint8_t>((turn / 256 + 1) % ray_count)});
+    }
+  }
+}
+
+Point StarGeometry::move_of(const Outline& outline) const {
+  int area = 0;
+  std::array<int, 2> moment{};
+  for (int ray = 0; ray < ray_count; ++ray) {
+    const int radius = outline.at[ray].radius;
+    area += radius * radius;
+    for (const int axis : {0, 1}) moment[axis] += radius * radius * radius * directions_[ray][axis];
+  }
+  const auto along = [&](int axis) {
+    return std::clamp<Index>(saturate<int>(2 * step_ * moment[axis] / (3 * direction_unit * area)),
+                             -longest_move_, longest_move_);
+  };
+  return {along(0), along(1)};
+}
+
+Star StarGeometry::star_of(Point centre, const Outline& outline) const {
+  const Looks looks = looks_of(outline);
+  Star star{.centre = centre, .score = looks.score(), .rank = looks.rank()};
+  Point lowest;
+  Point highest;
+  for (int ray = 0; ray < ray_count; ++ray) {
+    const double beside = outline.at[(ray + 1) % ray_count].radius +
+                          outline.at[(ray + ray_count - 1) % ray_count].radius;
+    const double radius = step_ * (outline.at[ray].radius * (1 - 2 * neighbour_share) +
+                                   beside * neighbour_share + widening);
+    star.radii[ray] = static_cast<float>(radius);
+    const Point tip{static_cast<Index>(radius * directions_[ray][0] / direction_unit),
+                    static_cast<Index>(radius * directions_[ray][1] / direction_unit)};
+    lowest = min_per_axis(lowest, tip);
+    highest = max_per_axis(highest, tip);
+  }
+  const Box pixel = Box::at(centre, {1, 1});
+  star.box = intersection(Box{pixel.begin + lowest, pixel.end + highest}.grown({1, 1}),
+                          pixel.grown({longest_radius_, longest_radius_}));
+  return star;
+}
+
+bool StarGeometry::exclude_each_other(const Star& a, const Star& b) const {
+  const Polar& there = polar_of(b.centre - a.centre);
+  const double first = radius_towards(a, there);
+  const double second = radius_towards(b, polar_of(a.centre - b.centre));
+  return there.distance < std::max({first, second, overlap * (first + second)});
+}
+
+}  // namespace tilewave::detail

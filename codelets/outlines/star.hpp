@@ -1,0 +1,67 @@
+#pragma once
+
+#include "tilewave/codelets/outlines/fit.hpp"
+
+namespace tilewave::detail {
+
+/// A shape that its centre sees all of.
+struct Star {
+  Point centre;
+  std::array<float, ray_count> radii;  ///< In pixels.
+  Box box;
+  double score;  ///< How much it looks like a nucleus.
+  double rank;   ///< Of two that overlap, the higher is kept.
+
+  bool outranks(const Star& other) const {
+    if (rank != other.rank) return rank > other.rank;
+    return centre.y != other.centre.y ? centre.y < other.centre.y : centre.x < other.centre.x;
+  }
+};
+
+/// Rays whose steps are some pixels long, and all that follows from that.
+class StarGeometry {
+ public:
+  explicit StarGeometry(double step);
+
+  const Rays& rays() const { return rays_; }
+  /// No pixel of a star lies further from its centre, along either axis.
+  Index longest_radius() const { return longest_radius_; }
+  Index longest_move() const { return longest_move_; }
+  /// Stars whose centres are further apart, along either axis, never exclude each other.
+  Index rivalry() const { return rivalry_; }
+
+  /// From the centre that an outline was fitted around, towards its centroid.
+  Point move_of(const Outline& outline) const;
+  Star star_of(Point centre, const Outline& outline) const;
+
+  /// 0 at the star's centre, and 1 on its outline. The pixel lies within the longest radius.
+  float depth(const Star& star, Point pixel) const {
+    const Polar& polar = polar_of(pixel - star.centre);
+    return polar.distance / radius_towards(star, polar);
+  }
+  bool exclude_each_other(const Star& a, const Star& b) const;
+
+ private:
+  struct Polar {
+    float distance;
+    float beyond;  ///< How far it lies from that ray towards the next.
+    std::uint8_t ray, next_ray;
+  };
+  const Polar& polar_of(Point offset) const {
+    return polars_[(offset.y + longest_radius_) * (2 * longest_radius_ + 1) + offset.x +
+                   longest_radius_];
+  }
+  static float radius_towards(const Star& star, const Polar& polar) {
+    return star.radii[polar.ray] * (1 - polar.beyond) + star.radii[polar.next_ray] * polar.beyond;
+  }
+
+  double step_;
+  Index longest_radius_;
+  Index longest_move_;
+  Index rivalry_;
+  Rays rays_{};
+  std::array<std::array<int, 2>, ray_count> directions_{};
+  std::vector<Polar> polars_;
+};
+
+}  // namespace tilewave::detail

@@ -1,0 +1,8 @@
+#include "tilewave/codelets/point/colour_map.cuh"
+#include "tilewave/codelets/tissue/looks.hpp"
+
+namespace tilewave::detail::cuda {
+
+template void map_colours(const Looks&, const CudaCall&);
+
+}  // namespace tilewave::detail::cuda
