@@ -85,12 +85,14 @@ void calibrate(Runtime& runtime, const fs::path& scratch) {
     bench.segment({.mpp = 0.25, .run = usual});
     bench.segment(
         {.outputs = {true, true, true, true, true}, .run = {.tile = 512, .devices = devices}});
-    // StarPU drops a model's first sample, and trusts it from the third.
-    for (int turn = 0; turn < 4; ++turn)
+    bench.segment({.region = Box::at({2560, 2048}, {1024, 1024}),
+                   .normalisation = Normalisation::macenko,
+                   .measure = {Features::full},
+                   .run = usual});
+    for (int turn = 0; turn < 2; ++turn)
       bench.segment({.method = NucleiMethod::morphological, .run = usual});
-    bench.segment(
-        {.normalisation = Normalisation::macenko, .measure = {Features::full}, .run = usual});
     runtime.set_learning(Learning::calibrating);
+    // StarPU drops a model's first sample, and trusts it from the third.
     for (int turn = 0; turn < 4; ++turn) bench.segment({.run = usual});
   }
 }

@@ -155,6 +155,8 @@ Index room_on_accelerators() {
 
 Engine::OnlyOne::OnlyOne() {
   if (engine_exists.exchange(true)) throw UsageError("a program can have only one Runtime");
+  // MPI, hwloc and StarPU would load every OpenCL driver only to count its devices.
+  if (std::getenv("STARPU_NOPENCL") == nullptr) setenv("OCL_ICD_VENDORS", "/dev/null", 0);
 }
 
 Engine::OnlyOne::~OnlyOne() { engine_exists = false; }
@@ -165,8 +167,6 @@ Engine::Alone::~Alone() { ranks_of_thread = nullptr; }
 Ranks& Engine::ranks() { return ranks_of_thread != nullptr ? *ranks_of_thread : ranks_; }
 
 Engine::Engine(const RuntimeOptions& options) : spill_(options.scratch) {
-  // StarPU and hwloc would load every OpenCL driver only to count its devices, which is slow.
-  if (std::getenv("STARPU_NOPENCL") == nullptr) setenv("OCL_ICD_VENDORS", "/dev/null", 0);
   const Hardware hardware = share_hardware(ranks_);
   info_.memory_bytes = limit_main_memory(options.memory_bytes > 0 ? options.memory_bytes
                                                                   : hardware.memory_bytes / 2);

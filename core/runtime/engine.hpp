@@ -48,7 +48,7 @@ class Engine {
   Index reserve_tags(Index count) { return (next_tag_ += count) - count; }
 
  private:
-  /// Refuses a second engine before it can touch MPI.
+  /// Comes before MPI starts, and refuses a second engine.
   struct OnlyOne {
     OnlyOne();
     OnlyOne(const OnlyOne&) = delete;

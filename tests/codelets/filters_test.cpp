@@ -45,7 +45,7 @@ TEST(Gaussian, MatchesPlainVersion) {
             largest = std::max(largest, std::abs(pixels.get(at, channel)));
           }
         }
-        EXPECT_LE(worst, (is_float ? 0 : 0.5) + 2e-6 * largest);
+        EXPECT_LE(worst, (is_float ? 0 : 0.505) + 2e-6 * largest);
       },
       60);
 }

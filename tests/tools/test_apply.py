@@ -65,7 +65,7 @@ def test_every_listed_operation_has_help(tilewave):
     lines = tilewave("apply", "--list").stdout.splitlines()
     assert {"copy", "reconstruct", "watershed"} < {line.split()[0] for line in lines}
     for line in lines:
-        assert line[26:] in tilewave("apply", line.split()[0], "--help").stdout
+        assert line[30:] in tilewave("apply", line.split()[0], "--help").stdout
 
 
 def test_the_docs_name_every_listed_operation(tilewave):

@@ -108,7 +108,10 @@ def test_a_write_that_fails_halfway_keeps_the_earlier_file(refused, slide):
 
     Path("out.tif").write_text("earlier")
     arguments = ["apply", "copy", slide, "-o", "out.tif"]
-    refused(arguments, 1, ["out.tif", "cannot write"], preexec_fn=limit_file_size)
+    # Several workers meet the limit at once.
+    for workers in "2468":
+        options = {"env": {"STARPU_NCPU": workers}, "preexec_fn": limit_file_size}
+        refused(arguments, 1, ["out.tif", "cannot write"], **options)
 
 
 @ON_1_AND_3_RANKS

@@ -35,7 +35,7 @@ class Programs:
         return plan
 
     def run(self, *arguments: object) -> None:
-        command = [self.directory / "tilewave", *map(str, arguments), "--quiet"]
+        command = [str(self.directory / "tilewave"), *map(str, arguments), "--quiet"]
         # With a core to spare, no other thread interrupts a task that is being timed.
         workers = {"STARPU_NCPU": str(max(1, len(os.sched_getaffinity(0)) - 1))}
         subprocess.run(command, env=os.environ | workers, check=True)
@@ -54,11 +54,19 @@ class Programs:
         costs[rows, columns] = plan["parts"][0]["tile_costs"]
         return costs
 
+    def least_times(
+        self, slide: Path, shape: tuple[int, ...], runs: int, *options: str
+    ) -> np.ndarray:
+        kept = slide.with_name(f"{slide.stem}{''.join(options)}.npy")
+        if not kept.exists():
+            np.save(kept, np.min([self.measure(slide, shape, *options) for _ in range(runs)], 0))
+        seconds: np.ndarray = np.load(kept)
+        return seconds
+
     def measure(self, slide: Path, shape: tuple[int, ...], *options: str) -> np.ndarray:
         """The seconds of all the tasks of each tile."""
         trace = self.scratch / "trace.json"
         outputs = ["-o", self.scratch, "--write", "table", "--trace", trace]
-        outputs += ["--method", "morphological"]
         self.run("nuclei", slide, *outputs, "--tile", TILE, *options)
         times: Counter[Tile] = Counter()
         for event in json.loads(trace.read_text())["traceEvents"]:
@@ -93,8 +101,7 @@ def plan_thumbnails(programs: Programs, data: Path) -> None:
 def compare_on(programs: Programs, slide: Path) -> None:
     estimates = programs.estimates(slide)
     # The least of several runs leaves out most of the machine's drift, which follows the parts.
-    runs = [programs.measure(slide, estimates.shape) for _ in range(RUNS)]
-    seconds = np.min(runs, axis=0)
+    seconds = programs.least_times(slide, estimates.shape, RUNS)
     print(f"{np.count_nonzero(estimates)} tissue tiles of {estimates.size}, {seconds.sum():.0f} s")
 
     def longest(
@@ -125,19 +132,15 @@ def compare_on(programs: Programs, slide: Path) -> None:
         noise = random.uniform(1 - error, 1 + error, (20, *estimates.shape))
         print_ratios(f"each tile's estimate off by up to {error:.0%}", list(estimates * noise))
     with_glass = programs.estimates(slide, "--no-tissue-mask")
-    print_ratios(
-        "--no-tissue-mask",
-        [with_glass],
-        np.where(
-            estimates > 0, seconds, programs.measure(slide, estimates.shape, "--no-tissue-mask")
-        ),
-    )
+    on_glass = programs.least_times(slide, estimates.shape, 1, "--no-tissue-mask")
+    print_ratios("--no-tissue-mask", [with_glass], np.where(estimates > 0, seconds, on_glass))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev bench-partitions", description=__doc__)
     parser.add_argument("layouts", nargs="*", default=["openslide-CMU-1", "openslide-OS-2"])
     parser.add_argument("--width", type=int, default=WIDTH, help="of the slides that are run")
+    parser.add_argument("--keep", type=Path, help="a directory for slides and times, to be reused")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if not (data := os.environ.get("TILEWAVE_TEST_DATA")):
@@ -148,9 +151,11 @@ def main() -> None:
         for layout in arguments.layouts:
             (thumbnail,) = Path(data, "thumbnails").glob(f"{layout}.*")
             size = scaled(thumbnail, arguments.width)
-            slide = Path(name, "slide.svs")
-            share = write_slide(slide, size, Path(data, "nuclei/monuseg"), thumbnail)
-            print(f"\n{layout}, {size[0]} x {size[1]}, {share:.0%} tissue")
+            slide = Path(arguments.keep or name, f"{layout}-{arguments.width}.svs")
+            if not slide.exists():
+                slide.parent.mkdir(parents=True, exist_ok=True)
+                write_slide(slide, size, Path(data, "nuclei/monuseg"), thumbnail)
+            print(f"\n{layout}, {size[0]} x {size[1]}")
             compare_on(programs, slide)
 
 

@@ -54,7 +54,7 @@ std::string list_operations() {
   for (const Operation* operation : applicable_operations()) {
     std::string usage = operation->declaration().name;
     for (const InputRule& rule : operation->declaration().inputs) usage += ' ' + input_name(rule);
-    text += fmt::format("{:<25} {}\n", usage, operation->declaration().summary);
+    text += fmt::format("{:<29} {}\n", usage, operation->declaration().summary);
   }
   return text;
 }

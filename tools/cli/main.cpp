@@ -22,6 +22,15 @@ void hide_unwanted_gpus() {
   setenv("STARPU_HOSTNAME", fmt::format("no-gpu-{}", host.data()).c_str(), 0);
 }
 
+/// A write beyond it then fails like any other, and is cleaned up. Ignoring the signal would not
+/// do, since some OpenCL drivers install a handler of their own.
+void survive_limit_on_file_size() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
+
 /// Starts the runtime only when it is needed, so that help and a file's facts come at once.
 class Session {
  public:
@@ -89,9 +98,8 @@ class Session {
 
 int main(int argc, char** argv) try {
   tilewave::cli::hide_unwanted_gpus();
+  tilewave::cli::survive_limit_on_file_size();
   tilewave::clean_up_when_interrupted();
-  // A write beyond the limit on file sizes then fails like any other, and is cleaned up.
-  std::signal(SIGXFSZ, SIG_IGN);
   return tilewave::cli::Session().run_command_line(argc, argv);
 } catch (const std::exception& error) {
   std::cerr << "tilewave: " << error.what() << '\n';
