@@ -5,6 +5,7 @@ namespace {
 
 using Counts = std::array<std::int32_t, 256>;
 
+// NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and lround is a slow call.
 int level_of(double value) { return static_cast<int>(value + 0.5); }
 
 /// The value at a place in sorted order. Only those of its level are searched.

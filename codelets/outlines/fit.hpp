@@ -175,7 +175,19 @@ class OutlineFitter {
     }
   }
 
-  /// Extends the best path to each radius by one ray. It pays for changing its level.
+  /// Keeps the jump where it does better. A path pays for changing its level.
+  TILEWAVE_HOST_DEVICE static void try_jump(int jump, const Numbers& totals, const Numbers& before,
+                                            const Numbers& level, Numbers& best, Numbers& jumps) {
+    for (int lane = 0; lane < Lanes; ++lane) {
+      const auto change = static_cast<Number>(before[lane] - level[lane]);
+      const auto total =
+          static_cast<Number>(totals[lane] - part(change < 0 ? -change : change, level_weight));
+      jumps[lane] = total > best[lane] ? static_cast<Number>(jump) : jumps[lane];
+      best[lane] = total > best[lane] ? total : best[lane];
+    }
+  }
+
+  /// Extends the best path to each radius by one ray.
   TILEWAVE_HOST_DEVICE void advance(int turn) {
     const int ray = (turn + ray_count - lead) % ray_count;
     const Ray<Numbers>& before = levels_[(ray + ray_count - 1) % ray_count];
@@ -187,14 +199,7 @@ class OutlineFitter {
       for (int jump = -widest_jump; jump <= widest_jump; ++jump) {
         const int from = radius + jump;
         if (from < nearest_radius || from > farthest_radius) continue;
-        const Numbers& totals = totals_[turn % 2][from];
-        for (int lane = 0; lane < Lanes; ++lane) {
-          const auto change = static_cast<Number>(before[from][lane] - level[lane]);
-          const auto total =
-              static_cast<Number>(totals[lane] - part(change < 0 ? -change : change, level_weight));
-          jumps[lane] = total > best[lane] ? static_cast<Number>(jump) : jumps[lane];
-          best[lane] = total > best[lane] ? total : best[lane];
-        }
+        try_jump(jump, totals_[turn % 2][from], before[from], level, best, jumps);
       }
       for (int lane = 0; lane < Lanes; ++lane) best[lane] += gains_[ray][radius][lane];
       totals_[1 - turn % 2][radius] = best;

@@ -90,10 +90,10 @@ class Method {
 
  private:
   template <class Map>
-  static Declaration mapping(const std::string& name, std::vector<InputRule> inputs,
+  static Declaration mapping(const std::string& name, const std::vector<InputRule>& inputs,
                              Map (*map)(Statistics)) {
     return {.name = name,
-            .inputs = std::move(inputs),
+            .inputs = inputs,
             .cost = 10,
             .build = [map](const Call& call) { return call.emit(colour_map(map)); },
             .is_unlisted = true};

@@ -10,6 +10,7 @@ namespace tilewave::detail {
 
 /// For a finite value.
 inline Index in_millionths(double value) {
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and just as the CSV rounds.
   const auto units = static_cast<Index>(std::min(std::abs(value), 1e9) * 1e6 + 0.5);
   return value < 0 ? -units : units;
 }
