@@ -1,7 +1,10 @@
+#include <array>
+
 #include "tilewave/codelets/filters/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilewave/codelets/filters/separable_cpu.cpp"
+#include <hwy/aligned_allocator.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -9,8 +12,9 @@ HWY_BEFORE_NAMESPACE();
 namespace tilewave::detail::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Rows are padded to a multiple of two of the widest vectors.
-constexpr Index row_unit = 2 * hn::MaxLanes(hn::ScalableTag<float>());
+/// So many sums at once hide the latency of an addition.
+constexpr Index vectors = 8;
+constexpr Index row_unit = vectors * hn::MaxLanes(hn::ScalableTag<float>());
 
 /// `rows[-k]` and `rows[k]` get the weight `k`.
 HWY_INLINE void weigh(const HalfKernel& weights, const float* const* rows, Index length,
@@ -18,19 +22,20 @@ HWY_INLINE void weigh(const HalfKernel& weights, const float* const* rows, Index
   const hn::ScalableTag<float> tag;
   const auto lanes = static_cast<Index>(hn::Lanes(tag));
   const Index count = std::ssize(weights);
-  for (Index x = 0; x < length; x += 2 * lanes) {
-    auto left = hn::Mul(hn::LoadU(tag, rows[0] + x), hn::Set(tag, weights[0]));
-    auto right = hn::Mul(hn::LoadU(tag, rows[0] + x + lanes), hn::Set(tag, weights[0]));
+  for (Index x = 0; x < length; x += vectors * lanes) {
+    std::array<hn::Vec<decltype(tag)>, vectors> totals;
+    for (Index at = 0; at < vectors; ++at)
+      totals[at] = hn::Mul(hn::LoadU(tag, rows[0] + x + at * lanes), hn::Set(tag, weights[0]));
     for (Index away = 1; away < count; ++away) {
-      const auto term = [&](Index at) HWY_ATTR {
-        return hn::Mul(hn::Add(hn::LoadU(tag, rows[-away] + at), hn::LoadU(tag, rows[away] + at)),
-                       hn::Set(tag, weights[away]));
-      };
-      left = hn::Add(left, term(x));
-      right = hn::Add(right, term(x + lanes));
+      const float* before = rows[-away] + x;
+      const float* after = rows[away] + x;
+      for (Index at = 0; at < vectors; ++at) {
+        const auto pair =
+            hn::Add(hn::LoadU(tag, before + at * lanes), hn::LoadU(tag, after + at * lanes));
+        totals[at] = hn::Add(totals[at], hn::Mul(pair, hn::Set(tag, weights[away])));
+      }
     }
-    hn::StoreU(left, tag, sums + x);
-    hn::StoreU(right, tag, sums + x + lanes);
+    for (Index at = 0; at < vectors; ++at) hn::StoreU(totals[at], tag, sums + x + at * lanes);
   }
 }
 
@@ -43,12 +48,16 @@ void convolve_slice(const HalfKernel& weights, const KernelCall& call, Index z) 
   const Index padded = round_up(length, row_unit);
   const Index margin = radius * channels;
   float* source = call.scratch.filled<float>(padded + 2 * margin, 0).data();
-  float* sums = call.scratch.array<float>(padded).data();
+  const auto aligned_row = [&] {
+    float* row = call.scratch.array<float>(padded + HWY_ALIGNMENT).data();
+    return row + -reinterpret_cast<std::uintptr_t>(row) % HWY_ALIGNMENT / sizeof(float);
+  };
+  float* sums = aligned_row();
   std::vector<const float*> shifted;
   std::vector<float*> blurred;
   for (Index at = 0; at <= 2 * radius; ++at) {
     shifted.push_back(source + at * channels);
-    blurred.push_back(call.scratch.array<float>(padded).data());
+    blurred.push_back(aligned_row());
   }
   for (Index y = -radius; y < call.output.height() + radius; ++y) {
     std::copy_n(call.inputs[0].row<T>(y, z) - margin, length + 2 * margin, source);

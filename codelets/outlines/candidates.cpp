@@ -71,9 +71,9 @@ void Candidates::follow(std::vector<Point> points) {
   for (const Point point : points) {
     if (is_judged_[fit_at(point)]) continue;
     is_judged_[fit_at(point)] = true;
-    const Star star = geometry_.star_of(point, outlines_[fit_at(point)]);
-    if (star.score < min_score_) continue;
-    candidates_.push_back({star});
+    const std::optional<Star> star = geometry_.star_of(point, outlines_[fit_at(point)], min_score_);
+    if (!star) continue;
+    candidates_.push_back({*star});
     for_each_block(Box::at(point, {1, 1}),
                    [&](Block& block, Point) { block.candidates.push_back(&candidates_.back()); });
   }

@@ -7,6 +7,13 @@
 
 #include "tilewave/core/gpu.hpp"
 
+/// Tells GCC that no step of a loop reads what another writes.
+#if defined(__CUDACC__) || defined(__clang__)
+#define TILEWAVE_INDEPENDENT_STEPS
+#else
+#define TILEWAVE_INDEPENDENT_STEPS _Pragma("GCC ivdep")
+#endif
+
 /// Finds the closed path around a pixel that runs best along falling edges. The CPU and the GPU
 /// share this code, which is all in integers.
 namespace tilewave::detail {
@@ -42,6 +49,9 @@ struct Outline {
 template <int Lanes>
 class OutlineFitter {
  public:
+  using Number = std::int16_t;
+  using Numbers = std::array<Number, Lanes>;
+
   /// Takes from one to `Lanes` centres. Beyond the image, its border repeats.
   TILEWAVE_HOST_DEVICE void fit(const ConstView& image, const Rays& rays,
                                 std::span<const Point> centres, Outline* outlines) {
@@ -58,15 +68,21 @@ class OutlineFitter {
     } else {
       sample_near_border(places, image, rays);
     }
+    fit_to_levels(static_cast<int>(centres.size()), outlines);
+  }
+
+  /// These two are for a caller that has a faster way to the same samples.
+  Numbers& level(int ray, int radius) { return levels_[ray][radius]; }
+  TILEWAVE_HOST_DEVICE void fit_to_levels(int count, Outline* outlines) {
     for (int ray = 0; ray < ray_count; ++ray) rate(ray);
     for (Numbers& total : totals_[0]) total = {};
-    for (int turn = 0; turn < turns; ++turn) advance(turn);
-    trace_back(static_cast<int>(centres.size()), outlines);
+    for (int turn = 0; turn < turns; ++turn) {
+      for (int radius = nearest_radius; radius <= farthest_radius; ++radius) advance(turn, radius);
+    }
+    trace_back(count, outlines);
   }
 
  private:
-  using Number = std::int16_t;
-  using Numbers = std::array<Number, Lanes>;
   template <class T>
   using Ray = std::array<T, ray_length>;
 
@@ -147,17 +163,14 @@ class OutlineFitter {
     });
   }
 
-  TILEWAVE_HOST_DEVICE Number slope(int ray, int radius, int lane) const {
-    const auto fall = [&](int from, int to) {
-      return static_cast<Number>(levels_[ray][radius + from][lane] -
-                                 levels_[ray][radius + to][lane]);
-    };
-    return static_cast<Number>(fall(-1, 1) - part(fall(-2, 0), inner_weight));
+  /// From the levels at two steps and one step inside a crossing, at it, and one step outside.
+  TILEWAVE_HOST_DEVICE static Number slope(Number deep, Number inside, Number at, Number outside) {
+    return static_cast<Number>(inside - outside -
+                               part(static_cast<Number>(deep - at), inner_weight));
   }
 
   /// It flattens, so that one sharp stretch cannot make up for a missing one.
-  TILEWAVE_HOST_DEVICE Number edge(int ray, int radius, int lane) const {
-    const Number fall = slope(ray, radius, lane);
+  TILEWAVE_HOST_DEVICE static Number edge(Number fall) {
     return static_cast<Number>(within(fall, -faint_edge, faint_edge) +
                                part(within(fall, -clear_edge, clear_edge), clear_weight));
   }
@@ -167,73 +180,84 @@ class OutlineFitter {
     Numbers losses{};
     for (int radius = nearest_radius; radius <= farthest_radius; ++radius) {
       for (int lane = 0; lane < Lanes; ++lane) {
-        const Number here = edge(ray, radius, lane);
-        const Number pale = within(inside_level - levels_[ray][radius][lane], 0, 512);
+        const auto level = [&](int away) { return levels_[ray][radius + away][lane]; };
+        const Number here = edge(slope(level(-2), level(-1), level(0), level(1)));
+        const Number pale = within(inside_level - level(0), 0, 512);
         losses[lane] += part(pale, outside_weight);
         gains_[ray][radius][lane] = within(here - losses[lane], worst_gain, 512);
       }
     }
   }
 
-  /// Keeps the jump where it does better. A path pays for changing its level.
-  TILEWAVE_HOST_DEVICE static void try_jump(int jump, const Numbers& totals, const Numbers& before,
-                                            const Numbers& level, Numbers& best, Numbers& jumps) {
+  /// Extends the best path to a radius by one ray. A path pays for changing its level.
+  TILEWAVE_HOST_DEVICE void advance(int turn, int radius) {
+    const int ray = (turn + ray_count - lead) % ray_count;
+    const Ray<Numbers>& before = levels_[(ray + ray_count - 1) % ray_count];
+    const Ray<Numbers>& totals = totals_[turn % 2];
+    std::array<Number, 2 * widest_jump + 1> sources;
+    for (int jump = 0; jump <= 2 * widest_jump; ++jump) {
+      sources[jump] =
+          within(static_cast<Number>(radius + jump - widest_jump), nearest_radius, farthest_radius);
+    }
+    TILEWAVE_INDEPENDENT_STEPS
     for (int lane = 0; lane < Lanes; ++lane) {
-      const auto change = static_cast<Number>(before[lane] - level[lane]);
-      const auto total =
-          static_cast<Number>(totals[lane] - part(change < 0 ? -change : change, level_weight));
-      jumps[lane] = total > best[lane] ? static_cast<Number>(jump) : jumps[lane];
-      best[lane] = total > best[lane] ? total : best[lane];
+      Number best = INT16_MIN;
+      Number best_source = 0;
+      for (const Number source : sources) {
+        const auto change = static_cast<Number>(before[source][lane] - levels_[ray][radius][lane]);
+        const auto total = static_cast<Number>(totals[source][lane] -
+                                               part(change < 0 ? -change : change, level_weight));
+        best_source = total > best ? source : best_source;
+        best = total > best ? total : best;
+      }
+      totals_[1 - turn % 2][radius][lane] = static_cast<Number>(best + gains_[ray][radius][lane]);
+      sources_[turn][radius][lane] = best_source;
     }
   }
 
-  /// Extends the best path to each radius by one ray.
-  TILEWAVE_HOST_DEVICE void advance(int turn) {
-    const int ray = (turn + ray_count - lead) % ray_count;
-    const Ray<Numbers>& before = levels_[(ray + ray_count - 1) % ray_count];
-    for (int radius = nearest_radius; radius <= farthest_radius; ++radius) {
-      const Numbers level = levels_[ray][radius];
-      Numbers best;
-      Numbers jumps{};
-      for (Number& total : best) total = INT16_MIN;
-      for (int jump = -widest_jump; jump <= widest_jump; ++jump) {
-        const int from = radius + jump;
-        if (from < nearest_radius || from > farthest_radius) continue;
-        try_jump(jump, totals_[turn % 2][from], before[from], level, best, jumps);
+  TILEWAVE_HOST_DEVICE Numbers best_ends() const {
+    const Ray<Numbers>& totals = totals_[turns % 2];
+    Numbers radii;
+    for (Number& radius : radii) radius = nearest_radius;
+    Numbers best = totals[nearest_radius];
+    for (Number radius = nearest_radius; radius <= farthest_radius; ++radius) {
+      for (int lane = 0; lane < Lanes; ++lane) {
+        const Number total = totals[radius][lane];
+        radii[lane] = static_cast<Number>(radii[lane] +
+                                          (total > best[lane] ? 1 : 0) * (radius - radii[lane]));
+        best[lane] = total > best[lane] ? total : best[lane];
       }
-      for (int lane = 0; lane < Lanes; ++lane) best[lane] += gains_[ray][radius][lane];
-      totals_[1 - turn % 2][radius] = best;
-      jumps_[turn][radius] = jumps;
     }
+    return radii;
+  }
+
+  TILEWAVE_HOST_DEVICE void note_crossings(int ray, const Numbers& radii, int count,
+                                           Outline* outlines) const {
+    std::array<Numbers, 4> levels;
+    for (int lane = 0; lane < Lanes; ++lane) {
+      for (int step = 0; step < 4; ++step)
+        levels[step][lane] = levels_[ray][radii[lane] + step - 2][lane];
+    }
+    std::array<Outline::Crossing, Lanes> crossings;
+    for (int lane = 0; lane < Lanes; ++lane) {
+      const Number fall = slope(levels[0][lane], levels[1][lane], levels[2][lane], levels[3][lane]);
+      crossings[lane] = {radii[lane], levels[2][lane], fall, edge(fall)};
+    }
+    for (int lane = 0; lane < count; ++lane) outlines[lane].at[ray] = crossings[lane];
   }
 
   TILEWAVE_HOST_DEVICE void trace_back(int count, Outline* outlines) const {
-    const Ray<Numbers>& totals = totals_[turns % 2];
-    Numbers radii{};
-    Numbers best;
-    for (Number& total : best) total = INT16_MIN;
-    for (Number radius = nearest_radius; radius <= farthest_radius; ++radius) {
-      for (int lane = 0; lane < Lanes; ++lane) {
-        radii[lane] =
-            radius == nearest_radius || totals[radius][lane] > best[lane] ? radius : radii[lane];
-        best[lane] = totals[radius][lane] > best[lane] ? totals[radius][lane] : best[lane];
-      }
-    }
+    Numbers radii = best_ends();
     for (int turn = turns - 1; turn >= lead; --turn) {
-      const int ray = turn - lead;
-      for (int lane = 0; lane < count && ray < ray_count; ++lane) {
-        const Number radius = radii[lane];
-        outlines[lane].at[ray] = {radius, levels_[ray][radius][lane], slope(ray, radius, lane),
-                                  edge(ray, radius, lane)};
-      }
-      for (int lane = 0; lane < count; ++lane) radii[lane] += jumps_[turn][radii[lane]][lane];
+      if (turn - lead < ray_count) note_crossings(turn - lead, radii, count, outlines);
+      for (int lane = 0; lane < Lanes; ++lane) radii[lane] = sources_[turn][radii[lane]][lane];
     }
   }
 
-  std::array<Ray<Numbers>, ray_count> levels_;
+  alignas(sizeof(Numbers)) std::array<Ray<Numbers>, ray_count> levels_;
   std::array<Ray<Numbers>, ray_count> gains_;
   std::array<Ray<Numbers>, 2> totals_;
-  std::array<Ray<Numbers>, turns> jumps_;
+  std::array<Ray<Numbers>, turns> sources_;  ///< The radius from which each best path has come.
 };
 
 namespace cpu {

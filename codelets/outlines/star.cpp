@@ -1,6 +1,7 @@
 #include "tilewave/codelets/outlines/star.hpp"
 
 #include <numbers>
+#include <numeric>
 
 namespace tilewave::detail {
 namespace {
@@ -30,33 +31,53 @@ struct Looks {
   double rank() const { return score() - 0.02 * radius - 0.3 * dents; }
 };
 
+/// Each ray by itself first, as that becomes vector code; the sums keep their order.
 Looks looks_of(const Outline& outline) {
   constexpr double edge_unit = 230;
   constexpr int weak_edge = 60;
   constexpr double noise_slope = 20;
-  constexpr double darkest_rim = 520;
-  Looks sums;
-  for (int ray = 0; ray < ray_count; ++ray) {
-    const auto at = [&](int away) { return outline.at[(ray + away + ray_count) % ray_count]; };
-    const double outwards = at(1).radius - at(-1).radius;
-    const double around = (at(1).radius + at(-1).radius) * ray_angle;
-    const double along =
-        2 * std::abs(at(1).level - at(-1).level) / std::sqrt(outwards * outwards + around * around);
-    const double chord =
-        std::numbers::sqrt3 * at(2).radius * at(-2).radius / (at(2).radius + at(-2).radius);
-    sums.edge += at(0).edge;
-    sums.gaps += std::max(0, weak_edge - at(0).edge);
-    sums.slant += along / (std::sqrt(along * along + at(0).slope * at(0).slope) + noise_slope);
-    sums.rim += std::min(darkest_rim, at(0).level + at(0).slope / 2.0);
-    sums.dents += std::max(0.0, chord - at(0).radius);
-    sums.radius += at(0).radius * at(0).radius;
+  constexpr int darkest_rim = 520;
+  constexpr int wrap = 2;
+  std::array<double, ray_count + 2 * wrap> radii;
+  std::array<double, ray_count + 2 * wrap> levels;
+  std::array<double, ray_count + 2 * wrap> slopes;
+  for (int place = 0; place < ray_count + 2 * wrap; ++place) {
+    const Outline::Crossing at = outline.at[(place + ray_count - wrap) % ray_count];
+    radii[place] = at.radius;
+    levels[place] = at.level;
+    slopes[place] = at.slope;
   }
-  return {sums.edge / ray_count / edge_unit,
-          sums.gaps / ray_count / edge_unit,
-          sums.slant / ray_count,
-          sums.rim / ray_count / 256 - 1.5,
-          sums.dents / ray_count,
-          std::sqrt(sums.radius / ray_count)};
+  std::array<double, ray_count> slants;
+  std::array<double, ray_count> dents;
+  for (int ray = 0; ray < ray_count; ++ray) {
+    const int at = ray + wrap;
+    const double outwards = radii[at + 1] - radii[at - 1];
+    const double around = (radii[at + 1] + radii[at - 1]) * ray_angle;
+    const double along = 2 * std::abs(levels[at + 1] - levels[at - 1]) /
+                         std::sqrt(outwards * outwards + around * around);
+    const double chord =
+        std::numbers::sqrt3 * radii[at + 2] * radii[at - 2] / (radii[at + 2] + radii[at - 2]);
+    const double dent = chord - radii[at];
+    slants[ray] = along / (std::sqrt(along * along + slopes[at] * slopes[at]) + noise_slope);
+    dents[ray] = (dent + std::abs(dent)) / 2;
+  }
+  int edge = 0;
+  int gaps = 0;
+  int twice_rim = 0;
+  int squares = 0;
+  for (const Outline::Crossing& at : outline.at) {
+    edge += at.edge;
+    gaps += std::max(0, weak_edge - at.edge);
+    twice_rim += std::min(2 * darkest_rim, 2 * at.level + at.slope);
+    squares += at.radius * at.radius;
+  }
+  const auto mean = [](double sum) { return sum / ray_count; };
+  return {mean(edge) / edge_unit,
+          mean(gaps) / edge_unit,
+          mean(std::accumulate(slants.begin(), slants.end(), 0.0)),
+          mean(twice_rim / 2.0) / 256 - 1.5,
+          mean(std::accumulate(dents.begin(), dents.end(), 0.0)),
+          std::sqrt(mean(squares))};
 }
 
 }  // namespace
@@ -106,8 +127,10 @@ Point StarGeometry::move_of(const Outline& outline) const {
   return {along(0), along(1)};
 }
 
-Star StarGeometry::star_of(Point centre, const Outline& outline) const {
+std::optional<Star> StarGeometry::star_of(Point centre, const Outline& outline,
+                                          double min_score) const {
   const Looks looks = looks_of(outline);
+  if (looks.score() < min_score) return std::nullopt;
   Star star{.centre = centre, .score = looks.score(), .rank = looks.rank()};
   Point lowest;
   Point highest;

@@ -32,7 +32,8 @@ class StarGeometry {
 
   /// From the centre that an outline was fitted around, towards its centroid.
   Point move_of(const Outline& outline) const;
-  Star star_of(Point centre, const Outline& outline) const;
+  /// None if it scores less than that.
+  std::optional<Star> star_of(Point centre, const Outline& outline, double min_score) const;
 
   /// 0 at the star's centre, and 1 on its outline. The pixel lies within the longest radius.
   float depth(const Star& star, Point pixel) const {
