@@ -9,6 +9,14 @@ find_package(pugixml REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TIFF REQUIRED)
+find_package(ZLIB REQUIRED)
+
+# Debian's CMake package for it names files that are not installed.
+find_path(NIFTI_HEADERS nifti2_io.h PATH_SUFFIXES nifti REQUIRED)
+find_library(NIFTI_LIBRARY nifti2 REQUIRED)
+add_library(tilewave_nifti INTERFACE IMPORTED)
+target_include_directories(tilewave_nifti INTERFACE ${NIFTI_HEADERS})
+target_link_libraries(tilewave_nifti INTERFACE ${NIFTI_LIBRARY})
 
 find_package(PkgConfig REQUIRED)
 pkg_search_module(StarPU REQUIRED IMPORTED_TARGET starpumpi-1.4 starpumpi-1.3)
@@ -16,3 +24,13 @@ pkg_check_modules(Hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(OpenSlide REQUIRED IMPORTED_TARGET openslide)
 pkg_check_modules(Deflate REQUIRED IMPORTED_TARGET libdeflate)
+
+# For an example and a test. Only Debian's package of all OpenCV's modules has a file for CMake.
+find_path(OPENCV_HEADERS opencv2/imgproc.hpp PATH_SUFFIXES opencv4)
+find_library(OPENCV_CORE opencv_core)
+find_library(OPENCV_IMGPROC opencv_imgproc)
+if(OPENCV_HEADERS AND OPENCV_CORE AND OPENCV_IMGPROC)
+  add_library(tilewave_opencv INTERFACE IMPORTED)
+  target_include_directories(tilewave_opencv INTERFACE ${OPENCV_HEADERS})
+  target_link_libraries(tilewave_opencv INTERFACE ${OPENCV_CORE} ${OPENCV_IMGPROC})
+endif()

@@ -3,34 +3,47 @@ tilewave_add_layer(codelets
     components/components.cpp
     features/edges.cpp features/gradients_cpu.cpp features/haralick.cpp features/hull.cpp
     features/moments.cpp features/stained.cpp features/surroundings.cpp
-    filters/gaussian.cpp filters/separable_cpu.cpp
-    geometry/geometry.cpp geometry/resize_cpu.cpp geometry/thin_cpu.cpp
-    morphology/morphology.cpp morphology/morphology_cpu.cpp morphology/passes.cpp
+    filters/convolve.cpp filters/gaussian.cpp filters/separable_cpu.cpp filters/taps.cpp
+    filters/taps_cpu.cpp
+    functors/own.cpp functors/vectorised.cpp
+    geometry/geometry.cpp geometry/resize_cpu.cpp geometry/sampler.cpp geometry/sampler_cpu.cpp
+    geometry/thin_cpu.cpp geometry/transform.cpp
+    lines/bank.cpp lines/lines.cpp lines/lines_cpu.cpp
+    morphology/element_rules.cpp morphology/morphology.cpp morphology/morphology_cpu.cpp
+    morphology/passes.cpp
     objects/distance_cpu.cpp objects/features.cpp objects/features_cpu.cpp objects/objects.cpp
     objects/inside.cpp objects/parts.cpp objects/shape.cpp objects/watershed_cpu.cpp
     outlines/candidates.cpp outlines/carve.cpp outlines/contrast.cpp outlines/contrast_cpu.cpp
     outlines/fit_cpu.cpp outlines/outlines.cpp outlines/star.cpp
     point/arithmetic.cpp point/arithmetic_cpu.cpp point/colour.cpp point/colour_cpu.cpp
-    point/masks.cpp point/masks_cpu.cpp
+    point/convert.cpp point/convert_cpu.cpp point/masks.cpp point/masks_cpu.cpp
     stain/deconvolve.cpp stain/estimates.cpp stain/maps.cpp stain/normalise.cpp
-    statistics/histogram_cpu.cpp statistics/statistics.cpp
+    statistics/histogram_cpu.cpp statistics/histograms.cpp statistics/moments.cpp
+    statistics/moments_cpu.cpp
     tissue/tissue.cpp
-    wavefront/reconstruct.cpp wavefront/reconstruct_cpu.cpp wavefront/sweeps_cpu.cpp
+    volumes/volumes.cpp volumes/volumes_cpu.cpp
+    wavefront/extrema.cpp wavefront/reconstruct.cpp wavefront/reconstruct_cpu.cpp
+    wavefront/sweeps_cpu.cpp wavefront/watershed.cpp
   KERNELS
-    filters/separable_cuda.cu
-    geometry/resize_cuda.cu geometry/thin_cuda.cu
+    filters/separable_cuda.cu filters/taps_cuda.cu
+    geometry/resize_cuda.cu geometry/sampler_cuda.cu geometry/thin_cuda.cu
+    lines/lines_cuda.cu
     morphology/morphology_cuda.cu
     objects/features_cuda.cu objects/paint_cuda.cu objects/watershed_cuda.cu
     outlines/contrast_cuda.cu outlines/fit_cuda.cu
-    point/arithmetic_cuda.cu point/colour_cuda.cu point/masks_cuda.cu
+    point/arithmetic_cuda.cu point/colour_cuda.cu point/convert_cuda.cu point/masks_cuda.cu
+    point/spaces_cuda.cu
     stain/maps_cuda.cu
-    statistics/histogram_cuda.cu
+    statistics/histogram_cuda.cu statistics/moments_cuda.cu
     tissue/looks_cuda.cu
-    wavefront/reconstruct_cuda.cu
+    volumes/volumes_cuda.cu
+    wavefront/reconstruct_cuda.cu wavefront/functors_cuda.cu
   USES graph
   LIBRARIES PkgConfig::Highway)
 # Without this, GCC does not turn choices between floats into vector code.
-set_source_files_properties(features/gradients_cpu.cpp outlines/contrast_cpu.cpp
+set_source_files_properties(features/gradients_cpu.cpp filters/taps_cpu.cpp
+  geometry/sampler_cpu.cpp outlines/contrast_cpu.cpp point/arithmetic_cpu.cpp point/colour.cpp
+  point/convert_cpu.cpp statistics/moments_cpu.cpp
   PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 set_source_files_properties(outlines/fit_cpu.cpp PROPERTIES COMPILE_OPTIONS -funroll-loops)
 # Each target is one more compilation of every kernel, and these two would seldom be chosen.

@@ -20,6 +20,8 @@ struct Point {
   friend constexpr Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 };
 
+enum class Axis { x, y, z };
+
 constexpr Point min_per_axis(Point a, Point b) {
   return {std::min(a.x, b.x), std::min(a.y, b.y), std::min(a.z, b.z)};
 }
@@ -102,8 +104,9 @@ void visit_difference(Box box, const Box& hole, Visit&& visit) {
 /// "640 x 480", or "64 x 64 x 20" for a volume.
 std::string to_string(Size size);
 
-/// Which pixels are neighbours: those that share a side, or also those that share a corner.
-enum class Connectivity { four = 4, eight = 8 };
+/// Which pixels are neighbours: those that share a side, or also those that share a corner. In a
+/// volume these are six and twenty-six, so either name serves for both.
+enum class Connectivity { four = 4, eight = 8, six = four, twenty_six = eight };
 
 constexpr Index divide_up(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
 constexpr Index round_up(Index value, Index step) { return divide_up(value, step) * step; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "tilewave/core/geometry.hpp"
@@ -59,6 +60,21 @@ class TileGrid {
     std::vector<Index> found;
     visit_under(region, [&found](Index tile) { found.push_back(tile); });
     return found;
+  }
+
+  /// The image in bundles of whole lines along an axis, each about as large as a tile.
+  TileGrid in_lines(Axis axis) const {
+    const Size first = box(0).size();
+    Size bundle = first;
+    const auto along =
+        std::array{&Size::width, &Size::height, &Size::depth}.at(static_cast<int>(axis));
+    bundle.*along = image_.*along;
+    for (const auto across : {&Size::depth, &Size::height, &Size::width}) {
+      while (across != along && bundle.*across > 1 && bundle.pixels() >= 2 * first.pixels()) {
+        bundle.*across = divide_up(bundle.*across, 2);
+      }
+    }
+    return {image_, bundle};
   }
 
   friend bool operator==(const TileGrid&, const TileGrid&) = default;

@@ -74,6 +74,16 @@ void fill_pixels(const View& view, const Box& within, const Pixel& value) {
   }
 }
 
+void detail::check_view(const ConstView& view) {
+  if (view.box.empty() || view.data == nullptr || view.format.channels < 1)
+    throw UsageError("an image must have at least one pixel");
+  const Index row = view.format.row_bytes(view.width());
+  if ((view.height() > 1 && std::abs(view.row_stride) < row) ||
+      (view.depth() > 1 && std::abs(view.plane_stride) < row)) {
+    throw UsageError("a view's rows or slices overlap; its strides are in bytes");
+  }
+}
+
 Pixel pixel_at(const ConstView& view, Point where) {
   const Point at = where - view.box.begin;
   if (view.format.is_binary()) {

@@ -79,6 +79,11 @@ void copy_pixels(const ConstView& from, const View& to, const Box& within);
 /// Sets the pixels of the view that lie in `within`.
 void fill_pixels(const View& view, const Box& within, const Pixel& value);
 
+namespace detail {
+/// Throws a `UsageError` unless a user's view is one that could hold an image.
+void check_view(const ConstView& view);
+}  // namespace detail
+
 /// `where` is in image coordinates.
 Pixel pixel_at(const ConstView& view, Point where);
 

@@ -7,7 +7,8 @@ tilewave_add_layer(graph
     lowering/lower.cpp lowering/measure.cpp lowering/objects.cpp lowering/paint.cpp
     lowering/port.cpp lowering/reduce.cpp lowering/run_context.cpp lowering/shuffle.cpp
     lowering/warp.cpp lowering/wavefront.cpp lowering/window.cpp lowering/write_pyramid.cpp
-    lowering/write_table.cpp lowering/ghost.cpp lowering/tile_components.cpp lowering/trace.cpp
+    lowering/write_table.cpp
+    lowering/summarise_groups.cpp lowering/write_volume.cpp lowering/ghost.cpp lowering/tile_components.cpp lowering/trace.cpp
     lowering/column_tally.cpp lowering/local_objects.cpp lowering/summarise.cpp
     lowering/table_step.cpp lowering/write_packed_table.cpp
   KERNELS lowering/components_cuda.cu

@@ -10,15 +10,15 @@ struct Dag::Graph {
   /// Edges lead from a node to its inputs, in order. The data stay in place as the graph grows.
   boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS, std::shared_ptr<const NodeData>>
       nodes;
-  std::map<std::tuple<const void*, std::string, std::vector<int>>, int> known;
+  std::map<std::tuple<Origin, std::string, std::vector<int>>, int> known;
 };
 
 Dag::Dag() : graph_(std::make_unique<Graph>()) {}
 Dag::~Dag() = default;
 
-int Dag::add(NodeData node, const std::vector<int>& inputs, const void* origin) {
-  const auto [entry, is_new] =
-      graph_->known.try_emplace({origin, node.name + ' ' + node.details, inputs}, size());
+int Dag::add(NodeData node, const std::vector<int>& inputs, Origin origin) {
+  const auto [entry, is_new] = graph_->known.try_emplace(
+      {std::move(origin), node.name + ' ' + node.details, inputs}, size());
   if (is_new) {
     const auto vertex = add_vertex(std::make_shared<NodeData>(std::move(node)), graph_->nodes);
     for (const int input : inputs) add_edge(vertex, input, graph_->nodes);
@@ -49,13 +49,13 @@ std::vector<int> Dag::live_nodes() const {
 }
 
 Node NodeAccess::add(const std::shared_ptr<Dag>& dag, NodeData node,
-                     const std::vector<Node>& inputs, const void* origin) {
+                     const std::vector<Node>& inputs, Origin origin) {
   std::vector<int> ids;
   for (const Node& input : inputs) {
     if (input.dag_ != dag) throw UsageError(node.name + ": its input belongs to another workflow");
     ids.push_back(input.id_);
   }
-  return {dag, dag->add(std::move(node), ids, origin)};
+  return {dag, dag->add(std::move(node), ids, std::move(origin))};
 }
 
 }  // namespace tilewave::detail

@@ -27,19 +27,26 @@ struct WriteTable {
 };
 struct CollectImage {
   std::shared_ptr<std::optional<Raster>> result;
+  std::optional<View> target;  ///< In place of the result.
 };
 struct CollectStatistic {
   std::shared_ptr<std::optional<std::vector<double>>> result;
+};
+struct SummariseGroups {
+  std::shared_ptr<std::optional<std::vector<TableSummary>>> result;
+  std::vector<std::string> columns;
+  Index key_column = 0;
+  Index groups = 0;
 };
 struct Summarise {
   std::shared_ptr<std::optional<TableSummary>> result;
   std::vector<std::string> columns;
 };
 
-using Action =
-    std::variant<Read, Pointwise, Stencil, Warp, Gate, Reduce, Gather, Wavefront, ComponentFilter,
-                 FindObjects, LocalObjects, ObjectFilter, ObjectTransform, Measure, Paint,
-                 WriteImage, WriteTable, CollectImage, CollectStatistic, Summarise>;
+using Action = std::variant<Read, Pointwise, Stencil, Warp, Gate, Reduce, Gather, Wavefront,
+                            ComponentFilter, FindObjects, LocalObjects, ObjectFilter,
+                            ObjectTransform, Measure, Paint, WriteImage, WriteTable, CollectImage,
+                            CollectStatistic, Summarise, SummariseGroups>;
 
 struct NodeData {
   std::string name;
@@ -57,9 +64,12 @@ struct NodeData {
     return std::visit([](const auto& chosen) { return detail::has_cuda(chosen); }, action);
   }
   bool is_sink() const {
-    return is<WriteImage, WriteTable, CollectImage, CollectStatistic, Summarise>();
+    return is<WriteImage, WriteTable, CollectImage, CollectStatistic, Summarise, SummariseGroups>();
   }
 };
+
+/// What makes a node. The graph keeps it, so that no later one can have the same address.
+using Origin = std::shared_ptr<const void>;
 
 /// A workflow's graph. Nodes never change, and come after their inputs.
 class Dag {
@@ -71,7 +81,7 @@ class Dag {
 
   /// Returns an existing node if it has the same origin, details and inputs. As that holds for the
   /// inputs too, equal subgraphs are merged as they are built.
-  int add(NodeData node, const std::vector<int>& inputs, const void* origin);
+  int add(NodeData node, const std::vector<int>& inputs, Origin origin);
 
   int size() const;
   const NodeData& node(int id) const;
@@ -87,11 +97,13 @@ class Dag {
 struct NodeAccess {
   static const std::shared_ptr<Dag>& dag(const Node& node) { return node.dag_; }
   static const NodeData& data(const Node& node) { return node.dag_->node(node.id_); }
-  static Node input(const Node& node, int index) {
-    return {node.dag_, node.dag_->inputs(node.id_).at(index)};
+  static std::vector<Node> inputs(const Node& node) {
+    std::vector<Node> all;
+    for (const int id : node.dag_->inputs(node.id_)) all.push_back({node.dag_, id});
+    return all;
   }
   static Node add(const std::shared_ptr<Dag>& dag, NodeData node, const std::vector<Node>& inputs,
-                  const void* origin);
+                  Origin origin);
 };
 
 }  // namespace tilewave::detail

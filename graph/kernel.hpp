@@ -6,13 +6,15 @@
 
 namespace tilewave {
 
+/// The values of an operation's `Statistic` inputs, in order.
+using Statistics = std::span<const std::span<const double>>;
+
 /// What a pixel kernel works on. Unless its pattern says otherwise, the inputs and the output
 /// cover the same box: some part of the image, of any shape.
 struct KernelCall {
   std::span<const ConstView> inputs;
   View output;
-  /// The values of the operation's `Statistic` inputs, in order.
-  std::span<const std::span<const double>> statistics;
+  Statistics statistics;
   Scratch& scratch;
 };
 
@@ -21,7 +23,7 @@ struct KernelCall {
 struct CudaCall {
   std::span<const ConstView> inputs;
   View output;
-  std::span<const std::span<const double>> statistics;
+  Statistics statistics;
   Gpu& gpu;
 };
 
@@ -30,8 +32,7 @@ namespace detail {
 /// Calls whichever of the two suits the processor.
 template <class OnCpu, class OnCuda>
 void run_kernel(const OnCpu& cpu, const OnCuda& cuda, const Processor& processor,
-                std::span<const ConstView> inputs, const View& output,
-                std::span<const std::span<const double>> statistics = {}) {
+                std::span<const ConstView> inputs, const View& output, Statistics statistics = {}) {
   const Processor::Scope scope(processor);
   if (processor.gpu != nullptr) {
     cuda({inputs, output, statistics, *processor.gpu});

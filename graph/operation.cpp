@@ -62,13 +62,13 @@ bool suits(const Pattern& pattern, const std::string& kinds) {
   }
   if (std::holds_alternative<LocalObjects>(pattern)) return only("bi") && kinds.back() == 'b';
   if (std::holds_alternative<Gate>(pattern)) return starts_with_image && kinds.substr(1) == "b";
-  if (std::holds_alternative<Wavefront>(pattern)) return kinds == "ii";
+  if (std::holds_alternative<Wavefront>(pattern)) return kinds == "ii" || kinds == "ib";
   if (std::holds_alternative<ComponentFilter>(pattern)) return kinds == "b" || kinds == "bb";
   if (std::holds_alternative<FindObjects>(pattern)) return kinds == "b";
   if (std::holds_alternative<Measure>(pattern)) return kinds[0] == 'o' && only("bi", 1);
   if (const auto* reduce = std::get_if<Reduce>(&pattern)) {
-    return kinds.size() == 1 && (starts_with_image ? bool(reduce->add_pixels)
-                                                   : kinds == "o" && bool(reduce->add_object));
+    return only("s", 1) && (starts_with_image ? bool(reduce->add_pixels)
+                                              : kinds[0] == 'o' && bool(reduce->add_object));
   }
   if (std::holds_alternative<Pointwise>(pattern) || std::holds_alternative<Stencil>(pattern)) {
     return starts_with_image && only("bis");
@@ -91,14 +91,17 @@ std::string Argument::text() const {
   return std::visit([](const auto& value) { return fmt::format("{}", value); }, value_);
 }
 
-Operation::Operation(Declaration declaration) : declaration_(std::move(declaration)) {
-  if (!declaration_.is_unlisted) registry().push_back(this);
+Operation::Operation(Declaration declaration)
+    : declaration_(std::make_shared<const Declaration>(std::move(declaration))) {
+  if (!declaration_->is_unlisted) registry().push_back(this);
 }
 
-Operation::~Operation() { std::erase(registry(), this); }
+Operation::~Operation() {
+  if (!declaration_->is_unlisted) std::erase(registry(), this);
+}
 
 Node Operation::operator()(std::vector<Node> inputs, const Arguments& arguments) const {
-  return declaration_.build(Call(*this, std::move(inputs), arguments));
+  return declaration_->build(Call(*this, std::move(inputs), arguments));
 }
 
 std::vector<const Operation*> operations() {
@@ -155,13 +158,26 @@ Argument Call::checked(const Parameter& parameter, const Argument& argument) con
     refuse(fmt::format("{} must be {}, not {}", parameter.name,
                        fmt::join(parameter.choices, " or "), argument.text()));
   }
-  const double number = argument.number().value_or(NAN);
-  if (number >= parameter.lowest && number <= parameter.highest &&
-      (!parameter.whole || (number == std::floor(number) && std::abs(number) < 9e18))) {
-    return number;
+  const auto check = [&](double number, const std::string& text) {
+    if (number >= parameter.lowest && number <= parameter.highest &&
+        (!parameter.whole || (number == std::floor(number) && std::abs(number) < 9e18))) {
+      return number;
+    }
+    refuse(fmt::format("{}{} must be {}, not {}", parameter.is_array ? "each value of " : "",
+                       parameter.name, describe_range(parameter), text));
+  };
+  if (!parameter.is_array) return check(argument.number().value_or(NAN), argument.text());
+  const Array array = parsed(parameter, argument);
+  for (const double number : array.values()) check(number, Argument(number).text());
+  return array;
+}
+
+Array Call::parsed(const Parameter& parameter, const Argument& argument) const {
+  try {
+    return Array::parse(argument.text());
+  } catch (const UsageError& error) {
+    refuse(fmt::format("{}: {}", parameter.name, error.what()));
   }
-  refuse(fmt::format("{} must be {}, not {}", parameter.name, describe_range(parameter),
-                     argument.text()));
 }
 
 void Call::refuse(std::string_view reason) const {
@@ -190,10 +206,17 @@ void Call::check_shapes(const Pattern& pattern) const {
     }
   }
   if (!suits(pattern, kinds)) refuse("its pattern cannot take the inputs that it declares");
-  if (std::holds_alternative<Wavefront>(pattern)) require_same_format();
-  const bool takes_volumes =
-      std::holds_alternative<Pointwise>(pattern) || std::holds_alternative<Stencil>(pattern) ||
-      std::holds_alternative<Warp>(pattern) || std::holds_alternative<Reduce>(pattern);
+  if (const auto* stencil = std::get_if<Stencil>(&pattern);
+      stencil != nullptr && min_per_axis(stencil->halo, {}) != Point{}) {
+    refuse("its halo must not be negative");
+  }
+  const auto* wavefront = std::get_if<Wavefront>(&pattern);
+  if (wavefront != nullptr && wavefront->closed) require_same_format();
+  const bool takes_volumes = std::visit(
+      []<class Chosen>(const Chosen&) {
+        return is_one_of<Chosen, Pointwise, Stencil, Warp, Reduce, Wavefront>;
+      },
+      pattern);
   if (size.depth > 1 && !takes_volumes) refuse("takes flat images, not volumes");
 }
 
@@ -207,7 +230,7 @@ Node Call::emit(Pattern pattern) const {
   }
   std::visit([&](const auto& chosen) { set_result(node, chosen); }, pattern);
   return detail::NodeAccess::add(detail::NodeAccess::dag(inputs_[0]), std::move(node), inputs_,
-                                 &operation_);
+                                 operation_.declaration_);
 }
 
 }  // namespace tilewave

@@ -5,12 +5,13 @@
 #include <optional>
 #include <string_view>
 
+#include "tilewave/core/array.hpp"
 #include "tilewave/graph/node.hpp"
 #include "tilewave/graph/patterns.hpp"
 
 namespace tilewave {
 
-/// The value of a parameter: a number, or one of its named choices.
+/// The value of a parameter: a number, an array, or one of its named choices.
 class Argument {
  public:
   // NOLINTBEGIN(google-explicit-constructor): arguments are written as plain values.
@@ -19,6 +20,7 @@ class Argument {
       : value_(static_cast<double>(number)) {}
   Argument(std::string text) : value_(std::move(text)) {}
   Argument(const char* text) : value_(text) {}
+  Argument(const Array& array) : value_(array.text()) {}
   Argument(Connectivity connectivity) : value_(std::to_string(static_cast<int>(connectivity))) {}
   // NOLINTEND(google-explicit-constructor)
 
@@ -40,6 +42,7 @@ struct Parameter {
   double highest = std::numeric_limits<double>::infinity();
   bool whole = false;
   std::vector<std::string> choices;  ///< If there are none, it is a number.
+  bool is_array = false;             ///< If so, the limits hold for each of its numbers.
 };
 
 struct InputRule {
@@ -76,14 +79,20 @@ class Operation {
   Operation& operator=(const Operation&) = delete;
   ~Operation();
 
-  const Declaration& declaration() const { return declaration_; }
+  const Declaration& declaration() const { return *declaration_; }
 
   /// Adds the operation to its inputs' workflow. Throws a `UsageError` if they, or the arguments,
   /// do not suit it.
   Node operator()(std::vector<Node> inputs, const Arguments& arguments = {}) const;
+  /// The same, for one that takes only images and gives one.
+  template <std::same_as<Image>... Images>
+  requires(sizeof...(Images) > 0) Image operator()(const Images&... images) const {
+    return Image((*this)(std::vector<Node>{images...}));
+  }
 
  private:
-  Declaration declaration_;
+  friend class Call;
+  std::shared_ptr<const Declaration> declaration_;
 };
 
 /// Sorted by name.
@@ -98,12 +107,20 @@ class Call {
   double number(const std::string& name) const { return arguments_.at(name).number().value(); }
   Index integer(const std::string& name) const { return static_cast<Index>(number(name)); }
   std::string text(const std::string& name) const { return arguments_.at(name).text(); }
+  Array array(const std::string& name) const { return Array::parse(text(name)); }
+  /// All of them, the fallbacks too, for passing on.
+  const Arguments& arguments() const { return arguments_; }
 
   /// Throws a `UsageError` that names the operation.
   [[noreturn]] void refuse(std::string_view reason) const;
   /// Refuses images of different formats.
   void require_same_format() const;
 
+  /// The same operation on inputs that have been prepared for it, with some arguments changed.
+  Node again(std::vector<Node> inputs, Arguments changed = {}) const {
+    changed.insert(arguments_.begin(), arguments_.end());
+    return operation_(std::move(inputs), changed);
+  }
   /// Adds the node, or finds the one that the same call has added before.
   Node emit(Pattern pattern) const;
 
@@ -112,6 +129,7 @@ class Call {
   Call(const Operation& operation, std::vector<Node> inputs, const Arguments& arguments);
   void check_inputs() const;
   void check_shapes(const Pattern& pattern) const;
+  Array parsed(const Parameter& parameter, const Argument& argument) const;
   Argument checked(const Parameter& parameter, const Argument& argument) const;
 
   const Operation& operation_;

@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "tilewave/core/border.hpp"
 #include "tilewave/core/image_info.hpp"
 #include "tilewave/core/object.hpp"
 #include "tilewave/graph/component.hpp"
@@ -30,10 +31,9 @@ struct Pointwise {
 struct Stencil {
   PixelFormat format;
   Point halo;
-  double outside = 0;  ///< What pixels beyond the image read as.
+  Border border;
   PixelKernel cpu;
   CudaKernel cuda;
-  bool repeats_border = false;  ///< If so, they read as the nearest pixel of the image instead.
 };
 
 /// Each part of the output follows from some part of the one input, which the kernel receives.
@@ -43,6 +43,8 @@ struct Warp {
   std::function<Box(const Box&)> footprint;
   PixelKernel cpu;
   CudaKernel cuda;
+  /// If given, each box spans the whole output along this axis.
+  std::optional<Axis> whole_lines;
 };
 
 /// The first input, with `fill` wherever the second is not set. That is a binary image of the same
@@ -52,17 +54,18 @@ struct Gate {
 };
 
 /// Numbers from an image or from objects. Each tile adds to its own copy of `start`, and these are
-/// combined in a fixed order. Sums of integers below 2^53 are exact, whatever the tiles.
+/// combined in a fixed order. Sums of integers below 2^53 are exact, whatever the tiles. Further
+/// inputs are statistics.
 struct Reduce {
   std::vector<double> start;
   /// The one that suits the input.
-  std::function<void(const ConstView&, std::span<double> partial)> add_pixels;
+  std::function<void(const ConstView&, Statistics, std::span<double> partial)> add_pixels;
   std::function<void(Object, std::span<double> partial)> add_object;
   std::function<double(double, double)> combine = std::plus<>();
   /// Optional: turns the combined numbers into the result.
-  std::function<std::vector<double>(const std::vector<double>&)> conclude;
+  std::function<std::vector<double>(const std::vector<double>&, Statistics)> conclude;
   /// Writes what `add_pixels` would make of `start`. The pixels and the numbers lie on the GPU.
-  std::function<void(const ConstView&, std::span<double> partial, Gpu&)> cuda;
+  std::function<void(const ConstView&, Statistics, std::span<double> partial, Gpu&)> cuda;
 };
 
 /// Numbers from all of a small image at once, which the first rank puts together.
@@ -71,10 +74,13 @@ struct Gather {
 };
 
 /// A state that spreads between neighbours until it is stable; the order must not matter. The
-/// inputs are a start and a guide, in the state's format. A pixel that equals its guide is final.
+/// inputs are the state's start, and a guide.
 struct Wavefront {
-  /// Where the guide has this value, the result has it too.
-  double closed = 0;
+  /// Lets constant tiles be skipped. It promises that the guide has the state's format, that a
+  /// pixel that equals its guide is final, and that a guide of this value always ends so.
+  std::optional<double> closed;
+  /// Whether a tile with its ghost zone gives a fair guess. If not, the result is always exact.
+  bool allows_ghost = false;
   /// Brings one tile to stability by itself.
   PixelKernel solve;
   /// Whether pixels of a neighbouring tile would change adjacent ones in this part of a tile.

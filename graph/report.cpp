@@ -14,7 +14,8 @@ Json list_of(const std::map<std::string, TimeSpent>& times) {
                     {"tasks", time.tasks},
                     {"gpu_tasks", time.gpu_tasks},
                     {"seconds", time.seconds},
-                    {"predicted_seconds", time.predicted_seconds}});
+                    {"predicted_seconds", time.predicted_seconds},
+                    {"bytes", time.bytes}});
   }
   return list;
 }

@@ -7,6 +7,7 @@
 #include "tilewave/io/picture.hpp"
 #include "tilewave/io/table_format.hpp"
 #include "tilewave/io/tiff/pyramid_writer.hpp"
+#include "tilewave/io/volume_writer.hpp"
 
 namespace tilewave {
 namespace {
@@ -26,6 +27,18 @@ std::filesystem::path path_written_by(const NodeData& node) {
   if (const auto* image = std::get_if<detail::WriteImage>(&node.action)) return image->path;
   if (const auto* table = std::get_if<detail::WriteTable>(&node.action)) return table->path;
   return {};
+}
+
+void check_flat_output(const std::filesystem::path& path, const ImageInfo& image) {
+  if (detail::PyramidWriter::handles(path)) {
+    const detail::PyramidWriter checked(path, image);
+  } else if (detail::is_picture_path(path)) {
+    detail::check_picture(path, image.size, image.format);
+  } else {
+    throw UsageError(fmt::format(
+        "{}: an image's name must end in .ome.tif, .tif, .svs, .png, .jpg, .nii or .nii.gz",
+        path.string()));
+  }
 }
 
 NodeData sink(std::string name, std::string details, const Node& input, double cost,
@@ -78,22 +91,21 @@ Image Workflow::read(const SourcePtr& source, const ReadOptions& options) {
     if (!(*options.mpp > 0 && std::isfinite(*options.mpp))) {
       throw UsageError(fmt::format("{}: mpp must be above 0, not {}", name, *options.mpp));
     }
-    node.info.mpp = {*options.mpp * node.info.scale.x, *options.mpp * node.info.scale.y};
+    const PerAxis mpp{*options.mpp * node.info.scale.x, *options.mpp * node.info.scale.y};
+    if (auto& orientation = node.info.orientation; orientation && node.info.mpp) {
+      orientation->to_world =
+          orientation->to_world *
+          Affine::scaling({mpp.x / node.info.mpp->x, mpp.y / node.info.mpp->y, 1});
+    }
+    node.info.mpp = mpp;
     node.details += fmt::format(" mpp={}", *options.mpp);
   }
-  return Image(NodeAccess::add(dag_, std::move(node), {}, source.get()));
+  return Image(NodeAccess::add(dag_, std::move(node), {}, source));
 }
 
 void Workflow::write(const Image& image, const std::filesystem::path& path) {
   check_unused(path, true);
-  if (detail::PyramidWriter::handles(path)) {
-    const detail::PyramidWriter checked(path, image.info());
-  } else if (detail::is_picture_path(path)) {
-    detail::check_picture(path, image.size(), image.format());
-  } else {
-    throw UsageError(fmt::format(
-        "{}: an image's name must end in .ome.tif, .tif, .svs, .png or .jpg", path.string()));
-  }
+  if (!detail::VolumeWriter::handles(path, image.size())) check_flat_output(path, image.info());
   NodeAccess::add(dag_, sink("write", path.string(), image, 6, detail::WriteImage{path}), {image},
                   nullptr);
 }
@@ -106,20 +118,34 @@ void Workflow::write(const Table& table, const std::filesystem::path& path,
   NodeAccess::add(dag_,
                   sink("write", path.string(), table, 3,
                        detail::WriteTable{path, table.columns(), options.rows_per_file}),
-                  {NodeAccess::input(table, 0), table}, nullptr);
+                  {NodeAccess::inputs(table)[0], table}, nullptr);
 }
 
 Result<Raster> Workflow::collect(const Image& image) {
   Result<Raster> result;
   NodeAccess::add(dag_, sink("collect", "", image, 0.2, detail::CollectImage{result.value_}),
-                  {image}, result.value_.get());
+                  {image}, result.value_);
   return result;
+}
+
+void Workflow::collect_into(const Image& image, const View& target) {
+  detail::check_view(target);
+  if (target.box.size() != image.size() || target.format != image.format()) {
+    throw UsageError(
+        fmt::format("collect_into: the view has {} pixels of {}, but the image {} of {}",
+                    to_string(target.box.size()), to_string(target.format), to_string(image.size()),
+                    to_string(image.format())));
+  }
+  const auto result = std::make_shared<std::optional<Raster>>();
+  NodeAccess::add(
+      dag_, sink("collect", "", image, 0.2, detail::CollectImage{result, target.placed_at({})}),
+      {image}, result);
 }
 
 Result<std::vector<double>> Workflow::collect(const Statistic& statistic) {
   Result<std::vector<double>> result;
   NodeAccess::add(dag_, sink("collect", "", statistic, 0, detail::CollectStatistic{result.value_}),
-                  {statistic}, result.value_.get());
+                  {statistic}, result.value_);
   return result;
 }
 
@@ -128,7 +154,23 @@ Result<TableSummary> Workflow::summarise(const Table& table) {
   Result<TableSummary> result;
   NodeAccess::add(
       dag_, sink("summarise", "", table, 0.1, detail::Summarise{result.value_, table.columns()}),
-      {table}, result.value_.get());
+      {table}, result.value_);
+  return result;
+}
+
+Result<std::vector<TableSummary>> Workflow::summarise_groups(const Table& table,
+                                                             const std::string& key, Index groups) {
+  const std::vector<std::string>& columns = table.columns();
+  const Index place = std::find(columns.begin(), columns.end(), key) - columns.begin();
+  if (place == std::ssize(columns))
+    throw UsageError("summarise_groups: the table has no column " + key);
+  if (groups < 1 || groups > 100'000)
+    throw UsageError("summarise_groups: takes 1 to 100000 groups");
+  Result<std::vector<TableSummary>> result;
+  NodeAccess::add(dag_,
+                  sink("summarise", "by " + key, table, 0.1,
+                       detail::SummariseGroups{result.value_, columns, place, groups}),
+                  {table}, result.value_);
   return result;
 }
 

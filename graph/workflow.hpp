@@ -45,7 +45,8 @@ class Workflow {
   Image read(const std::filesystem::path& path, const ReadOptions& options = {});
   Image read(const SourcePtr& source, const ReadOptions& options = {});
 
-  /// By the extension: `.tif` or `.tiff` for a lossless OME-TIFF pyramid, `.svs`, `.png`, `.jpg`.
+  /// By the extension: `.tif` or `.tiff` for a lossless OME-TIFF pyramid or stack, `.svs`, `.png`,
+  /// `.jpg`, `.nii`, `.nii.gz`.
   void write(const Image& image, const std::filesystem::path& path);
   /// By the extension: `.csv`, or `.geojson` with the objects' outlines; compressed if `.gz`
   /// follows.
@@ -54,9 +55,16 @@ class Workflow {
 
   /// For images that fit in the memory of every rank.
   Result<Raster> collect(const Image& image);
+  /// The same, into the caller's own memory, which no input may share. If the run fails, the view
+  /// may be partly written.
+  void collect_into(const Image& image, const View& target);
   Result<std::vector<double>> collect(const Statistic& statistic);
   /// Exact, however many rows there are.
   Result<TableSummary> summarise(const Table& table);
+  /// One for the rows whose `key` column is 1, one for 2, and so on up to `groups`. These have no
+  /// quartiles or histograms.
+  Result<std::vector<TableSummary>> summarise_groups(const Table& table, const std::string& key,
+                                                     Index groups);
 
   /// The graph as it would run, in Graphviz's language.
   std::string to_dot(const RunOptions& options = {}) const;

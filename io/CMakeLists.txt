@@ -1,10 +1,11 @@
 tilewave_add_layer(io
   SOURCES
     annotations.cpp file.cpp gzip.cpp image_source.cpp jpeg.cpp memory_source.cpp
-    openslide_source.cpp orientation.cpp
+    nifti/header.cpp nifti/nifti_source.cpp openslide_source.cpp orientation.cpp
     outline.cpp output_file.cpp picture.cpp png.cpp save.cpp table_format.cpp
-    tiff/chunk_decoder.cpp tiff/directory_writer.cpp tiff/metadata.cpp tiff/page.cpp
-    tiff/pyramid_writer.cpp tiff/tiff_source.cpp
+    tiff/chunk_decoder.cpp tiff/directories.cpp tiff/directory_writer.cpp tiff/layout.cpp
+    tiff/metadata.cpp tiff/page.cpp tiff/pyramid_writer.cpp tiff/tiff_source.cpp
+    volume_writer.cpp
   USES core
   LIBRARIES JPEG::JPEG PNG::PNG TIFF::TIFF PkgConfig::OpenSlide PkgConfig::Deflate pugixml::pugixml
-    nlohmann_json::nlohmann_json)
+    nlohmann_json::nlohmann_json tilewave_nifti ZLIB::ZLIB)

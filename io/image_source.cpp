@@ -5,6 +5,7 @@
 
 #include "tilewave/io/file.hpp"
 #include "tilewave/io/jpeg.hpp"
+#include "tilewave/io/nifti/nifti_source.hpp"
 #include "tilewave/io/openslide_source.hpp"
 #include "tilewave/io/png.hpp"
 #include "tilewave/io/tiff/tiff_source.hpp"
@@ -36,11 +37,13 @@ SourcePtr open_image(const std::filesystem::path& path) {
   }
   if (!vendor.empty()) return detail::open_with_openslide(path);
   if (magic.starts_with("\xff\xd8\xff")) return detail::open_jpeg(path);
+  if (SourcePtr scan = detail::open_nifti(path)) return scan;
   if (magic.ends_with("DICM")) {
     detail::fail_on(path, "this DICOM file is not a slide that the installed OpenSlide reads",
                     "DICOM slides need a build against OpenSlide 4");
   }
-  detail::fail_on(path, "not an image that Tilewave reads", "give a slide, TIFF, PNG or JPEG file");
+  detail::fail_on(path, "not an image that Tilewave reads",
+                  "give a slide, TIFF, PNG, JPEG or .nii file");
 }
 
 }  // namespace tilewave

@@ -44,9 +44,13 @@ class ImageSource {
 
 using SourcePtr = std::shared_ptr<const ImageSource>;
 
-/// Opens a slide, TIFF, PNG or JPEG file by its contents, whatever its name. Reads no pixels.
+/// Opens a slide, TIFF, PNG, JPEG or NIfTI file by its contents, whatever its name. Reads no
+/// pixels.
 SourcePtr open_image(const std::filesystem::path& path);
 
 SourcePtr memory_source(Raster pixels);
+/// Reads the caller's own memory without a copy. It must stay as it is until the last run that
+/// reads it has ended; `owner` is kept for as long as the source.
+SourcePtr view_source(const ConstView& pixels, std::shared_ptr<const void> owner = nullptr);
 
 }  // namespace tilewave

@@ -11,17 +11,19 @@ namespace {
 
 class MemorySource final : public ImageSource {
  public:
-  explicit MemorySource(Raster pixels)
-      : ImageSource({.kind = "memory", .levels = {{pixels.size(), pixels.format()}}}),
-        pixels_(std::move(pixels)) {}
+  MemorySource(const ConstView& pixels, std::shared_ptr<const void> owner)
+      : ImageSource({.kind = "memory", .levels = {{pixels.box.size(), pixels.format}}}),
+        pixels_(pixels.placed_at({})),
+        owner_(std::move(owner)) {}
 
   Index read(int /*level*/, const View& pixels, Scratch& /*scratch*/) const override {
-    copy_pixels(pixels_.view(), pixels);
+    copy_pixels(pixels_, pixels);
     return 0;
   }
 
  private:
-  Raster pixels_;
+  ConstView pixels_;
+  std::shared_ptr<const void> owner_;
 };
 
 class DecodedOnce final : public ImageSource {
@@ -61,8 +63,13 @@ class DecodedOnce final : public ImageSource {
 }  // namespace
 
 SourcePtr memory_source(Raster pixels) {
-  if (pixels.size().pixels() == 0) throw UsageError("an image must have at least one pixel");
-  return std::make_shared<MemorySource>(std::move(pixels));
+  const auto owner = std::make_shared<const Raster>(std::move(pixels));
+  return view_source(owner->view(), owner);
+}
+
+SourcePtr view_source(const ConstView& pixels, std::shared_ptr<const void> owner) {
+  detail::check_view(pixels);
+  return std::make_shared<MemorySource>(pixels, std::move(owner));
 }
 
 SourcePtr detail::decoded_once(SourceInfo info, DecodedOnce::Decode decode) {

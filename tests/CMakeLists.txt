@@ -46,9 +46,10 @@ add_library(tilewave_test_bodies OBJECT
   support/cases.cpp support/main.cpp support/plain.cpp
   codelets/components_test.cpp codelets/declared_test.cpp codelets/geometry_test.cpp
   codelets/morphology_test.cpp codelets/objects_test.cpp codelets/point_test.cpp
-  codelets/filters_test.cpp codelets/outlines_test.cpp codelets/reconstruct_test.cpp
+  codelets/filters_test.cpp codelets/outlines_test.cpp codelets/own_test.cpp
+  codelets/reconstruct_test.cpp
   graph/accelerator_test.cpp graph/builder_test.cpp graph/execution_test.cpp
-  graph/ghost_test.cpp graph/random_graph_test.cpp graph/ranks_test.cpp
+  graph/ghost_test.cpp graph/passes_test.cpp graph/random_graph_test.cpp graph/ranks_test.cpp
   graph/small_jobs_test.cpp graph/summary_test.cpp
   workflows/nuclei_test.cpp)
 tilewave_set_test_options(tilewave_test_bodies)

@@ -1,7 +1,7 @@
 add_executable(tilewave_command
-  cli/apply.cpp cli/arguments.cpp cli/calibrate.cpp cli/console.cpp cli/info.cpp cli/main.cpp
-  cli/nuclei.cpp cli/nuclei_arguments.cpp cli/options.cpp cli/partition.cpp cli/quantities.cpp
-  cli/run.cpp)
+  cli/apply.cpp cli/arguments.cpp cli/calibrate.cpp cli/console.cpp cli/cores.cpp cli/info.cpp
+  cli/main.cpp cli/nuclei.cpp cli/nuclei_arguments.cpp cli/options.cpp cli/partition.cpp
+  cli/quantities.cpp cli/reference.cpp cli/run.cpp)
 set_target_properties(tilewave_command PROPERTIES OUTPUT_NAME tilewave)
 target_include_directories(tilewave_command PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tilewave_command
@@ -16,6 +16,12 @@ add_executable(tilewave_partition_costs EXCLUDE_FROM_ALL bench/partition_costs.c
 target_link_libraries(tilewave_partition_costs PRIVATE tilewave::tilewave)
 tilewave_set_warnings(tilewave_partition_costs)
 
+add_executable(tilewave_wavefront_variants EXCLUDE_FROM_ALL bench/wavefront_variants.cpp)
+target_link_libraries(tilewave_wavefront_variants
+  PRIVATE tilewave::tilewave fmt::fmt PkgConfig::Highway)
+target_compile_options(tilewave_wavefront_variants PRIVATE -march=native)
+tilewave_set_warnings(tilewave_wavefront_variants)
+
 foreach(program record rehearse)
   add_executable(tilewave_${program} EXCLUDE_FROM_ALL bench/cluster/${program}.cpp)
   target_link_libraries(tilewave_${program}
@@ -27,6 +33,7 @@ target_sources(tilewave_rehearse PRIVATE bench/cluster/notes.cpp)
 # The study compiles this against a StarPU for SimGrid. The target is for the linter and the editor.
 add_library(tilewave_simulate OBJECT EXCLUDE_FROM_ALL bench/cluster/simulate.cpp)
 target_link_libraries(tilewave_simulate PRIVATE PkgConfig::StarPU MPI::MPI_CXX)
+target_include_directories(tilewave_simulate PRIVATE ${PROJECT_BINARY_DIR}/include/core)
 tilewave_set_warnings(tilewave_simulate)
 
 if(TILEWAVE_HAS_CUDA AND TILEWAVE_TESTS)

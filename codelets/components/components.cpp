@@ -1,6 +1,9 @@
 #include "tilewave/codelets/components/components.hpp"
 
+#include "tilewave/codelets/point/convert.hpp"
+#include "tilewave/codelets/point/masks.hpp"
 #include "tilewave/codelets/rules.hpp"
+#include "tilewave/codelets/wavefront/reconstruct.hpp"
 
 namespace tilewave {
 namespace {
@@ -13,26 +16,28 @@ const Operation fill_holes_operation({
     .inputs = {mask_input()},
     .parameters = {connectivity_parameter(Connectivity::four, "the background")},
     .cost = 0.4,
-    .build =
-        [](const Call& call) {
-          const Box interior = Box::of(call.image().size()).grown({-1, -1});
-          return call.emit(ComponentFilter{.connectivity = connectivity_of(call),
-                                           .of_set_pixels = false,
-                                           .keep = ComponentTest{.not_within = interior}});
-        },
+    .build = [](const Call& call) -> Node {
+      if (call.image().size().depth > 1)
+        return fill_basins(cast(call.image(), SampleType::uint8), connectivity_of(call)) != 0;
+      const Box interior = Box::of(call.image().size()).grown({-1, -1});
+      return call.emit(ComponentFilter{.connectivity = connectivity_of(call),
+                                       .of_set_pixels = false,
+                                       .keep = ComponentTest{.not_within = interior}});
+    },
 });
 
 const Operation select_operation({
-    .name = "select",
+    .name = "select-seeded",
     .summary = "Keeps the components of the mask that hold a seed",
     .inputs = {mask_input(), mask_input("seeds")},
     .parameters = {connectivity_parameter(Connectivity::eight, "the components")},
     .cost = 0.4,
-    .build =
-        [](const Call& call) {
-          return call.emit(ComponentFilter{.connectivity = connectivity_of(call),
-                                           .keep = ComponentTest{.needs_seed = true}});
-        },
+    .build = [](const Call& call) -> Node {
+      if (call.image().size().depth > 1)
+        return reconstruct(call.image(1), call.image(0), connectivity_of(call));
+      return call.emit(ComponentFilter{.connectivity = connectivity_of(call),
+                                       .keep = ComponentTest{.needs_seed = true}});
+    },
 });
 
 const Operation area_filter_operation({

@@ -1,6 +1,10 @@
 #include "tilewave/codelets/filters/gaussian.hpp"
 
+#include <utility>
+
+#include "tilewave/codelets/filters/convolve.hpp"
 #include "tilewave/codelets/filters/kernels.hpp"
+#include "tilewave/codelets/point/convert.hpp"
 #include "tilewave/codelets/rules.hpp"
 
 namespace tilewave {
@@ -8,41 +12,102 @@ namespace {
 
 using namespace detail;
 
-HalfKernel bell(double sigma) {
-  const auto radius = static_cast<int>(std::ceil(3 * sigma));
-  const auto height = [sigma](int at) {
-    return at == 0 ? 1 : std::exp(-0.5 * std::pow(at / sigma, 2));
-  };
+/// Samples of a Gaussian, scaled to a sum of 1, or of its derivative.
+std::vector<double> bell(double sigma, double radius, Index order = 0) {
+  std::vector<double> weights;
   double total = 0;
-  for (int at = -radius; at <= radius; ++at) total += height(at);
-  HalfKernel weights;
-  for (int at = 0; at <= radius; ++at) weights.push_back(static_cast<float>(height(at) / total));
+  for (auto at = -static_cast<int>(radius); at <= radius; ++at) {
+    const double sigmas = at == 0 ? 0 : at / sigma;
+    const double height = std::exp(-0.5 * sigmas * sigmas);
+    double hermite = 1;
+    double lower = 0;
+    for (int degree = 0; degree < order; ++degree) {
+      lower = std::exchange(hermite, sigmas * hermite - degree * lower);
+    }
+    weights.push_back(height * hermite / std::pow(-sigma, order));
+    total += height;
+  }
+  for (double& weight : weights) weight /= total;
   return weights;
+}
+
+Parameter sigma_parameter() {
+  return lengths_parameter("sigma", "its standard deviation, in pixels", 100);
+}
+
+Lengths sigma_of(const Call& call) {
+  Lengths sigma = lengths_of(call, "sigma");
+  if (call.image().size().depth == 1) sigma.z = 0;
+  return sigma;
 }
 
 const Operation gaussian_operation({
     .name = "gaussian",
     .summary = "Blurs with a Gaussian",
-    .inputs = {{"image",
-                {SampleType::uint8, SampleType::uint16, SampleType::int16, SampleType::float32}}},
-    .parameters = {{"sigma", "its standard deviation, in pixels", 1, 0, 100}},
+    .inputs = {{"image", numeric_types()}},
+    .parameters = with_border({sigma_parameter()}),
     .cost = 1.5,
     .build = [](const Call& call) -> Node {
-      if (call.number("sigma") == 0) return call.image();
-      const HalfKernel weights = bell(call.number("sigma"));
-      const Index radius = std::ssize(weights) - 1;
-      return call.emit(Stencil{.format = call.image().format(),
-                               .halo = {radius, radius},
-                               .cpu = std::bind_front(cpu::convolve_twice, weights),
-                               .cuda = bind_cuda<cuda::convolve_twice>(weights),
-                               .repeats_border = true});
+      const auto [x, y, z] = sigma_of(call);
+      if (x + y + z == 0) return call.image();
+      const PixelFormat format = call.image().format();
+      const auto weights = [](double sigma) { return bell(sigma, std::ceil(3 * sigma)); };
+      if (x != y || z != 0 || format.type == SampleType::int32) {
+        Border border = border_of(call);
+        border.value = visit_sample_type(
+            format.type, [&]<class T>(T) -> double { return saturate<T>(border.value); });
+        return cast(convolve_separable(call.image(), weights(x), weights(y), weights(z), border),
+                    format.type);
+      }
+      const std::vector<double> whole = weights(x);
+      const Index radius = std::ssize(whole) / 2;
+      const HalfKernel half(whole.begin() + radius, whole.end());
+      return call.emit(Stencil{format,
+                               {radius, radius},
+                               border_of(call),
+                               std::bind_front(cpu::convolve_twice, half),
+                               bind_cuda<cuda::convolve_twice>(half)});
+    },
+});
+
+Parameter order_parameter(const std::string& axis) {
+  return {"order-" + axis, "of the derivative along " + axis, 0, 0, 4, true};
+}
+
+const Operation derivative_operation({
+    .name = "gaussian-derivative",
+    .summary = "Takes a derivative of the blurred image, as float32",
+    .inputs = {{"image", numeric_types()}},
+    .parameters = with_border({sigma_parameter(), order_parameter("x"), order_parameter("y"),
+                               order_parameter("z")}),
+    .build = [](const Call& call) -> Node {
+      const auto weights = [&call](double sigma, const std::string& axis) {
+        const Index order = call.integer("order-" + axis);
+        const double radius = std::round(4 * sigma);
+        if (order > 0 && radius == 0) {
+          call.refuse("a derivative along " + axis +
+                      " needs that axis, and a sigma of at least 0.125");
+        }
+        return bell(sigma, radius, order);
+      };
+      const auto [x, y, z] = sigma_of(call);
+      return convolve_separable(call.image(), weights(x, "x"), weights(y, "y"), weights(z, "z"),
+                                border_of(call));
     },
 });
 
 }  // namespace
 
-Image gaussian(const Image& image, double sigma) {
-  return Image(gaussian_operation({image}, {{"sigma", sigma}}));
+Image gaussian(const Image& image, const Lengths& sigma, const Border& border) {
+  return Image(gaussian_operation({image}, with_border(border, {{"sigma", argument_of(sigma)}})));
+}
+
+Image gaussian_derivative(const Image& image, const Lengths& sigma, Point order,
+                          const Border& border) {
+  return Image(derivative_operation({image}, with_border(border, {{"sigma", argument_of(sigma)},
+                                                                  {"order-x", order.x},
+                                                                  {"order-y", order.y},
+                                                                  {"order-z", order.z}})));
 }
 
 }  // namespace tilewave

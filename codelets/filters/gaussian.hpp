@@ -1,11 +1,20 @@
 #pragma once
 
+#include "tilewave/core/border.hpp"
+#include "tilewave/core/lengths.hpp"
 #include "tilewave/graph/node.hpp"
 
+/// These take each channel of any numeric type, and compute in `float32`. A flat image has no z
+/// axis.
 namespace tilewave {
 
-/// Blurs each channel and slice of any type but `int32`, and keeps the type. `sigma` is in pixels,
-/// and the kernel ends at three times that, rounded up. Beyond the image, its border repeats.
-Image gaussian(const Image& image, double sigma);
+/// Blurs, and keeps the type. `sigma` is in pixels, and the kernel ends at three times that,
+/// rounded up.
+Image gaussian(const Image& image, const Lengths& sigma, const Border& border = {});
+
+/// A derivative of the blurred image, per pixel, as `float32`: the order {0, 2} is the second along
+/// y. The kernel ends at four times `sigma`, rounded.
+Image gaussian_derivative(const Image& image, const Lengths& sigma, Point order,
+                          const Border& border = {});
 
 }  // namespace tilewave

@@ -3,23 +3,15 @@
 #include <fmt/core.h>
 
 #include "tilewave/codelets/geometry/kernels.hpp"
+#include "tilewave/codelets/geometry/size_rules.hpp"
+#include "tilewave/codelets/point/convert.hpp"
+#include "tilewave/codelets/point/masks.hpp"
 #include "tilewave/codelets/rules.hpp"
 
 namespace tilewave {
 namespace {
 
 using namespace detail;
-
-constexpr double longest_side = INT32_MAX / 2.0;
-
-Parameter side_parameter(std::string name) {
-  return {
-      std::move(name), "of the result, in pixels", std::nullopt, 1, std::floor(longest_side), true};
-}
-
-Parameter corner_parameter(std::string name) {
-  return {std::move(name), "of the first pixel", 0, 0, std::floor(longest_side), true};
-}
 
 void move_on_cpu(const KernelCall& call) {
   copy_pixels(call.inputs[0].placed_at(call.output.box.begin), call.output);
@@ -35,22 +27,28 @@ const Operation crop_operation({
     .name = "crop",
     .summary = "Cuts out a box",
     .inputs = {{"image"}},
-    .parameters = {corner_parameter("x"), corner_parameter("y"), side_parameter("width"),
-                   side_parameter("height")},
+    .parameters = {pixels_parameter("x", "of the first pixel"),
+                   pixels_parameter("y", "of the first pixel"),
+                   pixels_parameter("z", "of the first slice"), side_parameter("width"),
+                   side_parameter("height"),
+                   pixels_parameter("depth", "of the result; 0 takes all further slices")},
     .cost = 0.2,
     .build = [](const Call& call) -> Node {
-      ImageInfo info = call.image().info();
-      const Point corner{call.integer("x"), call.integer("y")};
-      const Size size{call.integer("width"), call.integer("height"), info.size.depth};
+      const ImageInfo& info = call.image().info();
+      const Point corner{call.integer("x"), call.integer("y"), call.integer("z")};
+      Size size{call.integer("width"), call.integer("height"), call.integer("depth")};
+      if (size.depth == 0) size.depth = std::max<Index>(1, info.size.depth - corner.z);
       if (!Box::of(info.size).contains(Box::at(corner, size))) {
-        call.refuse(fmt::format("{} pixels from {}, {} do not lie within the image's {}",
-                                to_string(size), corner.x, corner.y, to_string(info.size)));
+        call.refuse(fmt::format(
+            "{} pixels from {}, {}{} do not lie within the image's {}", to_string(size), corner.x,
+            corner.y, corner.z > 0 ? fmt::format(", {}", corner.z) : "", to_string(info.size)));
       }
       if (size == info.size) return call.image();
-      info.origin = info.to_full_resolution({call.number("x"), call.number("y")});
-      info.size = size;
-      return call.emit(Warp{info, [corner](const Box& box) { return box.moved(corner); },
-                            move_on_cpu, move_on_gpu});
+      const Affine shift =
+          Affine::scaling({1, 1, 1}, {call.number("x"), call.number("y"), call.number("z")});
+      return call.emit(Warp{info.mapped(size, shift),
+                            [corner](const Box& box) { return box.moved(corner); }, move_on_cpu,
+                            move_on_gpu});
     },
 });
 
@@ -115,15 +113,32 @@ const Operation keep_where_operation({
         },
 });
 
+const Operation keep_near_operation({
+    .name = "keep-near",
+    .summary = "Fills the cells of the image in which a mask is empty, and skips the work on them",
+    .inputs = {{"image"}, mask_input()},
+    .parameters = {{"cell", "the longest side of a cell, in pixels", 64, 1, longest_side, true},
+                   {"fill", "the value of empty cells", 0}},
+    .build = [](const Call& call) -> Node {
+      const Size size = call.image(1).size();
+      const Index cell = call.integer("cell");
+      const Image shares =
+          resize_by_area(cast(call.image(1), SampleType::float32), divide_up(size.width, cell),
+                         divide_up(size.height, cell));
+      return keep_where(call.image(), shares > 0, call.number("fill"));
+    },
+});
+
 }  // namespace
 
 Image crop(const Image& image, const Box& box) {
-  if (box.begin.z != 0 || box.depth() != image.size().depth) {
-    throw UsageError("crop: the box must span all slices of the image");
-  }
-  return Image(crop_operation(
-      {image},
-      {{"x", box.begin.x}, {"y", box.begin.y}, {"width", box.width()}, {"height", box.height()}}));
+  if (box.depth() < 1) throw UsageError("crop: the box has no slice");
+  return Image(crop_operation({image}, {{"x", box.begin.x},
+                                        {"y", box.begin.y},
+                                        {"z", box.begin.z},
+                                        {"width", box.width()},
+                                        {"height", box.height()},
+                                        {"depth", box.depth()}}));
 }
 
 Image resize_by_area(const Image& image, Index width, Index height) {
@@ -136,6 +151,10 @@ Image thin_out(const Image& image, Index most_pixels) {
 
 Image keep_where(const Image& image, const Image& cells, double fill) {
   return Image(keep_where_operation({image, cells}, {{"fill", fill}}));
+}
+
+Image keep_near(const Image& image, const Image& mask, Index cell, double fill) {
+  return Image(keep_near_operation({image, mask}, {{"cell", cell}, {"fill", fill}}));
 }
 
 }  // namespace tilewave

@@ -21,4 +21,9 @@ Image thin_out(const Image& image, Index most_pixels);
 /// without a set cell are never read, computed or stored.
 Image keep_where(const Image& image, const Image& cells, double fill = 0);
 
+/// Lets a stage declare parts of an image empty: the same, for the cells of about `cell` pixels
+/// that a set pixel of `mask` lies in. Later stages skip the tiles that are all `fill`. As cells
+/// decide and not tiles, the result does not depend on those.
+Image keep_near(const Image& image, const Image& mask, Index cell = 64, double fill = 0);
+
 }  // namespace tilewave

@@ -31,7 +31,7 @@ Objects select_inside(const Objects& objects, const std::vector<Polygon>& polygo
                 objects.info(),
                 0.2,
                 filter};
-  return Objects(NodeAccess::add(NodeAccess::dag(objects), std::move(node), {objects}, area.get()));
+  return Objects(NodeAccess::add(NodeAccess::dag(objects), std::move(node), {objects}, area));
 }
 
 }  // namespace tilewave

@@ -2,6 +2,7 @@
 
 #include "tilewave/codelets/objects/kernels.hpp"
 #include "tilewave/codelets/rules.hpp"
+#include "tilewave/codelets/volumes/volumes.hpp"
 
 namespace tilewave {
 namespace {
@@ -16,10 +17,13 @@ const Operation find_operation({
                    {"largest-side", "wider or higher components are left out; 0 keeps all", 0, 0,
                     INT32_MAX, true}},
     .cost = 0.3,
-    .build =
-        [](const Call& call) {
-          return call.emit(FindObjects{connectivity_of(call), call.integer("largest-side")});
-        },
+    .build = [](const Call& call) -> Node {
+      if (call.image().size().depth > 1) {
+        if (call.integer("largest-side") != 0) call.refuse("largest-side is for flat images");
+        return label_volume(call.image(), connectivity_of(call));
+      }
+      return call.emit(FindObjects{connectivity_of(call), call.integer("largest-side")});
+    },
 });
 
 const Operation watershed_operation({
@@ -74,9 +78,8 @@ const Operation paint_operation({
         },
 });
 
-const Operation distance_operation({
+const Operation object_distance_operation({
     .name = "distance",
-    .summary = "Gives each pixel of an object its exact distance to the background",
     .inputs = {objects_input()},
     .cost = 4,
     .build =
@@ -86,6 +89,20 @@ const Operation distance_operation({
                                  std::bind_front(cpu::paint_distance, image),
                                  bind_cuda<cuda::paint_distance>(image)});
         },
+    .is_unlisted = true,
+});
+
+const Operation distance_operation({
+    .name = "distance",
+    .summary = "Gives each pixel of a mask its exact distance to the background",
+    .inputs = {mask_input()},
+    .parameters = {lengths_parameter("spacing", "of the pixels; 0 leaves an axis out", 1e9)},
+    .build = [](const Call& call) -> Node {
+      const Lengths spacing = lengths_of(call, "spacing");
+      if (call.image().size().depth > 1 || spacing.x != 1 || spacing.y != 1)
+        return distance_by_lines(call.image(), spacing);
+      return object_distance_operation({find_objects(call.image())});
+    },
 });
 
 const Operation count_operation({
@@ -104,6 +121,8 @@ const Operation count_operation({
 }  // namespace
 
 Objects find_objects(const Image& mask, const FindOptions& options) {
+  if (mask.size().depth > 1)
+    throw UsageError("objects are found in flat images; a volume takes label or distance");
   return Objects(find_operation(
       {mask}, {{"connectivity", options.connectivity}, {"largest-side", options.largest_side}}));
 }
@@ -124,10 +143,13 @@ Objects filter_by_area(const Objects& objects, const AreaRange& range) {
 Image label(const Objects& objects) { return Image(paint_operation({objects})); }
 
 Image label(const Image& mask, Connectivity connectivity) {
+  if (mask.size().depth > 1) return Image(find_operation({mask}, {{"connectivity", connectivity}}));
   return label(find_objects(mask, {.connectivity = connectivity}));
 }
 
-Image distance(const Image& mask) { return Image(distance_operation({find_objects(mask)})); }
+Image distance(const Image& mask, const Lengths& spacing) {
+  return Image(distance_operation({mask}, {{"spacing", argument_of(spacing)}}));
+}
 
 Statistic count(const Objects& objects) { return Statistic(count_operation({objects})); }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tilewave/codelets/components/components.hpp"
+#include "tilewave/core/lengths.hpp"
 
 namespace tilewave {
 
@@ -26,12 +27,13 @@ Objects filter_by_area(const Objects& objects, const AreaRange& range);
 
 /// Each object's id as `int32`, and 0 elsewhere.
 Image label(const Objects& objects);
+/// This takes volumes too.
 Image label(const Image& mask, Connectivity connectivity = Connectivity::eight);
 
 /// The exact Euclidean distance from each set pixel to the nearest that is not, as `float32`.
-/// Pixels beyond the image do not count, so a full mask gives infinity. Each component is treated
-/// whole, in 8 bytes per pixel of its box.
-Image distance(const Image& mask);
+/// Pixels beyond the image do not count, so a full mask gives infinity. `spacing` is the size of a
+/// pixel; an axis with 0 is left out, so {1, 1, 0} treats each slice of a volume by itself.
+Image distance(const Image& mask, const Lengths& spacing = 1);
 
 /// One number: how many objects there are.
 Statistic count(const Objects& objects);

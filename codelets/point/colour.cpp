@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "tilewave/codelets/functors/built_in.hpp"
 #include "tilewave/codelets/point/kernels.hpp"
+#include "tilewave/codelets/point/spaces.hpp"
 #include "tilewave/codelets/rules.hpp"
 
 namespace tilewave {
@@ -39,6 +41,22 @@ const Operation grey_operation({
         },
 });
 
+template <class To, class From, class Functor>
+Declaration conversion(const std::string& name, const std::string& summary, double cost) {
+  return {.name = name,
+          .summary = summary,
+          .inputs = {{"image", {format_of<From>().type}, 3}},
+          .cost = cost,
+          .build = [](const Call& call) { return call.emit(pointwise<To, From>(Functor())); }};
+}
+
+const Operation to_hsv(conversion<Colour, Rgb, ToHsv>(
+    "rgb-to-hsv", "Gives the hue in degrees, and saturation and value from 0 to 1", 2));
+const Operation from_hsv(conversion<Rgb, Colour, FromHsv>("hsv-to-rgb", "Undoes rgb-to-hsv", 3));
+const Operation to_lab(conversion<Colour, Rgb, ToLab>("rgb-to-lab",
+                                                      "Turns sRGB into CIE L*a*b* under D65", 18));
+const Operation from_lab(conversion<Rgb, Colour, FromLab>("lab-to-rgb", "Undoes rgb-to-lab", 12));
+
 }  // namespace
 
 Image channel(const Image& image, int index) {
@@ -46,5 +64,9 @@ Image channel(const Image& image, int index) {
 }
 
 Image grey(const Image& rgb) { return Image(grey_operation({rgb})); }
+Image rgb_to_hsv(const Image& rgb) { return to_hsv(rgb); }
+Image hsv_to_rgb(const Image& hsv) { return from_hsv(hsv); }
+Image rgb_to_lab(const Image& rgb) { return to_lab(rgb); }
+Image lab_to_rgb(const Image& lab) { return from_lab(lab); }
 
 }  // namespace tilewave

@@ -7,8 +7,6 @@
 /// data, with a `format`, a `Sample` type, and `operator()(rgb, result)`.
 namespace tilewave::detail {
 
-using Statistics = std::span<const std::span<const double>>;
-
 namespace cuda {
 /// A `.cu` file includes colour_map.cuh, and instantiates this for its maps.
 template <class Map>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "tilewave/codelets/point/calculation.hpp"
+#include "tilewave/core/raster.hpp"
 #include "tilewave/graph/kernel.hpp"
 
 namespace tilewave::detail {
@@ -8,6 +10,18 @@ namespace tilewave::detail {
 struct ValueRange {
   double lowest;
   double highest;
+  bool negated = false;
+};
+
+/// Holds if either chosen relation does; or else, if negated.
+struct Comparison {
+  template <class T>
+  constexpr bool operator()(T a, T b) const {
+    return ((above & (a > b)) | (equal & (a == b))) != negated;
+  }
+
+  bool above;
+  bool equal;
   bool negated = false;
 };
 
@@ -20,15 +34,20 @@ namespace cpu {
 void channel(Index index, const KernelCall& call);
 void grey(const KernelCall& call);
 
-void invert(const KernelCall& call);
-void add(double value, const KernelCall& call);
-void subtract(const KernelCall& call);
-void minimum(const KernelCall& call);
+void calculate(const Calculation& calculation, const KernelCall& call);
+
+void convert(const KernelCall& call);
+/// The table is one row in the output's type.
+void look_up(const Raster& table, const KernelCall& call);
+void choose(const KernelCall& call);
+void join_channels(const KernelCall& call);
 
 void in_range(const ValueRange& range, const KernelCall& call);
 void exceeds(int factor, const KernelCall& call);
+void compare(Comparison comparison, const KernelCall& call);
 void both(const KernelCall& call);
 void either(const KernelCall& call);
+void just_one(const KernelCall& call);
 void negate(const KernelCall& call);
 
 }  // namespace cpu
@@ -38,15 +57,20 @@ namespace cuda {
 void channel(Index index, const CudaCall& call);
 void grey(const CudaCall& call);
 
-void invert(const CudaCall& call);
-void add(double value, const CudaCall& call);
-void subtract(const CudaCall& call);
-void minimum(const CudaCall& call);
+void calculate(const Calculation& calculation, const CudaCall& call);
+
+void convert(const CudaCall& call);
+/// The table is one row in the output's type.
+void look_up(const Raster& table, const CudaCall& call);
+void choose(const CudaCall& call);
+void join_channels(const CudaCall& call);
 
 void in_range(const ValueRange& range, const CudaCall& call);
 void exceeds(int factor, const CudaCall& call);
+void compare(Comparison comparison, const CudaCall& call);
 void both(const CudaCall& call);
 void either(const CudaCall& call);
+void just_one(const CudaCall& call);
 void negate(const CudaCall& call);
 
 }  // namespace cuda

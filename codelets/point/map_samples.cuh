@@ -8,11 +8,6 @@
 /// last, which are the same if there is only one.
 namespace tilewave::detail::cuda {
 
-/// Holds any sum or difference of two `T`, and any `T` times a byte.
-template <class T>
-using Wider = std::conditional_t<std::is_floating_point_v<T>, double,
-                                 std::conditional_t<(sizeof(T) < 4), int, Index>>;
-
 /// Sets each sample of the output, or each word of a binary one, to `function(a, b)`.
 template <class T, class Function>
 void map_samples(const CudaCall& call, Function function) {

@@ -26,8 +26,7 @@ template <class Pixels, auto InRange>
 void at_level(const std::string& relation, const Pixels& pixels) {
   // An unoptimised build keeps this function even where `bind_cuda` drops it.
   if constexpr (detail::built_with_cuda || std::is_same_v<Pixels, KernelCall>) {
-    if (pixels.statistics[0].empty()) throw UsageError("threshold-at: the level is empty");
-    InRange(range_for(relation, pixels.statistics[0][0]), pixels);
+    InRange(range_for(relation, first_number(pixels.statistics)), pixels);
   }
 }
 
@@ -82,6 +81,25 @@ const Operation exceeds_operation({
         },
 });
 
+const Operation compare_operation({
+    .name = "compare",
+    .summary =
+        "Sets the pixels where the first image is above the second, or otherwise related to it",
+    .inputs = {grey_input("first"), grey_input("second")},
+    .parameters = {relation_parameter()},
+    .cost = 0.1,
+    .build = [](const Call& call) -> Node {
+      call.require_same_format();
+      const std::string relation = call.text("relation");
+      if (relation == "lt") return call.image(1) > call.image(0);
+      if (relation == "le") return call.image(1) >= call.image(0);
+      const Comparison comparison{
+          .above = relation[0] == 'g', .equal = relation != "gt", .negated = relation == "ne"};
+      return call.emit(Pointwise{binary_format, std::bind_front(cpu::compare, comparison),
+                                 bind_cuda<cuda::compare>(comparison)});
+    },
+});
+
 Declaration logic(std::string name, std::string summary, std::vector<InputRule> masks,
                   const PixelKernel& cpu, const CudaKernel& cuda) {
   return {.name = std::move(name),
@@ -99,35 +117,43 @@ const Operation and_operation(logic("and", "Sets the pixels that are set in both
 const Operation or_operation(logic("or", "Sets the pixels that are set in either mask",
                                    {mask_input("first"), mask_input("second")}, cpu::either,
                                    bind_cuda<cuda::either>()));
+const Operation xor_operation(logic("xor", "Sets the pixels that are set in just one mask",
+                                    {mask_input("first"), mask_input("second")}, cpu::just_one,
+                                    bind_cuda<cuda::just_one>()));
 const Operation not_operation(logic("not", "Sets the pixels that are not set", {mask_input()},
                                     cpu::negate, bind_cuda<cuda::negate>()));
 
-Image threshold(const Image& image, const char* relation, double value) {
-  return Image(threshold_operation({image}, {{"value", value}, {"relation", relation}}));
+Image compare(const Image& image, const char* relation, const Operand& level) {
+  if (level.statistic()) {
+    return Image(threshold_at_operation({image, *level.statistic()}, {{"relation", relation}}));
+  }
+  return Image(threshold_operation({image}, {{"value", level.number()}, {"relation", relation}}));
+}
+
+Image compare(const Image& a, const char* relation, const Image& b) {
+  return Image(compare_operation({a, b}, {{"relation", relation}}));
 }
 
 }  // namespace
 
-Image operator>(const Image& image, double value) { return threshold(image, "gt", value); }
-Image operator>=(const Image& image, double value) { return threshold(image, "ge", value); }
-Image operator<(const Image& image, double value) { return threshold(image, "lt", value); }
-Image operator<=(const Image& image, double value) { return threshold(image, "le", value); }
-Image operator==(const Image& image, double value) { return threshold(image, "eq", value); }
-Image operator!=(const Image& image, double value) { return threshold(image, "ne", value); }
-
-Image operator>(const Image& image, const Statistic& level) {
-  return Image(threshold_at_operation({image, level}, {{"relation", "gt"}}));
-}
-
-Image operator<(const Image& image, const Statistic& level) {
-  return Image(threshold_at_operation({image, level}, {{"relation", "lt"}}));
-}
+Image operator>(const Image& a, const Operand& b) { return compare(a, "gt", b); }
+Image operator>=(const Image& a, const Operand& b) { return compare(a, "ge", b); }
+Image operator<(const Image& a, const Operand& b) { return compare(a, "lt", b); }
+Image operator<=(const Image& a, const Operand& b) { return compare(a, "le", b); }
+Image operator==(const Image& a, const Operand& b) { return compare(a, "eq", b); }
+Image operator!=(const Image& a, const Operand& b) { return compare(a, "ne", b); }
+Image operator>(const Image& a, const Image& b) { return compare(a, "gt", b); }
+Image operator>=(const Image& a, const Image& b) { return compare(a, "ge", b); }
+Image operator<(const Image& a, const Image& b) { return compare(a, "lt", b); }
+Image operator<=(const Image& a, const Image& b) { return compare(a, "le", b); }
+Image operator==(const Image& a, const Image& b) { return compare(a, "eq", b); }
+Image operator!=(const Image& a, const Image& b) { return compare(a, "ne", b); }
 
 Image exceeds(const Image& a, const Image& b, int factor) {
   return Image(exceeds_operation({a, b}, {{"factor", factor}}));
 }
 
-Image operator>(const Image& a, const Image& b) { return exceeds(a, b, 1); }
+Image operator^(const Image& a, const Image& b) { return xor_operation(a, b); }
 Image operator&(const Image& a, const Image& b) { return Image(and_operation({a, b})); }
 Image operator|(const Image& a, const Image& b) { return Image(or_operation({a, b})); }
 Image operator~(const Image& mask) { return Image(not_operation({mask})); }

@@ -1,5 +1,6 @@
 #include <functional>
 
+#include "tilewave/codelets/functors/pixels.hpp"
 #include "tilewave/codelets/point/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -45,18 +46,13 @@ HWY_INLINE void test_pixels(const KernelCall& call, OnVectors on_vectors, OnSamp
       Index x = 0;
       if constexpr (std::is_same_v<T, std::uint8_t>)
         x = test_words(a, b, width, result, on_vectors);
-      for (; x < width; x += word_bits) {
-        Word word = 0;
-        for (Index bit = 0; bit < std::min(word_bits, width - x); ++bit) {
-          word |= Word{on_samples(a[x + bit], b[x + bit])} << bit;
-        }
-        result[x / word_bits] = word;
-      }
+      test_row(result + x / word_bits, width - x,
+               [=](Index at) { return on_samples(a[x + at], b[x + at]); });
     });
   });
 }
 
-void test_range(const ValueRange& range, const KernelCall& call) {
+HWY_FLATTEN void test_range(const ValueRange& range, const KernelCall& call) {
   const double lowest = std::ceil(std::max(range.lowest, 0.0));
   const double highest = std::floor(std::min(range.highest, 255.0));
   // No byte in range is the same as every byte, negated.
@@ -71,11 +67,11 @@ void test_range(const ValueRange& range, const KernelCall& call) {
         return negated ? hn::Ne(a, clamped) : hn::Eq(a, clamped);
       },
       [range](double a, double) {
-        return (a >= range.lowest && a <= range.highest) != range.negated;
+        return ((a >= range.lowest) & (a <= range.highest)) != static_cast<int>(range.negated);
       });
 }
 
-void test_multiple(int factor, const KernelCall& call) {
+HWY_FLATTEN void test_multiple(int factor, const KernelCall& call) {
   test_pixels(
       call,
       [factor](auto a, auto b) HWY_ATTR {
@@ -83,6 +79,19 @@ void test_multiple(int factor, const KernelCall& call) {
         return hn::Ne(a, hn::Zero(Bytes()));
       },
       [factor](double a, double b) { return a > factor * b; });
+}
+
+HWY_FLATTEN void test_relation(Comparison comparison, const KernelCall& call) {
+  const auto everywhere = [](bool is_set)
+                              HWY_ATTR { return hn::FirstN(Bytes(), is_set ? word_bits : 0); };
+  test_pixels(
+      call,
+      [&](auto a, auto b) HWY_ATTR {
+        return hn::Xor(hn::Or(hn::And(hn::Ne(hn::Min(a, b), a), everywhere(comparison.above)),
+                              hn::And(hn::Eq(a, b), everywhere(comparison.equal))),
+                       everywhere(comparison.negated));
+      },
+      comparison);
 }
 
 }  // namespace tilewave::detail::HWY_NAMESPACE
@@ -106,6 +115,7 @@ void combine_words(const KernelCall& call, Combine combine) {
 
 HWY_EXPORT(test_range);
 HWY_EXPORT(test_multiple);
+HWY_EXPORT(test_relation);
 
 void cpu::in_range(const ValueRange& range, const KernelCall& call) {
   HWY_DYNAMIC_DISPATCH(test_range)(range, call);
@@ -115,6 +125,11 @@ void cpu::exceeds(int factor, const KernelCall& call) {
   HWY_DYNAMIC_DISPATCH(test_multiple)(factor, call);
 }
 
+void cpu::compare(Comparison comparison, const KernelCall& call) {
+  HWY_DYNAMIC_DISPATCH(test_relation)(comparison, call);
+}
+
+void cpu::just_one(const KernelCall& call) { combine_words(call, std::bit_xor<>()); }
 void cpu::both(const KernelCall& call) { combine_words(call, std::bit_and<>()); }
 void cpu::either(const KernelCall& call) { combine_words(call, std::bit_or<>()); }
 void cpu::negate(const KernelCall& call) {

@@ -44,6 +44,15 @@ void exceeds(int factor, const CudaCall& call) {
                     [&]<class T>(T) { test_samples<T>(call, Exceeds<T>{factor}); });
 }
 
+void compare(Comparison comparison, const CudaCall& call) {
+  visit_sample_type(call.inputs[0].format.type,
+                    [&]<class T>(T) { test_samples<T>(call, comparison); });
+}
+
+void just_one(const CudaCall& call) {
+  map_samples<Word>(call, [] __device__(Word a, Word b) { return a ^ b; });
+}
+
 void both(const CudaCall& call) {
   map_samples<Word>(call, [] __device__(Word a, Word b) { return a & b; });
 }

@@ -44,7 +44,7 @@ const Operation unmix_estimated_operation({
     .build =
         [](const Call& call) {
           return call.emit(colour_map([](Statistics estimates) {
-            return Unmixing{Affine(unmixing_of(stains_in(estimates[0])))};
+            return Unmixing{Mixing(unmixing_of(stains_in(estimates[0])))};
           }));
         },
     .is_unlisted = true,
@@ -85,7 +85,7 @@ const Operation deconvolve_operation({
       }
       const Stains& usual =
           call.text("stains") == "he" ? haematoxylin_and_eosin : haematoxylin_and_dab;
-      const Unmixing map{Affine(
+      const Unmixing map{Mixing(
           checked_unmixing({vector_of("first", usual.first), vector_of("second", usual.second)}))};
       return call.emit(colour_map([map](Statistics) { return map; }));
     },

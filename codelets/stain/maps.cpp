@@ -2,7 +2,7 @@
 
 namespace tilewave::detail {
 
-Affine::Affine(const Matrix& matrix, const Vector& offset) {
+Mixing::Mixing(const Matrix& matrix, const Vector& offset) {
   for (std::size_t index = 0; index < 3; ++index) {
     for (std::size_t column = 0; column < 3; ++column)
       rows_.at(index).at(column) = static_cast<float>(matrix.at(index).at(column));

@@ -22,9 +22,9 @@ TILEWAVE_HOST_DEVICE inline std::uint8_t to_byte(float value) {
 }
 
 /// A matrix, then an offset.
-class Affine {
+class Mixing {
  public:
-  explicit Affine(const Matrix& matrix, const Vector& offset = {});
+  explicit Mixing(const Matrix& matrix, const Vector& offset = {});
 
   TILEWAVE_HOST_DEVICE float row(int index, const Floats& of) const {
     const std::array<float, 4>& weights = rows_[index];
@@ -88,7 +88,7 @@ struct Unmixing {
     for (int stain = 0; stain < 3; ++stain) result[stain] = unmix.row(stain, tables.densities(rgb));
   }
 
-  Affine unmix;
+  Mixing unmix;
   DensityTables tables = DensityTables::get();
 };
 
@@ -103,7 +103,7 @@ struct Remixing {
       result[colour] = to_byte(tables.light(mixed[colour]));
   }
 
-  Affine remix;
+  Mixing remix;
   DensityTables tables = DensityTables::get();
 };
 
@@ -122,9 +122,9 @@ struct ConeRemixing {
       result[colour] = to_byte(from_cones.row(colour, cones));
   }
 
-  Affine to_cones;
-  Affine remix;
-  Affine from_cones;
+  Mixing to_cones;
+  Mixing remix;
+  Mixing from_cones;
   DensityTables tables = DensityTables::get();
 };
 

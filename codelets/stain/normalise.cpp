@@ -32,8 +32,8 @@ ConeRemixing reinhard_map(Statistics estimates) {
   const Vector white = std::log10(255) * Vector{1, 1, 1};
   const Matrix back = transposed(to_opponents());
   const Matrix remix = back * gains * to_opponents();
-  return {Affine(to_cones), Affine(remix, white - remix * white - back * shift),
-          Affine(inverse(to_cones))};
+  return {Mixing(to_cones), Mixing(remix, white - remix * white - back * shift),
+          Mixing(inverse(to_cones))};
 }
 
 Remixing macenko_map(Statistics estimates) {
@@ -42,13 +42,13 @@ Remixing macenko_map(Statistics estimates) {
   const auto is_blank = [](Estimate estimate) {
     return std::isnan(estimate[6]) && std::isnan(estimate[7]);
   };
-  if (is_blank(from) || is_blank(to)) return {Affine(identity)};
+  if (is_blank(from) || is_blank(to)) return {Mixing(identity)};
   Matrix gains{};
   for (const std::size_t stain : {0, 1}) {
     const double gain = to[6 + stain] / from[6 + stain];
     gains.at(stain).at(stain) = std::isnan(gain) ? 1 : gain;
   }
-  return {Affine(transposed(basis_of(stains_in(to))) * gains * unmixing_of(stains_in(from)))};
+  return {Mixing(transposed(basis_of(stains_in(to))) * gains * unmixing_of(stains_in(from)))};
 }
 
 const Operation gather_operation({

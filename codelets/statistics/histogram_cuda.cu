@@ -38,13 +38,44 @@ __global__ void __launch_bounds__(byte_values) add_counts(ConstView pixels, doub
     atomicAdd(counts + threadIdx.x, static_cast<double>(seen[threadIdx.x]));
 }
 
-}  // namespace
-
-void count_values(const ConstView& pixels, std::span<double> counts, Gpu& gpu) {
+void count_bytes(const ConstView& pixels, std::span<double> counts, Gpu& gpu) {
   const Index packs = divide_up(pixels.width(), per_thread) * pixels.height() * pixels.depth();
   if (packs > INT32_MAX) throw Error("a tile is too large for the GPU; choose smaller tiles");
   const Index blocks = std::min<Index>(divide_up(packs, byte_values), 8 * gpu.multiprocessors());
-  launch(gpu, add_counts, blocks, byte_values, pixels, gpu.cleared(counts).data());
+  launch(gpu, add_counts, blocks, byte_values, pixels, counts.data());
+}
+
+/// A block takes whole rows.
+template <class T>
+__global__ void __launch_bounds__(block_threads)
+    add_to_bins(Binning binning, ConstView samples, double* counts) {
+  __shared__ unsigned seen[most_bins + 1];
+  for (int bin = threadIdx.x; bin <= binning.bins; bin += block_threads) seen[bin] = 0;
+  __syncthreads();
+  for (Index line = blockIdx.x; line < samples.height() * samples.depth(); line += gridDim.x) {
+    const T* row = samples.row<T>(line % samples.height(), line / samples.height());
+    for (Index x = threadIdx.x; x < samples.width(); x += block_threads) {
+      atomicAdd(&seen[binning.shift ? binning.by_digit(row[x]) : binning.by_value(row[x])], 1U);
+    }
+  }
+  __syncthreads();
+  for (int bin = threadIdx.x; bin < binning.bins; bin += block_threads) {
+    if (seen[bin] > 0) atomicAdd(counts + bin, static_cast<double>(seen[bin]));
+  }
+}
+
+}  // namespace
+
+void count_in_bins(const Binning& binning, const ConstView& pixels, std::span<double> counts,
+                   Gpu& gpu) {
+  const ConstView samples = as_samples(pixels);
+  gpu.cleared(counts);
+  if (binning.is_each_byte(pixels.format.type)) return count_bytes(samples, counts, gpu);
+  const Index blocks =
+      std::min<Index>(divide_up(samples.height() * samples.depth(), 4), 4 * gpu.multiprocessors());
+  visit_sample_type(pixels.format.type, [&]<class T>(T) {
+    launch(gpu, add_to_bins<T>, blocks, block_threads, binning, samples, counts.data());
+  });
 }
 
 }  // namespace tilewave::detail::cuda

@@ -1,8 +1,12 @@
 #include "tilewave/codelets/wavefront/reconstruct.hpp"
 
 #include "tilewave/codelets/components/components.hpp"
-#include "tilewave/codelets/point/arithmetic.hpp"
+#include "tilewave/codelets/functors/built_in.hpp"
+#include "tilewave/codelets/morphology/morphology.hpp"
+#include "tilewave/codelets/point/convert.hpp"
+#include "tilewave/codelets/point/masks.hpp"
 #include "tilewave/codelets/rules.hpp"
+#include "tilewave/codelets/wavefront/functors.hpp"
 #include "tilewave/codelets/wavefront/kernels.hpp"
 
 namespace tilewave {
@@ -10,35 +14,82 @@ namespace {
 
 using namespace detail;
 
+Parameter spreading_parameter() {
+  return connectivity_parameter(Connectivity::eight, "the spreading");
+}
+
+const Operation volume_step(step_of("reconstruct-volume", 2, 60,
+                                    [](const Call& call) {
+                                      const SampleType type = call.image().format().type;
+                                      Wavefront pattern = visit_sample_type(type, [&]<class T>(T) {
+                                        return wavefront<T, T>(Raise<T>(), connectivity_of(call));
+                                      });
+                                      pattern.closed = lowest_value(type);
+                                      return call.emit(pattern);
+                                    },
+                                    {spreading_parameter()}));
+
+Node spread_under(const Call& call, bool allows_ghost) {
+  const Connectivity connectivity = connectivity_of(call);
+  const Image mask = call.image(1);
+  if (mask.size().depth > 1) {
+    return volume_step({minimum(replace_nan(call.image(0), -INFINITY), mask), mask},
+                       call.arguments());
+  }
+  return call.emit(Wavefront{.closed = lowest_value(mask.format().type),
+                             .allows_ghost = allows_ghost,
+                             .solve = std::bind_front(cpu::reconstruct, connectivity),
+                             .would_change = std::bind_front(cpu::would_raise, connectivity),
+                             .resume = std::bind_front(cpu::resume_reconstruction, connectivity),
+                             .cuda_solve = bind_cuda<cuda::reconstruct>(connectivity),
+                             .cuda_resume = bind_cuda<cuda::resume_reconstruction>(connectivity)});
+}
+
 const Operation reconstruct_operation({
     .name = "reconstruct",
     .summary = "Spreads the marker under the mask, by dilation",
     .inputs = {{"marker", {}, 1}, {"mask", {}, 1}},
-    .parameters = {connectivity_parameter(Connectivity::eight, "the spreading")},
+    .parameters = {spreading_parameter()},
     .cost = 3,
     .build = [](const Call& call) -> Node {
       call.require_same_format();
-      const Connectivity connectivity = connectivity_of(call);
-      const PixelFormat format = call.image().format();
-      if (format.is_binary()) return select_seeded(call.image(1), call.image(0), connectivity);
-      return call.emit(
-          Wavefront{.closed = lowest_value(format.type),
-                    .solve = std::bind_front(cpu::reconstruct, connectivity),
-                    .would_change = std::bind_front(cpu::would_raise, connectivity),
-                    .resume = std::bind_front(cpu::resume_reconstruction, connectivity),
-                    .cuda_solve = bind_cuda<cuda::reconstruct>(connectivity),
-                    .cuda_resume = bind_cuda<cuda::resume_reconstruction>(connectivity)});
+      const Image marker = call.image(0);
+      const Image mask = call.image(1);
+      if (!mask.format().is_binary()) return spread_under(call, true);
+      if (mask.size().depth == 1) return select_seeded(mask, marker, connectivity_of(call));
+      return Image(call.again({cast(marker, SampleType::uint8), cast(mask, SampleType::uint8)})) !=
+             0;
     },
 });
 
-const Operation h_maxima_operation({
-    .name = "h-maxima",
-    .summary = "Lowers every peak by a height, which levels the lesser ones",
+/// No ghost zone would reach a marker that lies only on the image's border.
+const Operation from_border_step(step_of("reconstruct-from-border", 2, 3,
+                                         [](const Call& call) { return spread_under(call, false); },
+                                         {spreading_parameter()}));
+
+const Operation basins_operation({
+    .name = "fill-basins",
+    .summary = "Fills the holes of a grey image, each until it overflows",
     .inputs = {grey_input()},
-    .parameters = {{.name = "height", .help = "in the image's values", .lowest = 0},
-                   connectivity_parameter(Connectivity::eight, "the peaks")},
+    .parameters = {connectivity_parameter(Connectivity::four, "the pixels")},
     .build = [](const Call& call) -> Node {
-      return reconstruct(call.image() - call.number("height"), call.image(), connectivity_of(call));
+      const Image hills = invert(call.image());
+      const Image border = dilate(minimum(replace_nan(hills, 0), -INFINITY),
+                                  hills.size().depth > 1 ? cube(1) : square(1),
+                                  Border{BorderRule::constant, INFINITY});
+      return invert(Image(from_border_step({border, hills}, call.arguments())));
+    },
+});
+
+const Operation by_erosion_operation({
+    .name = "reconstruct-by-erosion",
+    .summary = "Sinks the marker onto the mask",
+    .inputs = {{"marker", {}, 1}, {"mask", {}, 1}},
+    .parameters = {spreading_parameter()},
+    .build = [](const Call& call) -> Node {
+      call.require_same_format();
+      return invert(
+          reconstruct(invert(call.image(0)), invert(call.image(1)), connectivity_of(call)));
     },
 });
 
@@ -48,8 +99,12 @@ Image reconstruct(const Image& marker, const Image& mask, Connectivity connectiv
   return Image(reconstruct_operation({marker, mask}, {{"connectivity", connectivity}}));
 }
 
-Image h_maxima(const Image& image, double height, Connectivity connectivity) {
-  return Image(h_maxima_operation({image}, {{"height", height}, {"connectivity", connectivity}}));
+Image reconstruct_by_erosion(const Image& marker, const Image& mask, Connectivity connectivity) {
+  return Image(by_erosion_operation({marker, mask}, {{"connectivity", connectivity}}));
+}
+
+Image fill_basins(const Image& image, Connectivity connectivity) {
+  return Image(basins_operation({image}, {{"connectivity", connectivity}}));
 }
 
 }  // namespace tilewave

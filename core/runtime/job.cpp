@@ -27,6 +27,12 @@ class RunningTask final : public TaskContext {
     }
     return false;
   }
+  Index total_bytes() const {
+    Index total = 0;
+    for (int place = 0; place < static_cast<int>(STARPU_TASK_GET_NBUFFERS(task_)); ++place)
+      total += std::ssize(bytes(Output{place}));
+    return total;
+  }
   ConstBytes bytes(Input input) const override {
     return input == Input::none ? Bytes{} : bytes(Output{static_cast<int>(input)});
   }
@@ -73,6 +79,7 @@ void execute(Job& job, void** buffers, Gpu* gpu) noexcept {
     job.seed_microseconds = seed_microseconds_of(starpu_task_get_current());
     job.body(task);
     job.codelet = task.codelet();
+    job.bytes = task.total_bytes();
   } catch (...) {
     board.fail(std::current_exception());
   }
@@ -92,7 +99,7 @@ void record(const Job& job, double seconds) noexcept try {
 
   WorkerLog& log = job.board->logs[worker];
   const bool on_gpu = starpu_worker_get_type(worker) == STARPU_CUDA_WORKER;
-  log.codelets[job.codelet] += {1, seconds, on_gpu ? 1 : 0, predicted};
+  log.codelets[job.codelet] += {1, seconds, on_gpu ? 1 : 0, predicted, job.bytes};
   log.seed_seconds += job.seed_microseconds / 1e6;
   const double percent = std::ceil(100 * std::abs(predicted - seconds) / std::max(seconds, 1e-9));
   ++log.errors.at(static_cast<std::size_t>(std::min<double>(percent, WorkerLog::most_percent)));
@@ -101,7 +108,7 @@ void record(const Job& job, double seconds) noexcept try {
   const double earliest =
       log.events.empty() ? 0 : log.events.back().start + log.events.back().seconds;
   log.events.push_back({job.codelet, std::max(earliest, seconds_since(job.board->start) - seconds),
-                        seconds, job.corner});
+                        seconds, job.where});
 } catch (...) {
   job.board->fail(std::current_exception());
 }

@@ -23,7 +23,7 @@ struct WorkerLog {
     const char* codelet;
     double start;  ///< Seconds into the run.
     double seconds;
-    Task::Corner corner;
+    std::optional<Task::Place> where;
   };
   /// The last of these counts all the worse ones too.
   static constexpr int most_percent = 200;
@@ -63,11 +63,12 @@ struct Job {
   int window;
   PerformanceModel* model;
   Seed seed;
-  Task::Corner corner;
+  std::optional<Task::Place> where;
   std::function<void(TaskContext&)> body;
   double on_a_core = 0;           ///< The expected time, once a policy has asked.
   double seed_microseconds = 0;   ///< Once it has begun.
   const char* codelet = nullptr;  ///< Once the body has run.
+  Index bytes = 0;                ///< Of its data, once the body has run.
   std::optional<int> timer;
 };
 

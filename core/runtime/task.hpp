@@ -46,8 +46,11 @@ struct Task {
     Access access;
   };
 
-  /// The first pixel of its tile, for the trace.
-  using Corner = std::optional<Point>;
+  /// For the trace.
+  struct Place {
+    Point corner;  ///< The first pixel of its tile.
+    Size image;
+  };
 
   Task(std::string codelet_name, int running_rank)
       : codelet(std::move(codelet_name)), rank(running_rank) {
@@ -70,7 +73,7 @@ struct Task {
   Seed seed;
   /// Tells apart tasks of one codelet that need models of their own.
   std::string variant;
-  Corner corner;
+  std::optional<Place> where;
   std::vector<Operand> operands;
   /// May throw. It may also leave results in its rank's memory, to be read after a barrier.
   std::function<void(TaskContext&)> body;

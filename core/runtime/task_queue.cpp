@@ -100,8 +100,8 @@ void TaskQueue::insert(Task& task, Index bytes) {
 
   Job* job = nullptr;
   if (runs_here) {
-    job = new Job{&board_,   window_,     &engine_.models().of(task.codelet + task.variant),
-                  task.seed, task.corner, std::move(task.body)};
+    job = new Job{&board_,   window_,    &engine_.models().of(task.codelet + task.variant),
+                  task.seed, task.where, std::move(task.body)};
     const std::lock_guard lock(board_.mutex);
     ++board_.unfinished.at(window_);
   }

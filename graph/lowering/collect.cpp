@@ -28,7 +28,7 @@ class CopyNumbersStep final : public Step {
 void CollectStep::allocate() { pixels = Raster(grid.image_size(), site.inputs[0]->format); }
 
 void CollectStep::begin() {
-  run.on_first_rank([&] { allocate(); });
+  if (!target) run.on_first_rank([&] { allocate(); });
 }
 
 void CollectStep::submit(Index /*tile*/, const std::vector<Window>& windows) {
@@ -36,7 +36,7 @@ void CollectStep::submit(Index /*tile*/, const std::vector<Window>& windows) {
   task.body = [this, tile = TaskWindow(task, windows[0])](TaskContext& context) {
     const ConstView view = tile.view(context);
     const std::lock_guard lock(mutex_);  // Binary tiles may share a word.
-    copy_pixels(view, pixels.view());
+    copy_pixels(view, target.value_or(pixels.view()));
   };
   run.queue.submit(std::move(task));
 }
@@ -55,10 +55,14 @@ void CollectStep::broadcast() {
 }
 
 void lower(const Site& site, const CollectImage& collect, Schedule& schedule) {
-  schedule.add<CollectStep>(site, [&collect](CollectStep& step) {
+  auto& collecting = schedule.add<CollectStep>(site, [&collect](CollectStep& step) {
+    if (step.target) return;
     step.broadcast();
-    *collect.result = std::move(step.pixels);
+    Raster pixels = std::move(step.pixels);
+    if (collect.target) return copy_pixels(pixels.view(), *collect.target);
+    *collect.result = std::move(pixels);
   });
+  if (site.run.ranks().count() == 1) collecting.target = collect.target;
 }
 
 void lower(const Site& site, const Gather& gather, Schedule& schedule) {

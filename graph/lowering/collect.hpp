@@ -19,6 +19,7 @@ class CollectStep final : public Step {
   void broadcast();
 
   Raster pixels;
+  std::optional<View> target;  ///< In place of those, for one rank.
 
  private:
   void submit(Index tile, const std::vector<Window>& windows) override;

@@ -23,13 +23,19 @@ double deviation_of(const ColumnTotals& totals) {
 
 }  // namespace
 
+ColumnSummary summary_of(std::string name, const ColumnTotals& totals) {
+  ColumnSummary summary{std::move(name), totals.count};
+  if (totals.count == 0) return summary;
+  summary.mean = static_cast<double>(totals.sum) / static_cast<double>(totals.count) / unit;
+  if (totals.count > 1) summary.deviation = deviation_of(totals);
+  summary.minimum = static_cast<double>(totals.lowest) / unit;
+  summary.maximum = static_cast<double>(totals.highest) / unit;
+  return summary;
+}
+
 QuartileSearch::QuartileSearch(std::string name, const ColumnTotals& totals)
-    : totals_(totals), summary_{std::move(name), totals.count} {
+    : totals_(totals), summary_(summary_of(std::move(name), totals)) {
   if (totals.count == 0) return;
-  summary_.mean = static_cast<double>(totals.sum) / static_cast<double>(totals.count) / unit;
-  if (totals.count > 1) summary_.deviation = deviation_of(totals);
-  summary_.minimum = static_cast<double>(totals.lowest) / unit;
-  summary_.maximum = static_cast<double>(totals.highest) / unit;
   unknown_bits_ = std::bit_width(static_cast<std::uint64_t>(totals.highest - totals.lowest));
   summary_.bin_width = std::ldexp(1 / unit, unknown_bits_ - next_bits());
   if (is_done()) summary_.histogram = {totals.count};

@@ -37,6 +37,9 @@ struct ColumnTotals {
   Index highest = INT64_MIN;
 };
 
+/// Without quartiles or a histogram.
+ColumnSummary summary_of(std::string name, const ColumnTotals& totals);
+
 /// Finds the two values beside each quartile, ten bits in each further pass, highest first.
 class QuartileSearch {
  public:

@@ -11,14 +11,17 @@ Point halo_of(const NodeData& node) {
   return stencil != nullptr ? stencil->halo : Point{};
 }
 
-/// Sets the view's pixels beyond the image to the nearest within it, one axis after the other.
-void repeat_border(const View& view, const Box& image, const Processor& processor) {
+/// Sets the view's pixels beyond the image from those within it, one axis after the other.
+void repeat_border(const View& view, const Box& image, BorderRule rule,
+                   const Processor& processor) {
   Box known = intersection(view.box, image);
   for (const auto axis : {&Point::x, &Point::y, &Point::z}) {
     std::vector<PixelCopy> copies;
     for (Index place = view.box.begin.*axis; place < view.box.end.*axis; ++place) {
+      const Index first = image.begin.*axis;
+      const Index source = first + place_within(place - first, image.end.*axis - first, rule);
       Point shift;
-      shift.*axis = place - std::clamp(place, known.begin.*axis, known.end.*axis - 1);
+      shift.*axis = place - source;
       if (shift == Point{}) continue;
       Box slice = known;
       slice.begin.*axis = place;
@@ -96,11 +99,11 @@ void FusedProgram::execute(const Instruction& instruction, const View& output, c
   std::vector<ConstView> operands;
   for (const int index : instruction.operands) {
     const View& operand = values[index];
-    if (stencil != nullptr && stencil->repeats_border) {
-      repeat_border(operand, image, processor);
+    if (stencil != nullptr && stencil->border.rule != BorderRule::constant) {
+      repeat_border(operand, image, stencil->border.rule, processor);
     } else if (stencil != nullptr) {
       processor.fill(operand, difference(operand.box, image),
-                     Pixel(registers_[index].format, stencil->outside));
+                     Pixel(registers_[index].format, stencil->border.value));
     }
     operands.push_back(operand.part(output.box));
   }

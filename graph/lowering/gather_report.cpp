@@ -35,7 +35,7 @@ std::string own_entries(const TaskQueue& queue, Index spilled_bytes, Engine& eng
   const auto add = [&](int kind, const std::string& name, const TimeSpent& amount) {
     text << engine.ranks().rank() << ' ' << kind << ' ' << std::quoted(name) << ' ' << amount.tasks
          << ' ' << amount.seconds << ' ' << amount.gpu_tasks << ' ' << amount.predicted_seconds
-         << '\n';
+         << ' ' << amount.bytes << '\n';
   };
   for (std::size_t worker = 0; worker < logs.size(); ++worker) {
     TimeSpent total;
@@ -89,7 +89,7 @@ void gather_report(const TaskQueue& queue, Index spilled_bytes, Engine& engine, 
   report.ranks.resize(engine.ranks().count());
   for (Entry entry; text >> entry.rank >> entry.kind >> std::quoted(entry.name) >>
                     entry.amount.tasks >> entry.amount.seconds >> entry.amount.gpu_tasks >>
-                    entry.amount.predicted_seconds;) {
+                    entry.amount.predicted_seconds >> entry.amount.bytes;) {
     add_entry(entry, report);
   }
 }

@@ -63,12 +63,9 @@ class GhostStep final : public Step {
   }
 
   std::optional<Pixel> constant_result(const std::vector<Window>& windows) const {
+    if (wavefront_ != nullptr) return final_value(*wavefront_, windows);
     std::optional<Pixel> first = windows.front().constant();
-    std::optional<Pixel> last = windows.back().constant();
-    if (wavefront_ != nullptr) {
-      return last == first || last == Pixel(site.output->format, wavefront_->closed) ? last
-                                                                                     : std::nullopt;
-    }
+    const std::optional<Pixel> last = windows.back().constant();
     if (!first || first->is_zero() == filter_->of_set_pixels) return first;
     if (!last) return std::nullopt;
     const bool is_seeded = windows.size() > 1 && !last->is_zero();

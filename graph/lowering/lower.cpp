@@ -1,6 +1,7 @@
 #include "tilewave/graph/lowering/lower.hpp"
 
 #include "tilewave/io/picture.hpp"
+#include "tilewave/io/volume_writer.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -71,6 +72,8 @@ void lower_node(const Plan& plan, const PlannedNode& node, const Site& site, Sch
     } else if constexpr (std::is_same_v<Kind, Gate>) {
       lower_gate(site, action, plan[node.inputs[1]].ready(), schedule);
     } else if constexpr (std::is_same_v<Kind, WriteImage>) {
+      if (VolumeWriter::handles(action.path, site.node.info.size))
+        return lower_volume(site, action.path, schedule);
       (is_picture_path(action.path) ? lower_picture : lower_pyramid)(site, action.path, schedule);
     } else if constexpr (!std::is_same_v<Kind, Pointwise> && !std::is_same_v<Kind, Stencil>) {
       lower(site, action, schedule);

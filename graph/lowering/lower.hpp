@@ -29,9 +29,14 @@ void lower(const Site&, const Paint&, Schedule&);
 void lower(const Site&, const CollectImage&, Schedule&);
 void lower(const Site&, const CollectStatistic&, Schedule&);
 void lower(const Site&, const Summarise&, Schedule&);
+void lower(const Site&, const SummariseGroups&, Schedule&);
 void lower(const Site&, const WriteTable&, Schedule&);
 void lower_picture(const Site&, const std::filesystem::path&, Schedule&);
+void lower_volume(const Site&, const std::filesystem::path&, Schedule&);
 void lower_pyramid(const Site&, const std::filesystem::path&, Schedule&);
+
+/// The one value that a wavefront must end with, given these windows of its inputs.
+std::optional<Pixel> final_value(const Wavefront& wavefront, std::span<const Window> inputs);
 
 /// For a wavefront or a filter on components.
 void lower_with_ghost(const Site& site, Index ghost, Schedule& schedule);

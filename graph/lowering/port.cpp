@@ -95,7 +95,7 @@ void Port::make_frame(Index tile) {
   Task task("pack edges", slot.value.datum->owner());
   task.has_cuda = true;
   task.variant = ", " + to_string(format);
-  task.corner = box.begin;
+  task.where = {box.begin, grid.image_size()};
   task.seed.nanoseconds =
       static_cast<double>(frame.bytes()) + 20 * static_cast<double>(box.height());
   slot.frame = frames_.make(tile, task.rank, frame.bytes());

@@ -7,10 +7,15 @@ namespace {
 class ReduceStep final : public Step {
  public:
   ReduceStep(const Site& where, const Reduce& reduce)
-      : Step(where),
+      : Step(where.reading({where.inputs[0]})),
+        given_(where.inputs.begin() + 1, where.inputs.end()),
         reduce_(reduce),
         series_(run.queue.new_series(grid.count())),
         partials_(grid.count()) {}
+
+  void begin() override {
+    for (const Port* statistic : given_) statistics_.emplace_back(statistic->numbers);
+  }
 
   void finish() override {
     while (partials_.size() > 1) combine_level();
@@ -19,7 +24,7 @@ class ReduceStep final : public Step {
     task.body = [this, &result, total = task.read(partials_[0])](TaskContext& context) {
       const auto numbers = numbers_in(context.bytes(total));
       result.assign(numbers.begin(), numbers.end());
-      if (reduce_.conclude) result = reduce_.conclude(result);
+      if (reduce_.conclude) result = reduce_.conclude(result, statistics_);
     };
     const int root = task.rank;
     run.queue.submit(std::move(task));
@@ -44,9 +49,9 @@ class ReduceStep final : public Step {
     } else {
       task.body = [this, output, input = TaskWindow(task, windows[0])](TaskContext& context) {
         if (Gpu* gpu = context.processor().gpu) {
-          reduce_.cuda(input.view(context), numbers_in(context.bytes(output)), *gpu);
+          reduce_.cuda(input.view(context), statistics_, numbers_in(context.bytes(output)), *gpu);
         } else {
-          reduce_.add_pixels(input.view(context), started(context.bytes(output)));
+          reduce_.add_pixels(input.view(context), statistics_, started(context.bytes(output)));
         }
       };
     }
@@ -94,6 +99,8 @@ class ReduceStep final : public Step {
     partials_ = std::move(combined);
   }
 
+  std::vector<const Port*> given_;
+  std::vector<std::span<const double>> statistics_;
   const Reduce& reduce_;
   DatumSeries series_;
   std::vector<DatumPtr> partials_;

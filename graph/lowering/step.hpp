@@ -82,7 +82,7 @@ class Step {
   Task task_for(Index tile, const std::string& stage = "") const {
     Task task(stage.empty() ? site.node.name : site.node.name + ": " + stage, owner(tile));
     const Box box = grid.box(tile);
-    task.corner = box.begin;
+    task.where = {box.begin, grid.image_size()};
     task.variant = variant;
     task.seed.nanoseconds = cost * static_cast<double>(box.size().pixels());
     // Even an empty tile has to be looked through.

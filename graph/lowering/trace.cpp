@@ -33,7 +33,11 @@ std::string events_of(int rank, const std::vector<std::string>& workers,
       Json event{
           {"ph", "X"},     {"name", task.codelet},           {"pid", rank},
           {"tid", thread}, {"ts", microseconds(task.start)}, {"dur", microseconds(task.seconds)}};
-      if (task.corner) event["args"] = {{"x", task.corner->x}, {"y", task.corner->y}};
+      if (task.where) {
+        const auto& [corner, image] = *task.where;
+        event["args"] = {
+            {"x", corner.x}, {"y", corner.y}, {"z", corner.z}, {"image", to_string(image)}};
+      }
       text += ",\n" + line_of(event);
     }
   }

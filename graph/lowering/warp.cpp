@@ -12,7 +12,7 @@ class WarpStep final : public Step {
            static_cast<double>(grid.image_size().pixels());
     supplies(&result);
     // Blocks of a reduced image are small, and are best made in the order of their inputs.
-    visits_all = &result != site.output && source == nullptr;
+    visits_all = &result != site.output && source == nullptr && !warp.whole_lines;
   }
 
   std::vector<Need> needs(Index tile) const override {
@@ -76,8 +76,14 @@ Index block_side(const Warp& warp, const TileGrid& grid) {
   const Index tile = grid.tile_size().width;
   Index side = tile;
   for (; side > 1; side = divide_up(side, 2)) {
-    const Box input = warp.footprint(intersection(Box::of({side, side, side}), grid.bounds()));
-    if (std::max({input.width(), input.height(), input.depth()}) <= 2 * tile + tile / 4) break;
+    const auto fits = [&](Point corner) {
+      const Box input =
+          warp.footprint(intersection(Box::at(corner, {side, side, side}), grid.bounds()));
+      return std::max({input.width(), input.height(), input.depth()}) <= 2 * tile + tile / 4;
+    };
+    // The corner of a turned image may lie beyond its input.
+    const Point end = grid.bounds().end;
+    if (fits({}) && fits({end.x / 2, end.y / 2, end.z / 2})) break;
   }
   return side;
 }
@@ -87,7 +93,8 @@ Index block_side(const Warp& warp, const TileGrid& grid) {
 void lower_warp(const Site& site, const Warp& warp, const Read* source, Schedule& schedule) {
   const Site reading = source != nullptr ? site.reading({}) : site;
   const TileGrid& tiles = site.output->grid;
-  const TileGrid blocks(tiles.image_size(), block_side(warp, tiles));
+  const TileGrid blocks = warp.whole_lines ? tiles.in_lines(*warp.whole_lines)
+                                           : TileGrid(tiles.image_size(), block_side(warp, tiles));
   if (blocks == tiles) {
     schedule.add<WarpStep>(reading, warp, source, *site.output);
     return;

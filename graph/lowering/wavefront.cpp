@@ -13,6 +13,7 @@ class WavefrontStep final : public Step {
       : Step(where),
         wavefront_(wavefront),
         format_(where.output->format),
+        reach_{1, 1, grid.image_size().depth > 1 ? 1 : 0},
         may_pass_over_(run.queue.may_pass_over(most_bytes_of_a_round_task())),
         first_edges_(run.queue.new_series(grid.count())),
         tiles_(grid.count()) {}
@@ -44,8 +45,13 @@ class WavefrontStep final : public Step {
     bool is_far = false;  ///< This rank runs and supplies none of its rounds' tasks.
   };
 
-  Frame frame_of(Index tile) const { return {grid.box(tile), {1, 1}, format_}; }
-  Box surroundings(Index tile) const { return grid.box(tile).grown({1, 1}); }
+  Frame frame_of(Index tile) const { return {grid.box(tile), reach_, format_}; }
+  Frame guide_frame_of(Index tile) const { return {grid.box(tile), reach_, guide_format()}; }
+  Index edge_bytes(Index tile) const {
+    return frame_of(tile).bytes() + guide_frame_of(tile).bytes();
+  }
+  PixelFormat guide_format() const { return site.inputs[1]->format; }
+  Box surroundings(Index tile) const { return grid.box(tile).grown(reach_); }
 
   void submit(Index index, const std::vector<Window>& windows) override {
     Tile& tile = tiles_[index];
@@ -54,16 +60,15 @@ class WavefrontStep final : public Step {
 
     recheck(index);
     recheck_neighbours(index);
-    const std::optional<Pixel> guide = windows[1].constant();
-    if (guide && (guide == Pixel(format_, wavefront_.closed) || guide == windows[0].constant())) {
-      tile.state.constant = *guide;
+    if (const std::optional<Pixel> value = final_value(wavefront_, windows)) {
+      tile.state.constant = *value;
       return;
     }
     Task task = task_for(index);
     tile.guide = windows[1];
     tile.is_far = is_far(index);
     tile.state.datum = site.output->new_datum(index, task.rank);
-    tile.edges = first_edges_.make(index, task.rank, 2 * frame_of(index).bytes());
+    tile.edges = first_edges_.make(index, task.rank, edge_bytes(index));
     task.body = [this, index, inputs = read_windows(task, windows),
                  state = task.write(tile.state.datum),
                  edges = task.write(tile.edges)](TaskContext& context) {
@@ -79,12 +84,13 @@ class WavefrontStep final : public Step {
                   const Processor& processor) const {
     const Frame frame = frame_of(tile);
     frame.pack(state, edges.data(), processor);
-    frame.pack(guide, edges.data() + frame.bytes(), processor);
+    guide_frame_of(tile).pack(guide, edges.data() + frame.bytes(), processor);
   }
 
   /// The state and the guide, with ample room for the edges of all neighbours.
   Index most_bytes_of_a_round_task() const {
-    return 2 * format_.bytes(grid.box(0).size()) + 56 * frame_of(0).bytes();
+    const Size tile = grid.box(0).size();
+    return format_.bytes(tile) + guide_format().bytes(tile) + 28 * edge_bytes(0);
   }
 
   bool is_far(Index tile) const {
@@ -117,9 +123,15 @@ class WavefrontStep final : public Step {
     return window;
   }
 
-  Window own_edges(Index tile, Index offset) const {
+  Window own_edges(Index tile) const {
     Window window{grid.box(tile), format_};
-    frame_of(tile).add_to(window, tiles_[tile].edges, offset);
+    frame_of(tile).add_to(window, tiles_[tile].edges);
+    return window;
+  }
+
+  Window guide_edges(Index tile) const {
+    Window window{grid.box(tile), guide_format()};
+    guide_frame_of(tile).add_to(window, tiles_[tile].edges, frame_of(tile).bytes());
     return window;
   }
 
@@ -130,7 +142,7 @@ class WavefrontStep final : public Step {
       // All tasks of a round read the edges from before it, so none waits for another.
       std::vector<DatumPtr> edges;
       for (const Index tile : unstable) {
-        edges.push_back(series.make(tile, owner(tile), 2 * frame_of(tile).bytes()));
+        edges.push_back(series.make(tile, owner(tile), edge_bytes(tile)));
         submit_resume(tile, edges.back());
       }
       for (std::size_t place = 0; place < unstable.size(); ++place) {
@@ -173,8 +185,8 @@ class WavefrontStep final : public Step {
     const Window neighbours = neighbours_of(tile);
     task.seed.nanoseconds =
         static_cast<double>(frame_of(tile).bytes() * std::ssize(neighbours.pieces)) / 4;
-    task.body = [this, &would_change, state = TaskWindow(task, own_edges(tile, 0)),
-                 guide = TaskWindow(task, own_edges(tile, frame_of(tile).bytes())),
+    task.body = [this, &would_change, state = TaskWindow(task, own_edges(tile)),
+                 guide = TaskWindow(task, guide_edges(tile)),
                  around = TaskWindow(task, neighbours)](TaskContext& context) {
       const std::vector<ConstView> states = state.pieces(context);
       const std::vector<ConstView> guides = guide.pieces(context);
@@ -212,6 +224,7 @@ class WavefrontStep final : public Step {
 
   const Wavefront& wavefront_;
   PixelFormat format_;
+  Point reach_;
   bool may_pass_over_;
   DatumSeries first_edges_;
   std::vector<Tile> tiles_;
@@ -221,6 +234,14 @@ class WavefrontStep final : public Step {
 };
 
 }  // namespace
+
+std::optional<Pixel> final_value(const Wavefront& wavefront, std::span<const Window> inputs) {
+  std::optional<Pixel> guide = inputs[1].constant();
+  if (!wavefront.closed || !guide) return std::nullopt;
+  if (guide == Pixel(inputs[1].format, *wavefront.closed) || guide == inputs[0].constant())
+    return guide;
+  return std::nullopt;
+}
 
 void lower(const Site& site, const Wavefront& wavefront, Schedule& schedule) {
   schedule.add<WavefrontStep>(site, wavefront);

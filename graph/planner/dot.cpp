@@ -18,6 +18,12 @@ std::string escaped(const std::string& text) {
   return result;
 }
 
+/// A long text, such as a kernel's, still tells plans apart by its hash.
+std::string shortened(const std::string& text) {
+  if (text.size() <= 4096) return text;
+  return fmt::format("{}... #{:x}", text.substr(0, 60), std::hash<std::string>{}(text));
+}
+
 std::string label_of(const PlannedNode& node) {
   const NodeData& data = *node.data;
   const std::string result =
@@ -25,8 +31,8 @@ std::string label_of(const PlannedNode& node) {
           ? fmt::format("{}, {}", to_string(data.info.size), to_string(data.info.format))
           : to_string(data.kind);
   return fmt::format(R"({}{}{}\n{}\nphase {}{})", escaped(data.name),
-                     data.details.empty() ? "" : R"(\n)", escaped(data.details), result, node.phase,
-                     node.ghost ? fmt::format(", ghost {}", *node.ghost) : "");
+                     data.details.empty() ? "" : R"(\n)", escaped(shortened(data.details)), result,
+                     node.phase, node.ghost ? fmt::format(", ghost {}", *node.ghost) : "");
 }
 
 }  // namespace

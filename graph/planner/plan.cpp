@@ -29,7 +29,9 @@ Plan make_plan(const Dag& dag, std::optional<Index> ghost) {
   for (int id = 0; id < dag.size(); ++id) plan.push_back({&dag.node(id), dag.inputs(id)});
   reorder(plan, dag.live_nodes());
   for (PlannedNode& node : plan) {
-    if (node.data->is<Wavefront, ComponentFilter>()) node.ghost = ghost;
+    const auto* wavefront = std::get_if<Wavefront>(&node.data->action);
+    if (wavefront != nullptr ? wavefront->allows_ghost : node.data->is<ComponentFilter>())
+      node.ghost = ghost;
   }
   assign_phases(plan);
   fuse(plan);

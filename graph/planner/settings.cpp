@@ -41,10 +41,10 @@ Index choose_tile(const Plan& plan, Index memory, Index workers, Index ranks) {
       stored = read->source->info().stored_tile;
     }
   }
-  if (largest.depth > 1) return 128;
-  Index tile = usual_tile(largest, ranks);
-  while (tile > 256 && least_memory(plan, tile, workers) > memory / 2) tile /= 2;
-  return in_stored_tiles(tile, stored);
+  const bool is_volume = largest.depth > 1;
+  Index tile = is_volume ? 128 : usual_tile(largest, ranks);
+  while (tile > (is_volume ? 16 : 256) && least_memory(plan, tile, workers) > memory / 2) tile /= 2;
+  return is_volume ? tile : in_stored_tiles(tile, stored);
 }
 
 /// An upper bound: as if no image were ever freed, and one rank held them all.

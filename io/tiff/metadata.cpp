@@ -4,7 +4,9 @@
 
 #include <charconv>
 #include <map>
+#include <nlohmann/json.hpp>
 #include <pugixml.hpp>
+#include <utility>
 
 #include "tilewave/io/pixel_size.hpp"
 
@@ -25,12 +27,39 @@ double number_after(const std::string& description, const std::string& key) {
   return at == std::string::npos ? 0 : parse_number(description.substr(at + key.size(), 32));
 }
 
-bool is_imagej_in_micrometres(const TiffPage& page) {
-  const auto spellings = {"\nunit=um", "\nunit=micron", "\nunit=µm", "\nunit=\\u00B5m"};
-  return page.description.starts_with("ImageJ") &&
-         std::any_of(spellings.begin(), spellings.end(), [&](const char* unit) {
-           return page.description.find(unit) != std::string::npos;
-         });
+/// In micrometres; 0 if there is none.
+double imagej_unit(const TiffPage& page) {
+  static const std::map<std::string, double> units{{"um", 1},       {"micron", 1}, {"µm", 1},
+                                                   {"\\u00B5m", 1}, {"nm", 1e-3},  {"mm", 1e3}};
+  for (const auto& [name, micrometres] : units) {
+    if (page.description.starts_with("ImageJ") &&
+        page.description.find("\nunit=" + name) != std::string::npos)
+      return micrometres;
+  }
+  return 0;
+}
+
+Index count(double stated) { return static_cast<Index>(stated > 1 ? std::min(stated, 1e6) : 1); }
+
+/// For the shape and axes that tifffile notes. Returns the time points, and leaves the slices.
+Index divide_as_shaped(const TiffPage& first, TiffStack& stack) {
+  auto noted = nlohmann::json::parse(first.description, nullptr, false);
+  if (!noted.is_object() || !noted["shape"].is_array()) return 1;
+  const std::string axes = noted["axes"].is_string() ? noted["axes"] : "";
+  TiffStack shaped;
+  Index times = 1;
+  for (Index axis = 0; axis < std::ssize(noted["shape"]) - (first.samples > 1 ? 3 : 2); ++axis) {
+    const Index length = noted["shape"][axis].is_number() ? count(noted["shape"][axis]) : 1;
+    if (axis < std::ssize(axes) && axes[axis] == 'C') {
+      shaped.channels = length;
+      shaped.channels_first = shaped.slices > 1;
+    } else if (length > 1) {
+      times = count(static_cast<double>(times * std::exchange(shaped.slices, length)));
+    }
+  }
+  if (shaped.pages() * times != stack.slices) return 1;
+  stack = shaped;
+  return times;
 }
 
 class OmeDocument {
@@ -77,37 +106,63 @@ std::optional<PerAxis> mpp_of(const TiffPage& first) {
                               ome.number("Objective", "NominalMagnification"));
   }
   if (described) return described;
-  const double unit = is_imagej_in_micrometres(first) ? 1 : first.unit_micrometres;
+  const double unit = imagej_unit(first) > 0 ? imagej_unit(first) : first.unit_micrometres;
   return plausible_mpp({unit / first.pixels_per_unit.x, unit / first.pixels_per_unit.y});
 }
 
-Index stated_planes(const TiffPage& first) {
+TiffStack stack_of(const TiffPage& first, Index pages_alike) {
+  TiffStack stack;
+  Index times = 1;
+  double spacing = 0;
+  PerAxis mpp;
   if (first.description.starts_with("ImageJ")) {
-    return saturate<std::int32_t>(number_after(first.description, "images"));
+    stack.channels = count(number_after(first.description, "\nchannels") / first.samples);
+    times = count(number_after(first.description, "\nframes"));
+    stack.slices = count(number_after(first.description, "\nimages") /
+                         static_cast<double>(stack.channels * times));
+    const double unit = imagej_unit(first);
+    spacing = unit * number_after(first.description, "\nspacing");
+    mpp = {unit / first.pixels_per_unit.x, unit / first.pixels_per_unit.y};
+  } else if (dialect_of(first) == TiffDialect::ome) {
+    const OmeDocument ome(first.description);
+    stack.channels = count(std::ceil(ome.number("Pixels", "SizeC") / first.samples));
+    times = count(ome.number("Pixels", "SizeT"));
+    stack.slices = count(ome.number("Pixels", "SizeZ"));
+    const std::string order = ome.text("Pixels", "DimensionOrder");
+    stack.channels_first = order.find('C') <= order.find(times > 1 ? 'T' : 'Z');
+    mpp = {ome.micrometres("PhysicalSizeX"), ome.micrometres("PhysicalSizeY")};
+    spacing = ome.micrometres("PhysicalSizeZ");
+  } else if (first.description.find("<PerkinElmer-QPI-ImageDescription") != std::string::npos) {
+    stack.channels = pages_alike;
+  } else if (dialect_of(first) == TiffDialect::plain) {
+    stack.slices = pages_alike;
+    times = divide_as_shaped(first, stack);
   }
-  if (dialect_of(first) != TiffDialect::ome) return 0;
-  const OmeDocument ome(first.description);
-  return saturate<std::int32_t>(ome.number("Pixels", "SizeZ") * ome.number("Pixels", "SizeT") *
-                                std::ceil(ome.number("Pixels", "SizeC") / first.samples));
+  if (mpp.x > 0 && mpp.y > 0 && std::isfinite(mpp.x * mpp.y)) stack.mpp = mpp;
+  if (spacing > 0 && std::isfinite(spacing) && times == 1) stack.slice_spacing = spacing;
+  stack.is_volume_in_time = stack.slices > 1 && times > 1;
+  stack.slices *= times;
+  return stack;
 }
 
 std::string describe_as_ome(const ImageInfo& image) {
   const SampleType type = image.format.type;
   // Micrometres are the default unit, which keeps the description in ASCII, as TIFF demands.
-  const std::string physical = image.mpp ? fmt::format(R"( PhysicalSizeX="{}" PhysicalSizeY="{}")",
-                                                       image.mpp->x, image.mpp->y)
-                                         : "";
+  std::string physical = image.mpp ? fmt::format(R"( PhysicalSizeX="{}" PhysicalSizeY="{}")",
+                                                 image.mpp->x, image.mpp->y)
+                                   : "";
+  if (image.slice_spacing) physical += fmt::format(R"( PhysicalSizeZ="{}")", *image.slice_spacing);
   return fmt::format(
       R"(<?xml version="1.0" encoding="UTF-8"?>)"
       R"(<OME xmlns="{0}" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" )"
       R"(xsi:schemaLocation="{0} {0}/ome.xsd" Creator="Tilewave"><Image ID="Image:0">)"
       R"(<Pixels ID="Pixels:0" DimensionOrder="XYCZT" Type="{1}" SizeX="{2}" SizeY="{3}" )"
-      R"(SizeC="{4}" SizeZ="1" SizeT="1" Interleaved="{5}"{6}>)"
-      R"(<Channel ID="Channel:0:0" SamplesPerPixel="{4}"/><TiffData IFD="0" PlaneCount="1"/>)"
+      R"(SizeC="{4}" SizeZ="{7}" SizeT="1" Interleaved="{5}"{6}>)"
+      R"(<Channel ID="Channel:0:0" SamplesPerPixel="{4}"/><TiffData IFD="0" PlaneCount="{7}"/>)"
       R"(</Pixels></Image></OME>)",
       "http://www.openmicroscopy.org/Schemas/OME/2016-06",
       type == SampleType::float32 ? "float" : to_string(type), image.size.width, image.size.height,
-      image.format.channels, image.format.channels > 1, physical);
+      image.format.channels, image.format.channels > 1, physical, image.size.depth);
 }
 
 std::string describe_as_aperio(const ImageInfo& level, Index tile, int quality) {

@@ -9,7 +9,7 @@
 #include "tilewave/io/file.hpp"
 #include "tilewave/io/jpeg.hpp"
 #include "tilewave/io/picture.hpp"
-#include "tilewave/io/tiff/directory_writer.hpp"
+#include "tilewave/io/tiff/directories.hpp"
 #include "tilewave/io/tiff/metadata.hpp"
 
 namespace tilewave::detail {
@@ -40,33 +40,11 @@ void pad_by_repeating(const View& tile, Size filled) {
 }
 
 DirectoryWriter describe_level(const ImageInfo& level, const PyramidWriter::Places& places) {
-  const SampleType type = level.format.type;
-  const int channels = level.format.channels;
-  Index sample_format = lowest_value(type) < 0 ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
-  if (type == SampleType::float32) sample_format = SAMPLEFORMAT_IEEEFP;
-
-  DirectoryWriter directory;
-  directory.set_long(TIFFTAG_IMAGEWIDTH, level.size.width);
-  directory.set_long(TIFFTAG_IMAGELENGTH, level.size.height);
-  directory.set_shorts(TIFFTAG_SAMPLESPERPIXEL, {channels});
-  directory.set_shorts(TIFFTAG_BITSPERSAMPLE, std::vector(channels, level.format.sample_bits()));
-  directory.set_shorts(TIFFTAG_SAMPLEFORMAT, std::vector(channels, sample_format));
-  directory.set_shorts(TIFFTAG_PLANARCONFIG, {PLANARCONFIG_CONTIG});
-  directory.set_shorts(TIFFTAG_PHOTOMETRIC,
-                       {channels == 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK});
-  if (channels != 1 && channels != 3) {
-    directory.set_shorts(TIFFTAG_EXTRASAMPLES, std::vector<Index>(channels - 1));
-  }
+  DirectoryWriter directory = describe_page(level);
   directory.set_long(TIFFTAG_TILEWIDTH, side);
   directory.set_long(TIFFTAG_TILELENGTH, side);
   directory.set_offsets(TIFFTAG_TILEOFFSETS, places.offsets);
   directory.set_offsets(TIFFTAG_TILEBYTECOUNTS, places.lengths);
-  directory.set_text(TIFFTAG_SOFTWARE, "Tilewave");
-  if (level.mpp) {
-    directory.set_shorts(TIFFTAG_RESOLUTIONUNIT, {RESUNIT_CENTIMETER});
-    directory.set_fraction(TIFFTAG_XRESOLUTION, 1e4 / level.mpp->x);
-    directory.set_fraction(TIFFTAG_YRESOLUTION, 1e4 / level.mpp->y);
-  }
   return directory;
 }
 
@@ -82,7 +60,8 @@ PyramidWriter::PyramidWriter(const std::filesystem::path& path, const ImageInfo&
       is_svs_(extension_of(path) == ".svs"),
       holds_classes_(image.format.is_binary() || image.format.type == SampleType::int32) {
   if (image.size.depth > 1) {
-    throw UsageError(fmt::format("{}: volumes cannot be written; write a slice", path.string()));
+    throw UsageError(fmt::format("{}: an SVS file holds no volume; write .ome.tif or .nii instead",
+                                 path.string()));
   }
   if (is_svs_ && image.format != rgb_format) {
     throw UsageError(fmt::format("{}: an SVS file holds 8-bit RGB, not {}; write .ome.tif instead",

@@ -11,105 +11,10 @@
 #include "tilewave/io/jpeg.hpp"
 #include "tilewave/io/orientation.hpp"
 #include "tilewave/io/tiff/chunk_decoder.hpp"
-#include "tilewave/io/tiff/metadata.hpp"
+#include "tilewave/io/tiff/layout.hpp"
 
 namespace tilewave::detail {
 namespace {
-
-/// Labels, macros and thumbnails are not tiled, or have another shape or type.
-bool is_next_level(const TiffPage& page, const TiffPage& above) {
-  const auto scaled_height = static_cast<double>(above.size.height) *
-                             static_cast<double>(page.size.width) /
-                             static_cast<double>(above.size.width);
-  const double slack =
-      2 + std::max(0.01, 2.0 / static_cast<double>(page.size.width)) * scaled_height;
-  return page.is_tiled && page.size.width <= above.size.width &&
-         page.size.pixels() < above.size.pixels() &&
-         std::abs(static_cast<double>(page.size.height) - scaled_height) <= slack &&
-         page.samples == above.samples && page.bits == above.bits &&
-         page.description.find("label") == std::string::npos &&
-         page.description.find("macro") == std::string::npos;
-}
-
-void refuse_stack(Index planes, const std::filesystem::path& path) {
-  if (planes <= 1) return;
-  fail_on(path, fmt::format("a stack of {} slices or channels is not supported", planes),
-          "export the page that you need");
-}
-
-void check_complete(const TiffPage& page, const InputFile& file) {
-  const auto size = static_cast<std::uint64_t>(file.size());
-  for (std::size_t chunk = 0; chunk < page.chunk_offsets.size(); ++chunk) {
-    if (page.chunk_lengths[chunk] > size - std::min(size, page.chunk_offsets[chunk])) {
-      fail_on(file.path(), "the file is truncated: it ends before its pixels do", copy_again);
-    }
-  }
-  const bool has_sane_sides = std::max(page.size.width, page.size.height) <= INT32_MAX / 2 &&
-                              std::min(page.chunk_size.width, page.chunk_size.height) > 0;
-  if (!has_sane_sides || std::ssize(page.chunk_offsets) < page.chunks().count()) {
-    fail_on(file.path(), "the TIFF file states impossible dimensions", copy_again);
-  }
-}
-
-/// The top-level pages, from the image itself on.
-std::vector<TiffPage> read_pages(TiffHandle& handle, const std::filesystem::path& path) {
-  std::vector<TiffPage> pages{read_page(handle)};
-  refuse_stack(std::max(stated_planes(pages[0]), pages[0].size.depth), path);
-  while (TIFFLastDirectory(handle.get()) == 0) {
-    if (TIFFReadDirectory(handle.get()) == 0) handle.fail_on_directory();
-    TiffPage page = read_page(handle);
-    // A small slide's overview of the whole glass can be larger than the slide.
-    if (page.size.pixels() > pages[0].size.pixels() &&
-        dialect_of(pages[0]) != TiffDialect::aperio) {
-      if (!pages[0].is_reduced) {
-        fail_on(path, "the file holds several images, and the first is not the largest",
-                "export the one that you need");
-      }
-      pages.clear();
-    }
-    pages.push_back(std::move(page));
-  }
-  return pages;
-}
-
-std::vector<TiffPage> find_levels(const InputFile& file) {
-  TiffHandle handle(file.path());
-  const std::vector<TiffPage> pages = read_pages(handle, file.path());
-  const TiffPage& first = pages[0];
-  const TiffDialect dialect = dialect_of(first);
-  std::vector<TiffPage> levels{first};
-  Index alike = 0;
-  for (const TiffPage& page : pages) {
-    if (page.size == first.size && page.samples == first.samples) ++alike;
-    const bool may_be_level = dialect == TiffDialect::aperio || page.is_reduced;
-    if (may_be_level && is_next_level(page, levels.back())) levels.push_back(page);
-  }
-  if (dialect == TiffDialect::plain) refuse_stack(alike, file.path());
-  for (const std::uint64_t directory : first.subdirectories) {
-    handle.select(directory);
-    TiffPage page = read_page(handle);
-    if (is_next_level(page, levels.back())) levels.push_back(std::move(page));
-  }
-  for (const TiffPage& level : levels) check_complete(level, file);
-  return levels;
-}
-
-SourceInfo describe(const std::vector<TiffPage>& levels, const std::filesystem::path& path) {
-  static const std::map<TiffDialect, std::string> kinds{{TiffDialect::plain, "TIFF"},
-                                                        {TiffDialect::aperio, "Aperio SVS"},
-                                                        {TiffDialect::ome, "OME-TIFF"}};
-  const TiffPage& first = levels[0];
-  SourceInfo info{path, kinds.at(dialect_of(first))};
-  const ImageInfo full{first.size, shown_format(first, path), mpp_of(first)};
-  for (const TiffPage& level : levels) {
-    if (shown_format(level, path) != full.format) break;
-    info.levels.push_back(full.resampled(level.size));
-  }
-  if (first.is_tiled && first.chunk_size.width == first.chunk_size.height) {
-    info.stored_tile = first.chunk_size.width;
-  }
-  return info;
-}
 
 bool goes_straight_to_libjpeg(const TiffPage& page) {
   const bool is_colour =
@@ -122,8 +27,10 @@ bool goes_straight_to_libjpeg(const TiffPage& page) {
 /// A strip is as wide as the image, so every tile of a row needs it. This keeps the latest ones.
 class StripCache {
  public:
+  using Name = std::pair<std::uint64_t, Index>;  ///< The page's directory, and the strip in it.
+
   template <class Decode>
-  std::shared_ptr<const Raster> get(Index strip, Index bytes, Decode&& decode) {
+  std::shared_ptr<const Raster> get(Name strip, Index bytes, Decode&& decode) {
     std::unique_lock lock(mutex_);
     auto [position, is_new] = entries_.try_emplace(strip);
     if (is_new) {
@@ -147,17 +54,45 @@ class StripCache {
     Raster pixels;
   };
   std::mutex mutex_;
-  std::map<Index, std::shared_ptr<Entry>> entries_;
-  std::list<Index> order_;
+  std::map<Name, std::shared_ptr<Entry>> entries_;
+  std::list<Name> order_;
 };
 
 class TiffSource final : public ImageSource {
  public:
-  TiffSource(const std::filesystem::path& path, std::vector<TiffPage> levels)
-      : ImageSource(describe(levels, path)), file_(path), levels_(std::move(levels)) {}
+  explicit TiffSource(TiffLayout layout)
+      : ImageSource(layout.info), file_(layout.info.path), layout_(std::move(layout)) {}
 
   Index read(int level, const View& pixels, Scratch& scratch) const override {
-    const TiffPage& page = levels_[level];
+    const Index channels = layout_.stack.channels;
+    const Index bytes = page_format().pixel_bytes();
+    Index decodes = 0;
+    for (Index z = pixels.box.begin.z; z < pixels.box.end.z; ++z) {
+      const Box flat =
+          Box::at({pixels.box.begin.x, pixels.box.begin.y}, {pixels.width(), pixels.height()});
+      const View slice = pixels.part(flat.moved({0, 0, z})).placed_at(flat.begin);
+      const Scratch::Scope scope(scratch);
+      const View plane = channels > 1 ? scratch.image(flat, page_format()) : slice;
+      for (Index channel = 0; channel < channels; ++channel) {
+        decodes += read_plane(layout_.page(level, z, channel), level, plane, scratch);
+        for (Index y = 0; y < flat.height() && channels > 1; ++y) {
+          for (Index x = 0; x < flat.width(); ++x) {
+            std::copy_n(plane.row<std::byte>(y) + x * bytes, bytes,
+                        slice.row<std::byte>(y) + (x * channels + channel) * bytes);
+          }
+        }
+      }
+    }
+    return decodes;
+  }
+
+ private:
+  PixelFormat page_format() const {
+    const PixelFormat whole = info().levels[0].format;
+    return {whole.type, whole.channels / static_cast<int>(layout_.stack.channels)};
+  }
+
+  Index read_plane(const TiffPage& page, int level, const View& pixels, Scratch& scratch) const {
     Index decodes = 0;
     for (const Index chunk : page.chunks().tiles_under(pixels.box)) {
       try {
@@ -173,7 +108,6 @@ class TiffSource final : public ImageSource {
     return decodes;
   }
 
- private:
   Index read_chunk(const TiffPage& page, Index chunk, const View& pixels, Scratch& scratch) const {
     const Box box = page.chunks().box(chunk);
     if (page.chunk_lengths[chunk] == 0) {
@@ -193,9 +127,9 @@ class TiffSource final : public ImageSource {
       read_jpeg(page, chunk, strip.view().placed_at(box.begin), scratch);
       return strip;
     };
-    const auto decoded = page.is_tiled
-                             ? std::make_shared<const Raster>(decode())
-                             : strips_.get(chunk, pixels.format.bytes(page.chunk_size), decode);
+    const auto decoded = page.is_tiled ? std::make_shared<const Raster>(decode())
+                                       : strips_.get({page.directory, chunk},
+                                                     pixels.format.bytes(page.chunk_size), decode);
     copy_pixels(decoded->view().placed_at(box.begin), pixels);
     return decodes;
   }
@@ -217,14 +151,14 @@ class TiffSource final : public ImageSource {
       if (!idle_.empty()) borrowed.splice(borrowed.end(), idle_, idle_.begin());
     }
     if (borrowed.empty()) borrowed.emplace_back(info().path);
-    Raster pixels = decode_chunk(borrowed.front(), page, chunk, info().levels[0].format);
+    Raster pixels = decode_chunk(borrowed.front(), page, chunk, page_format());
     const std::lock_guard lock(mutex_);
     idle_.splice(idle_.begin(), borrowed);
     return pixels;
   }
 
   InputFile file_;
-  std::vector<TiffPage> levels_;
+  TiffLayout layout_;
   mutable std::mutex mutex_;
   mutable std::list<TiffHandle> idle_;
   mutable StripCache strips_;  ///< Of the first level: the others are tiled.
@@ -233,13 +167,14 @@ class TiffSource final : public ImageSource {
 }  // namespace
 
 SourcePtr open_tiff(const std::filesystem::path& path) {
-  std::vector<TiffPage> levels = find_levels(InputFile(path));
-  const TiffPage& first = levels[0];
+  TiffHandle handle(path);
+  const TiffPage first = read_page(handle);
   if (dialect_of(first) == TiffDialect::aperio && TIFFIsCODECConfigured(first.compression) == 0) {
     return nullptr;
   }
-  const int orientation = first.orientation;
-  return oriented(std::make_shared<TiffSource>(path, std::move(levels)), orientation);
+  TiffLayout layout{InputFile(path)};
+  const int orientation = layout.stack.slices > 1 ? 1 : layout.pages[0].orientation;
+  return oriented(std::make_shared<TiffSource>(std::move(layout)), orientation);
 }
 
 }  // namespace tilewave::detail

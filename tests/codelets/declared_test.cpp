@@ -32,32 +32,51 @@ Node input_for(const InputRule& rule, PixelFormat preferred, Case& trial) {
   return trial.input(pixels, 1);
 }
 
+Array array_for(const Parameter& parameter, Case& trial) {
+  const auto size = trial.one_of<Size>({{1, 1}, {3, 1}, {3, 2}, {4, 3}, {2, 3, 2}});
+  std::vector<double> values(size.pixels());
+  for (double& value : values) {
+    value = std::clamp(static_cast<double>(trial.between(-4, 8)) / 4, parameter.lowest,
+                       parameter.highest);
+  }
+  return {size, values};
+}
+
 Argument argument_for(const Parameter& parameter, Case& trial) {
   if (!parameter.choices.empty()) {
     return parameter.choices[trial.between(0, std::ssize(parameter.choices) - 1)];
   }
   if (parameter.fallback && trial.between(0, 2) == 0) return *parameter.fallback;
-  const auto most = trial.one_of<Index>({2, 8, 40});
+  if (parameter.is_array) return array_for(parameter, trial);
+  const auto most = parameter.name == "radius" || trial.size.depth > 1
+                        ? trial.one_of<Index>({2, 5})
+                        : trial.one_of<Index>({2, 8, 40});
   const double number = static_cast<double>(trial.between(0, 4 * most)) / 4;
   return std::clamp(parameter.whole ? std::floor(number) : number, parameter.lowest,
                     parameter.highest);
 }
 
-/// Tries again if the operation refuses a combination.
+/// Tries again if the operation refuses a combination. Some trials begin with volumes.
 Node call_at_random(const Operation& operation, Case& trial) {
+  if (operation.declaration().cost > 1000)
+    trial.size = {1 + trial.size.width % 47, 1 + trial.size.height % 5};
+  const Size flat = trial.size;
+  if (trial.between(0, 2) == 0)
+    trial.size = {1 + flat.width % 17, 1 + flat.height % 13, trial.between(2, 9)};
+  if (trial.size.depth > 1) trial.tile = trial.between(4, 9);
   for (int attempt = 0;; ++attempt) {
+    if (attempt == 20) trial.size = {flat.width % 70 + 1, flat.height % 70 + 1};
     const PixelFormat preferred{
         trial.between(0, 5) == 0 ? SampleType::binary : trial.numeric_type(),
         trial.one_of({1, 1, 3, 5})};
-    std::vector<Node> inputs;
-    for (const InputRule& rule : operation.declaration().inputs) {
-      inputs.push_back(input_for(rule, preferred, trial));
-    }
     Arguments arguments;
     for (const Parameter& parameter : operation.declaration().parameters) {
       arguments.emplace(parameter.name, argument_for(parameter, trial));
     }
     try {
+      std::vector<Node> inputs;
+      for (const InputRule& rule : operation.declaration().inputs)
+        inputs.push_back(input_for(rule, preferred, trial));
       return operation(inputs, arguments);
     } catch (const UsageError&) {
       if (attempt == 300) throw;
@@ -98,9 +117,11 @@ std::function<std::string()> observe(const Node& node, Workflow& flow) {
     };
   }
   if (node.kind() == NodeKind::table) {
-    const std::string path = testing::TempDir() + "tilewave-" + std::to_string(getpid()) + ".csv";
+    const std::string path = runtime().from_first_rank(testing::TempDir() + "tilewave-" +
+                                                       std::to_string(getpid()) + ".csv");
     flow.write(Table(node), path);
     return [path] {
+      if (runtime().rank() != 0) return std::string();
       std::ifstream file(path);
       std::filesystem::remove(path);
       return std::string(std::istreambuf_iterator(file), {});
@@ -148,10 +169,9 @@ TEST_P(Declared, GivesTheSameBytesOnTheGpuAsOnTheCpu) {
 }
 
 TEST_P(Declared, GivesTheSameBytesInTilesAsInOnePiece) {
-  if (runtime().info().gpus > 0 || runtime().ranks() > 1)
-    GTEST_SKIP() << "one rank of cores will do";
+  if (runtime().info().gpus > 0) GTEST_SKIP() << "cores will do";
   for_each_case(
-      4,
+      runtime().ranks() > 1 ? 3 : 6,
       [](Case& trial) {
         const auto output = observe(call_at_random(*GetParam(), trial), trial.flow);
         runtime().run(trial.flow, {.tile = 4096});

@@ -30,9 +30,9 @@ TEST_F(Builder, RefusesWrongInputsAndNamesTheCause) {
             }),
             "reconstruct: its inputs must be of one type, not uint8 and uint16");
   EXPECT_EQ(refusal([&] {
-              label(blank({4, 4, 4}, binary_format));
+              find_objects(blank({4, 4, 4}, binary_format));
             }),
-            "label: takes flat images, not volumes");
+            "objects are found in flat images; a volume takes label or distance");
   EXPECT_EQ(refusal([&] {
               red - Workflow().read(memory_source(Raster({20, 10}, grey_format)));
             }),
@@ -48,7 +48,7 @@ TEST_F(Builder, RefusesWrongParametersAndNamesTheCause) {
             "channel: there is no channel 3 in uint8 with 3 channels");
   EXPECT_EQ(refusal([&] { erode(red, square(-1)); }),
             "erode: radius must be a whole number from 0 up to 1000, not -1");
-  EXPECT_EQ(refusal([&] { red + NAN; }), "add: value must be a number, not nan");
+  EXPECT_EQ(refusal([&] { red + NAN; }), "add-number: value must be a number, not nan");
   EXPECT_EQ(refusal([&] {
               filter_by_area(red > 0, {9, 3});
             }),
@@ -88,7 +88,7 @@ TEST_F(Builder, DrawsOnlyLiveNodesWithTheirGroups) {
   dilate(red, cross());
   flow.write(erode(red, cross()) > 9, R"(a "quoted\" name.png)");
   const std::string dot = flow.to_dot();
-  EXPECT_THAT(dot, HasSubstr(R"(erode\nradius=1 shape=diamond\n20 x 10, uint8)"));
+  EXPECT_THAT(dot, HasSubstr(R"(radius=1 shape=diamond\n20 x 10, uint8)"));
   EXPECT_THAT(dot, HasSubstr(R"(a \"quoted\\\" name.png)"));
   EXPECT_THAT(dot, HasSubstr("subgraph cluster_"));
   EXPECT_THAT(dot, Not(HasSubstr("dilate")));

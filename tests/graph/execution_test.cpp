@@ -37,10 +37,10 @@ TEST(Execution, AChainOfPointsAndStencilsIsOneTaskPerTile) {
   flow.collect(open(invert(read_stripes(flow, {300, 200}) + 1), square(2)) > 9);
   const Report report = run_workflow(flow, {.tile = 100});
   EXPECT_THAT(report.operations,
-              testing::ElementsAre(testing::Key("add+invert+erode+dilate+threshold"),
+              testing::ElementsAre(testing::Key("add-number+invert+erode+dilate+threshold"),
                                    testing::Key("collect"), testing::Key("pack edges"),
                                    testing::Key("read")));
-  EXPECT_EQ(tasks_of(report, "add+invert+erode+dilate+threshold"), 6);
+  EXPECT_EQ(tasks_of(report, "add-number+invert+erode+dilate+threshold"), 6);
   EXPECT_EQ(report.decodes, 6);
   EXPECT_EQ(report.tiles, 6);
   EXPECT_EQ(std::ssize(report.ranks), runtime().ranks());
@@ -84,13 +84,13 @@ TEST(Execution, AConstantIsNotAssumedWhereTheBorderChangesIt) {
       .inputs = {{"image"}},
       .build =
           [](const Call& call) {
-            return call.emit(Stencil{grey_format, {1, 0}, 99, [](const KernelCall& pixels) {
-                                       for_each_row(pixels.output, [&](Index y, Index) {
-                                         std::copy_n(pixels.inputs[0].row<std::uint8_t>(y) - 1,
-                                                     pixels.output.width(),
-                                                     pixels.output.row<std::uint8_t>(y));
-                                       });
-                                     }});
+            return call.emit(Stencil{
+                grey_format, {1, 0}, {BorderRule::constant, 99}, [](const KernelCall& pixels) {
+                  for_each_row(pixels.output, [&](Index y, Index) {
+                    std::copy_n(pixels.inputs[0].row<std::uint8_t>(y) - 1, pixels.output.width(),
+                                pixels.output.row<std::uint8_t>(y));
+                  });
+                }});
           },
   });
   Workflow flow;

@@ -135,8 +135,8 @@ def test_a_small_first_page_is_never_taken_for_the_image(tilewave, read):
     assert "several images" in tilewave("info", "label.ome.tif", status=1).stderr
 
 
-def test_a_stack_is_refused_rather_than_cut_short(tilewave):
-    tifffile.imwrite("in.tif", np.zeros((5, 8, 8), np.uint8))
+def test_a_stack_with_pages_missing_is_refused_rather_than_cut_short(tilewave):
+    tifffile.imwrite("in.tif", np.zeros((5, 8, 8), np.uint8), imagej=True, truncate=True)
     assert "stack of 5" in tilewave("info", "in.tif", status=1).stderr
 
 

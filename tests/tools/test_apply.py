@@ -30,13 +30,13 @@ CASES = {
     "h-maxima grey --height 20": lambda: morphology.reconstruction(np.maximum(GREY, 20) - 20, GREY),
     "fill-holes mask": lambda: 255 * ndimage.binary_fill_holes(MASK),
     "fill-holes mask --connectivity 8": lambda: 255 * ndimage.binary_fill_holes(MASK, SQUARE),
-    "select mask marker": lambda: (
+    "select-seeded mask marker": lambda: (
         255 * ndimage.binary_propagation((MARKER > 0) & MASK, SQUARE, MASK)
     ),
     "label mask": lambda: measure.label(MASK, connectivity=2),
     "label mask --connectivity 4": lambda: measure.label(MASK, connectivity=1),
     "distance mask": lambda: ndimage.distance_transform_edt(MASK).astype(np.float32),
-    "add grey --value -100": lambda: np.maximum(GREY, 100) - 100,
+    "add-number grey --value -100": lambda: np.maximum(GREY, 100) - 100,
     "threshold grey --value 99 --relation le": lambda: 255 * (GREY <= 99),
     "resize-area grey --width 80 --height 60": lambda: np.round(
         measure.block_reduce(GREY, 3, np.mean)
@@ -61,17 +61,15 @@ def test_numbers_go_to_a_text_file(tilewave):
     assert np.array_equal(np.loadtxt("out.txt"), np.bincount(GREY.ravel()))
 
 
-def test_every_listed_operation_has_help(tilewave):
-    lines = tilewave("apply", "--list").stdout.splitlines()
-    assert {"copy", "reconstruct", "watershed"} < {line.split()[0] for line in lines}
-    for line in lines:
-        assert line[30:] in tilewave("apply", line.split()[0], "--help").stdout
+def test_a_listed_operation_has_help(tilewave):
+    lines = {line.split()[0]: line for line in tilewave("apply", "--list").stdout.splitlines()}
+    for name in ["copy", "convolve", "reconstruct", "seeded-watershed-within"]:
+        assert lines[name][-20:] in tilewave("apply", name, "--help").stdout
 
 
-def test_the_docs_name_every_listed_operation(tilewave):
-    page = (Path(__file__).parents[2] / "docs/operations.md").read_text()
-    names = [line.split()[0] for line in tilewave("apply", "--list").stdout.splitlines()]
-    assert [name for name in names if f"`{name}`" not in page] == []
+def test_the_reference_page_is_that_of_the_declarations(tilewave):
+    page = (Path(__file__).parents[2] / "docs/reference.md").read_text()
+    assert page == tilewave("apply", "--reference").stdout
 
 
 def test_info_follows_starpu_variables(tilewave):

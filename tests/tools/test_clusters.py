@@ -72,10 +72,9 @@ def test_the_plan_is_what_ranks_do(tilewave, slide, partitioner, tmp_path):
         (event["pid"], event["args"]["x"] // 64, event["args"]["y"] // 64)
         for event in read_json("t.json")["traceEvents"]
         if event["name"] == "read"
+        and event["args"]["image"] == f"{plan['width']} x {plan['height']}"
     )
-    # One more is that of the tissue mask.
-    assert (decoded - planned).total() == 1
-    assert not planned - decoded
+    assert decoded == planned
     assert 0 < len(planned) < plan["columns"] * plan["rows"]
 
 

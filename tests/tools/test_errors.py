@@ -140,7 +140,7 @@ def test_a_write_that_fails_halfway_keeps_the_earlier_file(refused, slide):
         ("nuclei a.png b.png -o out --report r.json", ["single input"]),
         ("nuclei a.png -o out --report out/summary.csv", ["summary.csv", "another name"]),
         ("apply sharpen a.png -o b.png", ["unknown operation 'sharpen'"]),
-        ("apply label a.png -o b.tif --connectivity 6", ["connectivity must be 4 or 8"]),
+        ("apply label a.png -o b.tif --connectivity 5", ["connectivity must be 4 or 8"]),
         ("apply copy a.png -o ./a.png", ["would replace an input"]),
         ("apply copy a.png -o b.png --report a.png", ["a.png", "another name"]),
         ("apply copy a.png -o b.png --report ./b.png", ["b.png", "another name"]),

@@ -49,6 +49,23 @@ std::vector<const Operation*> applicable_operations() {
   return all;
 }
 
+ExitStatus run(const LinesCommand& command, const CommonOptions& common, Runtime& runtime) {
+  std::vector<std::filesystem::path> outputs{command.detection.output};
+  outputs.insert(outputs.end(), command.best_filter.begin(), command.best_filter.end());
+  std::vector<std::filesystem::path> files = outputs;
+  files.push_back(command.detection.inputs[0]);
+  check_side_outputs(common, files, runtime);
+  Workflow flow;
+  runtime.on_every_rank([&] {
+    const Image all(build(command.detection, flow));
+    for (int index = 0; index < std::ssize(outputs); ++index) {
+      if (!outputs[index].empty()) flow.write(channel(all, index), outputs[index]);
+    }
+  });
+  run_workflow(flow, "lines", common, runtime);
+  return done;
+}
+
 ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime& runtime) {
   std::vector<std::filesystem::path> files = command.inputs;
   files.push_back(command.output);

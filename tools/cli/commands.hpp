@@ -32,6 +32,19 @@ struct ApplyCommand {
   std::optional<double> mpp;
 };
 
+struct LinesCommand {
+  ApplyCommand detection;
+  /// The operation's further channels, in its order.
+  std::array<std::filesystem::path, 3> best_filter;
+};
+
+struct CoresCommand {
+  std::filesystem::path input;
+  std::filesystem::path output;
+  std::filesystem::path picture;
+  CoreOptions options;
+};
+
 struct SynthCommand {
   std::filesystem::path output;
   Size size;
@@ -63,8 +76,8 @@ struct PrintCommand {
 };
 
 struct Request {
-  std::variant<PrintCommand, NucleiCommand, ApplyCommand, SynthCommand, PartitionCommand,
-               CalibrateCommand, InfoCommand>
+  std::variant<PrintCommand, NucleiCommand, ApplyCommand, LinesCommand, CoresCommand, SynthCommand,
+               PartitionCommand, CalibrateCommand, InfoCommand>
       command;
   CommonOptions common;
 };
@@ -74,6 +87,8 @@ Request parse_arguments(int argc, char** argv);
 
 ExitStatus run(const NucleiCommand& command, const CommonOptions& common, Runtime& runtime);
 ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime& runtime);
+ExitStatus run(const LinesCommand& command, const CommonOptions& common, Runtime& runtime);
+ExitStatus run(const CoresCommand& command, const CommonOptions& common, Runtime& runtime);
 ExitStatus run(const SynthCommand& command, const CommonOptions& common, Runtime& runtime);
 
 ExitStatus run(const PartitionCommand& command, const CommonOptions& common, Runtime& runtime);
@@ -84,6 +99,8 @@ std::string describe_build(const InfoCommand& command, const Runtime& runtime);
 
 /// The operations whose inputs can all come from image files.
 std::vector<const Operation*> applicable_operations();
+/// A page of Markdown on every listed operation, from its declaration.
+std::string operations_reference();
 
 /// Runs a workflow with the progress, the drawing and the report that the options ask for.
 void run_workflow(const Workflow& flow, const std::string& title, const CommonOptions& common,

@@ -44,6 +44,7 @@ std::string describe_file(const InfoCommand& command) {
                  {"type", to_string(image.format.type)},
                  {"levels", file.levels.size()},
                  {"mpp", image.mpp ? Json((image.mpp->x + image.mpp->y) / 2) : Json()},
+                 {"slice_spacing", image.slice_spacing ? Json(*image.slice_spacing) : Json()},
                  {"level_sizes", sizes}},
                 command.json);
 }

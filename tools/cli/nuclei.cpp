@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <iostream>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "cli/console.hpp"
@@ -20,7 +21,8 @@ void check_cohort(const Cohort& cohort, const NucleiOptions& options, const Comm
         "--report, --trace and --dot take a single input; each slide gets its own report.json");
   }
   const CohortSlide& slide = cohort.slides[0];
-  std::vector<fs::path> files{slide.input, cohort.directory / "summary.csv", options.roi,
+  std::vector<fs::path> files{slide.input, cohort.directory / "summary.csv",
+                              slide.directory / "per-core.csv", options.roi,
                               options.normalisation_target};
   for (const NucleiOutputs& outputs : {all_outputs, options.outputs}) {
     for (const std::string& name : nuclei_files(outputs, 0)) {
@@ -32,8 +34,9 @@ void check_cohort(const Cohort& cohort, const NucleiOptions& options, const Comm
   check_side_outputs(common, files, runtime);
 }
 
-void warn_of_stale_files(const fs::path& directory, const std::vector<std::string>& written) {
-  const std::vector<std::string> usual = nuclei_files(all_outputs, 0);
+void warn_of_stale_files(const fs::path& directory, const nlohmann::json& report) {
+  std::vector<std::string> usual = nuclei_files(all_outputs, 0);
+  usual.emplace_back("per-core.csv");
   std::set<std::string> stale;
   for (const fs::directory_entry& entry : fs::directory_iterator(directory)) {
     const std::string name = entry.path().filename();
@@ -41,17 +44,19 @@ void warn_of_stale_files(const fs::path& directory, const std::vector<std::strin
         name.starts_with("nuclei") && name.find(".geojson") != std::string::npos;
     if (is_outlines || std::count(usual.begin(), usual.end(), name) > 0) stale.insert(name);
   }
-  for (const std::string& name : written) stale.erase(name);
+  stale.erase("report.json");
+  for (const auto& written : report.at("files").items()) stale.erase(written.key());
   for (const std::string& name : stale)
     print_problem(fmt::format("warning: {} is from an earlier run", (directory / name).string()));
 }
 
-void tell(const SlideOutcome& outcome, const NucleiOutputs& outputs, const CommonOptions& common) {
+void tell(const SlideOutcome& outcome, const CommonOptions& common) {
   if (!outcome.result) return print_problem(outcome.error);
   const NucleiResult& result = *outcome.result;
   const auto& [input, directory] = outcome.slide;
   if (!common.report.empty()) save_text(common.report, result.report_json);
-  if (!result.was_finished) warn_of_stale_files(directory, nuclei_files(outputs, result.nuclei));
+  if (!result.was_finished)
+    warn_of_stale_files(directory, nlohmann::json::parse(result.report_json));
   if (result.report.dropped_objects > 0) {
     print_problem(fmt::format("warning: {}: {} clump(s) beyond --clump-max-side were left out",
                               input.string(), result.report.dropped_objects));
@@ -79,7 +84,7 @@ ExitStatus run(const NucleiCommand& command, const CommonOptions& common, Runtim
   options.dot_file = common.dot;
   const Index failures = analyse_cohort(runtime, cohort, options, [&](const SlideOutcome& outcome) {
     progress.hide();
-    tell(outcome, options.outputs, common);
+    tell(outcome, common);
   });
   return failures > 0 ? failed : done;
 }

@@ -96,10 +96,10 @@ void add_survey(CLI::App& app, NucleiOptions& options) {
   add_text(app, "--region", "X,Y,W,H",
            "Only the nuclei centred in this box of full-resolution pixels",
            [&](const std::string& text) { options.region = parse_region(text); });
-  add_path(
-      app, "--roi", "FILE",
-      "Only those in these GeoJSON annotations; or a directory with NAME.geojson for each slide",
-      options.roi);
+  add_path(app, "--roi", "FILE",
+           "Only those in these GeoJSON annotations, or cores; or a directory with a file for each "
+           "slide",
+           options.roi);
   app.add_flag_callback(
       "--no-tissue-mask", [&] { options.tissue_mask = false; }, "Work on the bare glass too");
   add_text(app, "--cost", "content|threshold|area",

@@ -4,10 +4,10 @@
 BUILD_PACKAGES=(
   ca-certificates ccache cmake curl g++ make ninja-build pkg-config
   libboost-graph-dev libcli11-dev libdeflate-dev libfmt-dev libfxt-dev libhwloc-dev libhwy-dev
-  libjpeg62-turbo-dev libopenmpi-dev libopenslide-dev libpng-dev libpugixml-dev libtiff-dev
-  nlohmann-json3-dev ocl-icd-opencl-dev openmpi-bin
+  libjpeg62-turbo-dev libnifti2-dev libopenmpi-dev libopenslide-dev libpng-dev libpugixml-dev
+  libtiff-dev nlohmann-json3-dev ocl-icd-opencl-dev openmpi-bin zlib1g-dev
 )
-TEST_PACKAGES=(libboost-context-dev libgmock-dev libgtest-dev pocl-opencl-icd)
+TEST_PACKAGES=(libboost-context-dev libgmock-dev libgtest-dev libopencv-imgproc-dev pocl-opencl-icd)
 PYTHON_PACKAGES=(python3 python3-venv)
 LINT_PACKAGES=(clang-format clang-tidy git shellcheck)
 

@@ -33,7 +33,7 @@ const tw::Operation difference_operation({
           const tw::Index step = call.integer("step");
           return call.emit(tw::Stencil{.format = tw::grey_format,
                                        .halo = {step, 0},
-                                       .outside = 255,
+                                       .border = {tw::BorderRule::constant, 255},
                                        .cpu = std::bind_front(difference_kernel, step)});
         },
 });

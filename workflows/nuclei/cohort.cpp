@@ -131,7 +131,13 @@ Index analyse_cohort(Runtime& runtime, const Cohort& cohort, const NucleiOptions
     // What would fail every slide is better said once.
     check_options(options);
     open_target(options);
-    if (!options.roi.empty() && !is_directory(options.roi)) read_annotations(options.roi);
+    if (!options.roi.empty() && !is_directory(options.roi)) {
+      if (is_table_of_cores(options.roi)) {
+        read_cores(options.roi);
+      } else {
+        read_annotations(options.roi);
+      }
+    }
     output.create(cohort.directory);
     check_writable(cohort.directory / summary_name);
   });

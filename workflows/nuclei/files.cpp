@@ -37,9 +37,13 @@ std::string name_of_slide(const fs::path& slide) {
 
 fs::path roi_file(const fs::path& slide, const NucleiOptions& options) {
   std::error_code ignored;
-  return is_directory(options.roi, ignored) ? options.roi / (name_of_slide(slide) + ".geojson")
-                                            : options.roi;
+  if (!is_directory(options.roi, ignored)) return options.roi;
+  const fs::path annotations = options.roi / (name_of_slide(slide) + ".geojson");
+  const fs::path cores = options.roi / (name_of_slide(slide) + ".csv");
+  return !exists(annotations, ignored) && exists(cores, ignored) ? cores : annotations;
 }
+
+bool is_table_of_cores(const fs::path& roi) { return extension_of(roi) == ".csv"; }
 
 OutputDirectory::~OutputDirectory() {
   std::error_code ignored;

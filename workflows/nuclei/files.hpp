@@ -10,6 +10,7 @@ constexpr const char* mask_name = "mask.ome.tif";
 constexpr const char* overlay_name = "overlay.jpg";
 constexpr const char* page_name = "report.html";
 constexpr const char* report_name = "report.json";
+constexpr const char* per_core_name = "per-core.csv";
 constexpr const char* summary_name = "summary.csv";
 
 inline const char* geojson_name(const NucleiOutputs& outputs) {
@@ -21,6 +22,8 @@ std::string name_of_slide(const std::filesystem::path& slide);
 
 /// The annotations that the options name for a slide. Empty if there are none.
 std::filesystem::path roi_file(const std::filesystem::path& slide, const NucleiOptions& options);
+
+bool is_table_of_cores(const std::filesystem::path& roi);
 
 /// Removes the directories that it has created, if nothing was written to them.
 class OutputDirectory {

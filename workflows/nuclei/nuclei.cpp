@@ -1,11 +1,13 @@
 #include "tilewave/workflows/nuclei/nuclei.hpp"
 
 #include "tilewave/tilewave.hpp"
+#include "tilewave/workflows/cores/per_core.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
 #include "tilewave/workflows/nuclei/overlay.hpp"
 #include "tilewave/workflows/nuclei/page.hpp"
 #include "tilewave/workflows/nuclei/record.hpp"
 #include "tilewave/workflows/nuclei/slide.hpp"
+#include "tilewave/workflows/nuclei/summary.hpp"
 
 namespace tilewave {
 namespace {
@@ -93,7 +95,12 @@ NucleiResult analyse(Runtime& runtime, const fs::path& path, const fs::path& dir
       survey_slide(runtime, source, full.info(), selection, for_stretch(options, 0, surveying));
   const Prepared slide = prepare(flow, full, target, survey, options);
   const Segmentation found = segment(slide, selection, options);
-  const Table table = measure_nuclei(found.nuclei, slide.rgb, options.measure);
+  Table table = measure_nuclei(found.nuclei, slide.rgb, options.measure);
+  std::optional<Result<std::vector<TableSummary>>> per_core;
+  if (!selection.cores().empty()) {
+    table = with_cores(table, selection.cores());
+    per_core = flow.summarise_groups(table, "core", std::ssize(selection.cores()));
+  }
   add_outputs(flow, found, table, full.size(), directory, options);
   const auto summary = flow.summarise(table);
   std::optional<Overlay> overlay;
@@ -114,7 +121,11 @@ NucleiResult analyse(Runtime& runtime, const fs::path& path, const fs::path& dir
       save_picture(directory / overlay_name, overlay->draw().view());
       save_text(directory / page_name, report_page(record.json(), summary.get(), *overlay));
     }
-    result.report_json = record.save(directory, nuclei_files(options.outputs, result.nuclei));
+    std::vector<std::string> files = nuclei_files(options.outputs, result.nuclei);
+    if (per_core)
+      save_text(directory / files.emplace_back(per_core_name),
+                per_core_table(selection.cores(), per_core->get()));
+    result.report_json = record.save(directory, files);
   });
   result.report_json = runtime.from_first_rank(result.report_json);
   return result;

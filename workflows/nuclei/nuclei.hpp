@@ -32,7 +32,8 @@ struct NucleiOptions {
   double working_mpp = 0.5;
   bool tissue_mask = true;
   /// Only the nuclei whose centroids lie in these count. The region is in full-resolution pixels.
-  /// `roi` is a GeoJSON file, or a directory with one that is named as the slide.
+  /// `roi` is a GeoJSON file, a CSV table of cores, or a directory with one that is named as the
+  /// slide. Cores also give `per-core.csv`.
   std::optional<Box> region;
   std::filesystem::path roi;
 

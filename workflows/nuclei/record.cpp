@@ -120,7 +120,9 @@ std::string Record::finished_in(const fs::path& directory) const {
   for (const char* key : {"tilewave_version", "parameters", "nuclei_per_file"}) {
     if (earlier[key] != json_[key]) return "";
   }
-  for (const std::string& name : nuclei_files(outputs_, earlier["nuclei"])) {
+  std::vector<std::string> names = nuclei_files(outputs_, earlier["nuclei"]);
+  if (earlier["files"].contains(per_core_name)) names.emplace_back(per_core_name);
+  for (const std::string& name : names) {
     std::error_code ignored;
     if (name != report_name && earlier["files"][name] != Json(file_size(directory / name, ignored)))
       return "";
@@ -155,7 +157,7 @@ std::string recorded_path(const fs::path& path) {
 
 bool is_position(const std::string& column) {
   return column == "x" || column == "y" || column.starts_with("box_x") ||
-         column.starts_with("box_y");
+         column.starts_with("box_y") || column.starts_with("core");
 }
 
 }  // namespace tilewave::detail

@@ -4,6 +4,7 @@
 
 #include "tilewave/core/bits.hpp"
 #include "tilewave/io/annotations.hpp"
+#include "tilewave/workflows/cores/per_core.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
 
 namespace tilewave::detail {
@@ -52,7 +53,10 @@ Selection::Selection(const std::filesystem::path& slide, Size size, const Nuclei
   if (options.region) areas_.push_back({outline_of(left)});
   if (options.roi.empty()) return;
   const std::filesystem::path file = roi_file(slide, options);
-  const std::vector<Polygon>& polygons = areas_.emplace_back(read_annotations(file));
+  if (is_table_of_cores(file)) cores_ = read_cores(file);
+  std::vector<Polygon>& polygons = areas_.emplace_back();
+  for (const Core& core : cores_) polygons.push_back(outline_of(core));
+  if (cores_.empty()) polygons = read_annotations(file);
   const auto is_outside = [&](const Polygon& polygon) {
     return intersection(box_around(polygon), left).empty();
   };

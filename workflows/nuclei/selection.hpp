@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tilewave/core/polygons.hpp"
+#include "tilewave/workflows/cores/cores.hpp"
 #include "tilewave/workflows/nuclei/nuclei.hpp"
 
 namespace tilewave::detail {
@@ -14,6 +15,8 @@ class Selection {
 
   /// A point is selected if a polygon of each of these holds it. There are none for a whole slide.
   const std::vector<std::vector<Polygon>>& areas() const { return areas_; }
+  /// If the annotations are a table of them.
+  const std::vector<Core>& cores() const { return cores_; }
 
   /// Of the cells that cover the slide, those within `margin` cells of the selection.
   Raster cells_near(Size cells, Index margin) const;
@@ -28,6 +31,7 @@ class Selection {
 
   Size size_;
   std::vector<std::vector<Polygon>> areas_;
+  std::vector<Core> cores_;
 };
 
 }  // namespace tilewave::detail

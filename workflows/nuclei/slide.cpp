@@ -14,6 +14,11 @@ void check_slide(const fs::path& path, const ImageInfo& slide) {
     throw Error(fmt::format("{}: its pixels are {}; nuclei needs a bright-field image in 8-bit RGB",
                             path.string(), to_string(slide.format)));
   }
+  if (slide.size.depth > 1) {
+    throw Error(fmt::format(
+        "{}: it is a stack of {} slices; nuclei needs one, which 'apply crop' can cut out",
+        path.string(), slide.size.depth));
+  }
   if (!slide.mpp) {
     throw Error(fmt::format(
         "{}: the file does not state its pixel size; give the micrometres per pixel with --mpp",

@@ -36,6 +36,30 @@ std::string row_of(const fs::path& directory, const Json& record, const Json& co
 
 }  // namespace
 
+std::string per_core_table(const std::vector<Core>& cores,
+                           const std::vector<TableSummary>& summaries) {
+  std::string header;
+  std::string rows;
+  for (std::size_t index = 0; index < cores.size(); ++index) {
+    const Core& core = cores[index];
+    header = "core,row,column,x,y,radius,nuclei";
+    rows += fmt::format("{},{},{},{},{},{},{}", index + 1, core.row, core.column, core.x, core.y,
+                        core.radius, summaries[index].rows);
+    const auto add = [&](const std::string& name, double value) {
+      header += ',' + name;
+      rows += std::isnan(value) ? "," : fmt::format(",{:.12g}", value);
+    };
+    for (const ColumnSummary& column : summaries[index].columns) {
+      if (column.name == "positive") add("positive_fraction", column.mean);
+      if (column.name == "positive" || is_position(column.name)) continue;
+      add(column.name + "_mean", column.mean);
+      add(column.name + "_sd", column.deviation);
+    }
+    rows += '\n';
+  }
+  return header + '\n' + rows;
+}
+
 void write_summary(const Cohort& cohort, const std::vector<bool>& is_done) {
   std::set<fs::path> others;
   for (const fs::directory_entry& entry : fs::directory_iterator(cohort.directory))

@@ -21,7 +21,7 @@ struct Tape {
 
   /// Tasks of one name come in the same order, however the tiles are divided.
   static std::string name_of(const Task& task) {
-    const Point corner = task.corner.value_or(Point{});
+    const Point corner = task.where ? task.where->corner : Point{};
     return fmt::format("{}{} at {} {}", task.codelet, task.variant, corner.x, corner.y);
   }
 

@@ -1,0 +1,272 @@
+#pragma once
+
+#include <deque>
+#include <queue>
+
+#include "tilewave/codelets/functors/pixels.hpp"
+#include "tilewave/graph/patterns.hpp"
+
+/// Wavefronts whose rule is a functor, in images and volumes.
+namespace tilewave::detail {
+
+/// The offsets of a pixel's neighbours, in raster order.
+struct Neighbours {
+  Neighbours(Connectivity connectivity, bool has_slices) {
+    for (int place = 0; place < 27; ++place) {
+      const Point offset{place % 3 - 1, place / 3 % 3 - 1, place / 9 - 1};
+      const Index steps = offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
+      if (steps == 0 || (steps > 1 && connectivity == Connectivity::four)) continue;
+      if (has_slices || offset.z == 0) offsets[count++] = offset;
+    }
+  }
+  constexpr const Point* begin() const { return offsets.data(); }
+  constexpr const Point* end() const { return begin() + count; }
+
+  std::array<Point, 26> offsets{};
+  int count = 0;
+};
+
+/// One tile's state under a rule. Places count from the tile's corner.
+template <class Rule, class State, class Guide, class Byte = std::byte>
+struct Front {
+  /// What a pixel becomes by a neighbour at some offset from it.
+  TILEWAVE_HOST_DEVICE State apply(const State& own, const State& neighbour, const Guide& led_by,
+                                   Point offset) const {
+    if constexpr (std::is_invocable_v<Rule, State, State, Guide, Point>) {
+      return rule(own, neighbour, led_by, offset);
+    } else {
+      return rule(own, neighbour, led_by);
+    }
+  }
+
+  /// False if that is no change.
+  TILEWAVE_HOST_DEVICE bool changes(Point at, const State& neighbour, Point offset,
+                                    State& result) const {
+    result = apply(state_at(at), neighbour, guide_at(at), offset);
+    return differ(result, state_at(at));
+  }
+
+  TILEWAVE_HOST_DEVICE bool offer(Point at, const State& neighbour, Point offset) const {
+    State result;
+    if (!changes(at, neighbour, offset, result)) return false;
+    state_at(at) = result;
+    return true;
+  }
+
+  /// Takes in the neighbours that lie in a view: the state's own, or another tile's.
+  TILEWAVE_HOST_DEVICE bool pull(Point at, const Point* first, const Point* last,
+                                 const ConstView& from) const {
+    bool has_changed = false;
+    for (const Point* offset = first; offset != last; ++offset) {
+      const Point place = state.box.begin + at + *offset;
+      if (!from.box.holds(place)) continue;
+      const Point inner = place - from.box.begin;
+      has_changed |= offer(at, from.row<State>(inner.y, inner.z)[inner.x], *offset);
+    }
+    return has_changed;
+  }
+
+  TILEWAVE_HOST_DEVICE auto& state_at(Point at) const {
+    return state.template row<State>(at.y, at.z)[at.x];
+  }
+
+  TILEWAVE_HOST_DEVICE Guide guide_at(Point at) const {
+    return pixel_in<Guide>(guide.row<std::byte>(at.y, at.z), at.x);
+  }
+
+  /// A NaN that stays one has not changed.
+  template <class Value>
+  TILEWAVE_HOST_DEVICE static bool differ(const Value& a, const Value& b) {
+    if constexpr (std::is_class_v<Value>) {
+      bool any = false;
+      for (std::size_t channel = 0; channel < a.size(); ++channel)
+        any |= differ(a[channel], b[channel]);
+      return any;
+    } else if constexpr (std::is_floating_point_v<Value>) {
+      return a != b && !(std::isnan(a) && std::isnan(b));
+    } else {
+      return a != b;
+    }
+  }
+
+  Rule rule;
+  BasicView<Byte> state;
+  ConstView guide;
+};
+
+/// Calls `visit(pixel of the tile, neighbour's state, offset to it)` for each pair that touches.
+template <class State, class Visit>
+void for_each_touch(Connectivity connectivity, const ConstView& other, const Box& tile,
+                    Visit visit) {
+  if (intersection(other.box.grown({1, 1, 1}), tile).empty()) return;
+  for (const Point offset : Neighbours(connectivity, true)) {
+    const Box touched = intersection(other.box.moved(Point{} - offset), tile);
+    if (touched.empty()) continue;
+    for (Index z = touched.begin.z; z < touched.end.z; ++z) {
+      for (Index y = touched.begin.y; y < touched.end.y; ++y) {
+        for (Index x = touched.begin.x; x < touched.end.x; ++x) {
+          const Point from = Point{x, y, z} + offset - other.box.begin;
+          visit(Point{x, y, z} - tile.begin, other.row<State>(from.y, from.z)[from.x], offset);
+        }
+      }
+    }
+  }
+}
+
+namespace cpu {
+
+/// Two raster sweeps and then a queue (Vincent, 1993). If the rule has `goes_first(a, b)`, that
+/// orders the queue. With `is_final(state, guide)` and `is_inert(state)`, it spares the pixels that
+/// cannot change, and those that cannot change others.
+template <class Rule, class State, class Guide>
+class Spreading {
+ public:
+  Spreading(const Rule& rule, Connectivity connectivity, const View& state, const ConstView& guide)
+      : front_{rule, state, guide},
+        neighbours_(connectivity, state.depth() > 1),
+        inside_(Box::of(state.box.size())),
+        core_(inside_.grown({-1, -1, state.depth() > 1 ? -1 : 0})) {
+    for (int index = 0; index < neighbours_.count; ++index) {
+      const auto [x, y, z] = neighbours_.offsets[index];
+      states_away_[index] =
+          x * Index{sizeof(State)} + y * state.row_stride + z * state.plane_stride;
+      guide_rows_away_[index] = y * guide.row_stride + z * guide.plane_stride;
+    }
+  }
+
+  void sweep() {
+    const int middle = neighbours_.count / 2;
+    const Point last = inside_.end - Point{1, 1, 1};
+    for_each_row(front_.state, [&](Index y, Index z) {
+      for (Index x = 0; x <= last.x; ++x) pull({x, y, z}, 0, middle);
+    });
+    for_each_row(front_.state, [&](Index y, Index z) {
+      for (Index x = 0; x <= last.x; ++x) {
+        const Point at = last - Point{x, y, z};
+        pull(at, middle, neighbours_.count);
+        push(at, middle);
+      }
+    });
+  }
+
+  void offer(Point at, const State& neighbour, Point offset) {
+    if (!front_.offer(at, neighbour, offset)) return;
+    queue_.push({front_.state_at(at), static_cast<std::uint16_t>(at.x),
+                 static_cast<std::uint16_t>(at.y), static_cast<std::uint16_t>(at.z)});
+  }
+
+  void drain() {
+    while (!queue_.empty()) {
+      const Entry entry = next();
+      queue_.pop();
+      const Point at{entry.x, entry.y, entry.z};
+      // If it has changed since, a later entry spreads that.
+      if (!front_.differ(entry.state, front_.state_at(at))) push(at, 0);
+    }
+  }
+
+ private:
+  static constexpr bool is_ordered = requires(State state) { Rule::goes_first(state, state); };
+  struct Entry {
+    bool operator<(const Entry& other) const { return Rule::goes_first(other.state, state); }
+
+    State state;
+    std::uint16_t x, y, z;
+  };
+
+  Entry next() const {
+    if constexpr (is_ordered) {
+      return queue_.top();
+    } else {
+      return queue_.front();
+    }
+  }
+
+  const State& beside(const State& own, int index) const {
+    return *reinterpret_cast<const State*>(reinterpret_cast<const std::byte*>(&own) +
+                                           states_away_[index]);
+  }
+
+  void pull(Point at, int first, int end) {
+    State& stored = front_.state_at(at);
+    const Guide led_by = front_.guide_at(at);
+    if constexpr (requires { Rule::is_final(stored, led_by); }) {
+      if (Rule::is_final(stored, led_by)) return;
+    }
+    if (!core_.holds(at)) {
+      front_.pull(at, neighbours_.begin() + first, neighbours_.begin() + end, front_.state);
+      return;
+    }
+    State own = stored;
+    for (int index = first; index < end; ++index)
+      own = front_.apply(own, beside(stored, index), led_by, neighbours_.offsets[index]);
+    stored = own;
+  }
+
+  void push(Point at, int first) {
+    const State& own = front_.state_at(at);
+    if constexpr (requires { Rule::is_inert(own); }) {
+      if (Rule::is_inert(own)) return;
+    }
+    const bool is_in_core = core_.holds(at);
+    const auto* guide_row = front_.guide.template row<std::byte>(at.y, at.z);
+    for (int index = first; index < neighbours_.count; ++index) {
+      const Point offset = neighbours_.offsets[index];
+      if (!is_in_core && !inside_.holds(at + offset)) continue;
+      const State& other = beside(own, index);
+      const auto led_by = pixel_in<Guide>(guide_row + guide_rows_away_[index], at.x + offset.x);
+      if (front_.differ(front_.apply(other, own, led_by, Point{} - offset), other))
+        offer(at + offset, own, Point{} - offset);
+    }
+  }
+
+  const Front<Rule, State, Guide> front_;
+  const Neighbours neighbours_;
+  const Box inside_;
+  const Box core_;  ///< Where all neighbours are inside.
+  std::array<Index, 26> states_away_{};
+  std::array<Index, 26> guide_rows_away_{};
+  std::conditional_t<is_ordered, std::priority_queue<Entry>, std::queue<Entry>> queue_;
+};
+
+}  // namespace cpu
+
+/// With the CPU's kernels.
+template <class Rule, class State, class Guide>
+Wavefront spreading(const Rule& rule, Connectivity connectivity) {
+  using Tile = cpu::Spreading<Rule, State, Guide>;
+  Wavefront pattern;
+  pattern.solve = [=](const KernelCall& call) {
+    copy_pixels(call.inputs[0], call.output);
+    Tile tile(rule, connectivity, call.output, call.inputs[1]);
+    tile.sweep();
+    tile.drain();
+  };
+  pattern.would_change = [=](const ConstView& other, const ConstView& state,
+                             const ConstView& guide) {
+    const Front<Rule, State, Guide, const std::byte> front{rule, state, guide};
+    bool any = false;
+    for_each_touch<State>(connectivity, other, state.box, [&](Point at, State value, Point offset) {
+      any |= front.changes(at, State(value), offset, value);
+    });
+    return any;
+  };
+  pattern.resume = [=](std::span<const ConstView> others, const View& state, const ConstView& guide,
+                       Scratch& /*scratch*/) {
+    Tile tile(rule, connectivity, state, guide);
+    for (const ConstView& other : others) {
+      for_each_touch<State>(connectivity, other, state.box,
+                            std::bind_front(&Tile::offer, std::ref(tile)));
+    }
+    tile.drain();
+  };
+  return pattern;
+}
+
+namespace cuda {
+/// Gives the pattern the GPU's kernels too. In spread.cuh.
+template <class Rule, class State, class Guide>
+void add_spreading(const Rule& rule, Connectivity connectivity, Wavefront& pattern);
+}  // namespace cuda
+
+}  // namespace tilewave::detail

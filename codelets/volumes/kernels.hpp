@@ -1,0 +1,112 @@
+#pragma once
+
+#include "tilewave/codelets/wavefront/functors.hpp"
+#include "tilewave/graph/kernel.hpp"
+
+/// Work on whole lines of one channel, which is the same on every device.
+namespace tilewave::detail {
+
+template <class T>
+struct Line {
+  TILEWAVE_HOST_DEVICE T& operator[](Index place) const { return first[place * step]; }
+
+  T* first;
+  Index step;
+};
+
+/// The lines of a call's views along an axis. An item is the first pixel of one.
+struct LineBundle {
+  Size items() const {
+    const Size size = output.box.size();
+    return {axis == Axis::x ? 1 : size.width, axis == Axis::y ? 1 : size.height,
+            axis == Axis::z ? 1 : size.depth};
+  }
+  constexpr Index length() const {
+    return axis == Axis::x ? output.width() : (axis == Axis::y ? output.height() : output.depth());
+  }
+  template <class T, class Byte>
+  TILEWAVE_HOST_DEVICE auto line(const BasicView<Byte>& view, Point item) const {
+    auto* first = view.template row<T>(item.y, item.z) + item.x;
+    const Index stride = axis == Axis::y ? view.row_stride : view.plane_stride;
+    return Line<std::remove_pointer_t<decltype(first)>>{
+        first, axis == Axis::x ? 1 : stride / Index{sizeof(T)}};
+  }
+
+  Axis axis;
+  ConstView input;
+  View output;
+};
+
+/// Each `int32` becomes the sum of itself and of all before it.
+struct AddUpLine {
+  TILEWAVE_HOST_DEVICE void operator()(Point item) const {
+    const auto input = bundle.line<std::int32_t>(bundle.input, item);
+    const auto output = bundle.line<std::int32_t>(bundle.output, item);
+    Index sum = 0;
+    for (Index place = 0; place < bundle.length(); ++place) {
+      sum += input[place];
+      output[place] = static_cast<std::int32_t>(sum < INT32_MAX ? sum : INT32_MAX);
+    }
+  }
+
+  LineBundle bundle;
+};
+
+/// Each float becomes the least sum of another and its squared distance: the lower envelope of
+/// parabolas (Felzenszwalb and Huttenlocher, 2012). `apexes` has room for a place per pixel.
+TILEWAVE_HOST_DEVICE inline void lower_envelope(const LineBundle& bundle, Point item,
+                                                double spacing, Line<std::int32_t> apexes) {
+  const auto input = bundle.line<float>(bundle.input, item);
+  const auto output = bundle.line<float>(bundle.output, item);
+  const auto height = [&](Index apex, Index place) {
+    const double away = spacing * static_cast<double>(place - apex);
+    return input[apex] + away * away;
+  };
+  Index count = 0;
+  for (Index place = 0; place < bundle.length(); ++place) {
+    if (input[place] == INFINITY) continue;
+    for (; count > 1; --count) {
+      const Index last = apexes[count - 1];
+      const Index earlier = apexes[count - 2];
+      if ((height(place, 0) - height(last, 0)) * static_cast<double>(last - earlier) >
+          (height(last, 0) - height(earlier, 0)) * static_cast<double>(place - last))
+        break;
+    }
+    apexes[count++] = static_cast<std::int32_t>(place);
+  }
+  Index lowest = 0;
+  for (Index place = 0; place < bundle.length(); ++place) {
+    while (lowest + 1 < count && height(apexes[lowest + 1], place) <= height(apexes[lowest], place))
+      ++lowest;
+    output[place] = count == 0 ? INFINITY : static_cast<float>(height(apexes[lowest], place));
+  }
+}
+
+/// A set pixel's slice and its place in that; for others, a pair that comes after all.
+struct WritePlace {
+  TILEWAVE_HOST_DEVICE void operator()(Point item) const {
+    const Point at = output.box.begin + item;
+    output.row<Pair>(item.y, item.z)[item.x] =
+        bits::test(mask.row<Word>(item.y, item.z), item.x)
+            ? Pair{static_cast<std::int32_t>(at.z), static_cast<std::int32_t>(at.y * width + at.x)}
+            : Pair{INT32_MAX, INT32_MAX};
+  }
+
+  Index width;
+  ConstView mask;
+  View output;
+};
+
+namespace cpu {
+void add_up(Axis axis, const KernelCall& call);
+void spread_squares(Axis axis, double spacing, const KernelCall& call);
+void write_places(Index width, const KernelCall& call);
+}  // namespace cpu
+
+namespace cuda {
+void add_up(Axis axis, const CudaCall& call);
+void spread_squares(Axis axis, double spacing, const CudaCall& call);
+void write_places(Index width, const CudaCall& call);
+}  // namespace cuda
+
+}  // namespace tilewave::detail

@@ -1,0 +1,88 @@
+#include "tilewave/core/array.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "tilewave/core/error.hpp"
+
+namespace tilewave {
+namespace {
+
+/// Without the blank ones.
+std::vector<std::string_view> parts_of(std::string_view text, const char* separators) {
+  std::vector<std::string_view> parts;
+  while (!text.empty()) {
+    const std::string_view part = text.substr(0, text.find_first_of(separators));
+    if (part.find_first_not_of(" \t\r\n") != std::string_view::npos) parts.push_back(part);
+    text.remove_prefix(std::min(text.size(), part.size() + 1));
+  }
+  return parts;
+}
+
+double number_in(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc{} || end != text.end()) {
+    throw UsageError(fmt::format("'{}' is not a number", text));
+  }
+  return number;
+}
+
+void agree(Index& length, std::size_t found, const char* of_what) {
+  if (length != 0 && length != static_cast<Index>(found)) {
+    throw UsageError(fmt::format("the {} differ in length: {} and {}", of_what, length, found));
+  }
+  length = static_cast<Index>(found);
+}
+
+Array joined(std::initializer_list<std::initializer_list<double>> rows) {
+  Index width = 0;
+  std::vector<double> values;
+  for (const auto& row : rows) {
+    agree(width, row.size(), "rows");
+    values.insert(values.end(), row);
+  }
+  return {Size{width, std::ssize(rows)}, values};
+}
+
+}  // namespace
+
+Array::Array(Size size, std::vector<double> values) : size_(size), values_(std::move(values)) {
+  if (values_.empty()) throw UsageError("an array needs at least one number");
+  if (Box::of(size).empty() || size.pixels() != std::ssize(values_)) {
+    throw UsageError(fmt::format("{} numbers do not fill {}", values_.size(), to_string(size)));
+  }
+}
+
+Array::Array(const std::vector<double>& row) : Array(Size{std::ssize(row), 1}, row) {}
+
+Array::Array(std::initializer_list<std::initializer_list<double>> rows) : Array(joined(rows)) {}
+
+Array Array::parse(std::string_view text) {
+  const auto slices = parts_of(text, "/");
+  Size size{0, 0, std::ssize(slices)};
+  std::vector<double> values;
+  for (const std::string_view slice : slices) {
+    const auto rows = parts_of(slice, ";\n");
+    agree(size.height, rows.size(), "slices");
+    for (const std::string_view row : rows) {
+      const auto numbers = parts_of(row, ", \t\r");
+      agree(size.width, numbers.size(), "rows");
+      for (const std::string_view number : numbers) values.push_back(number_in(number));
+    }
+  }
+  return {size, values};
+}
+
+std::string Array::text() const {
+  std::string text;
+  for (Index place = 0; place < size_.pixels(); ++place) {
+    const char* row_end = place % (size_.width * size_.height) == 0 ? "/" : ";";
+    if (place > 0) text += place % size_.width == 0 ? row_end : ",";
+    text += fmt::format("{}", values_[place]);
+  }
+  return text;
+}
+
+}  // namespace tilewave

@@ -1,0 +1,29 @@
+#include <fmt/core.h>
+
+#include "cli/console.hpp"
+
+namespace tilewave::cli {
+
+ExitStatus run(const CoresCommand& command, const CommonOptions& common, Runtime& runtime) {
+  if (command.output.extension() != ".csv") {
+    throw UsageError(command.output.string() + ": cores go to a file whose name ends in .csv");
+  }
+  check_outputs({command.output, command.picture, common.report, common.dot, common.run.trace},
+                {command.input}, runtime);
+  Progress progress(command.input.filename(), common);
+  CoreOptions options = command.options;
+  options.run = progress.run_options();
+  options.dot_file = common.dot;
+  const FoundCores found = find_cores(runtime, command.input, options);
+  runtime.on_first_rank([&] {
+    if (!command.picture.empty()) save_picture(command.picture, found.picture.view());
+    save_cores(command.output, found.cores);
+    if (!common.report.empty()) save_text(common.report, found.report.to_json());
+    if (!common.quiet)
+      fmt::print("{} cores in {} rows\n", found.cores.size(),
+                 found.cores.empty() ? 0 : found.cores.back().row);
+  });
+  return done;
+}
+
+}  // namespace tilewave::cli

@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "tilewave/tilewave.hpp"
+#include "tilewave/workflows/cores/steps.hpp"
+
+namespace tilewave {
+namespace {
+
+using namespace detail;
+
+constexpr double overview_side = 1280;
+
+Image overview_of(Workflow& flow, const SourcePtr& source) {
+  const ImageInfo& full = source->info().levels[0];
+  if ((full.format != rgb_format && full.format != grey_format) || full.size.depth > 1) {
+    throw Error(fmt::format(
+        "{}: it has {} pixels of {}; cores needs a flat bright-field image in 8-bit RGB or grey",
+        source->info().path.string(), to_string(full.size), to_string(full.format)));
+  }
+  const double scale = std::min(
+      1.0, overview_side / static_cast<double>(std::max(full.size.width, full.size.height)));
+  const auto scaled = [scale](Index pixels) {
+    return std::max<Index>(1, std::llround(scale * static_cast<double>(pixels)));
+  };
+  const Size size{scaled(full.size.width), scaled(full.size.height)};
+  const Image small = resize_by_area(flow.read(source, {.level = source->level_for(size)}),
+                                     size.width, size.height);
+  return small.format() == rgb_format ? small : join_channels({small, small, small});
+}
+
+/// Darker than the glass nearby, which is what remains when all of a core's size is closed over.
+Image tissue_of(const Image& rgb, double contrast) {
+  const Image darkest = minimum(minimum(channel(rgb, 0), channel(rgb, 1)), channel(rgb, 2));
+  const Index length = std::max(rgb.size().width, rgb.size().height) / 6 * 2 + 1;
+  const auto closed_along = [&](Size line) {
+    return close(gaussian(darkest, 2), StructuringElement(Array(line, std::vector(length, 1.0))));
+  };
+  const Image across = closed_along({length, 1});
+  const Image down = closed_along({1, length});
+  const Image glass = minimum(across, down);
+  // The edge of a coverslip is dark all along one axis.
+  const Image shadow = dilate(maximum(across, down) - glass > 20, square(8));
+  return (glass - gaussian(darkest, 1) >= contrast) & ~shadow;
+}
+
+void draw(const std::vector<Core>& cores, Raster& picture) {
+  const auto dot = [&](double x, double y, int bright_channel) {
+    const Point at{static_cast<Index>(std::floor(x)), static_cast<Index>(std::floor(y))};
+    for (int channel = 0; channel < 3 && Box::of(picture.size()).holds(at); ++channel)
+      picture.set(at, channel == bright_channel ? 220 : 0, channel);
+  };
+  constexpr int dots = 2000;
+  for (const Core& core : cores) {
+    for (int step = 0; step < dots; ++step) {
+      const double angle = 2 * std::numbers::pi * step / dots;
+      dot(core.x + core.radius * std::cos(angle), core.y + core.radius * std::sin(angle), 0);
+    }
+    for (const Core& other : cores) {
+      const bool follows = other.row >= core.row && other.column >= core.column &&
+                           other.row + other.column == core.row + core.column + 1;
+      for (int step = 0; step < dots && follows; ++step) {
+        dot(std::lerp(core.x, other.x, 1.0 * step / dots),
+            std::lerp(core.y, other.y, 1.0 * step / dots), 2);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+FoundCores find_cores(Runtime& runtime, const std::filesystem::path& slide,
+                      const CoreOptions& options) {
+  Workflow flow;
+  std::optional<Image> overview;
+  double scale = 1;
+  runtime.on_every_rank([&] {
+    if (!(options.contrast >= 1 && options.contrast <= 255))
+      throw UsageError(fmt::format("contrast must be from 1 to 255, not {}", options.contrast));
+    const SourcePtr source = open_image(slide);
+    overview = overview_of(flow, source);
+    scale = static_cast<double>(source->info().levels[0].size.width) /
+            static_cast<double>(overview->size().width);
+    if (options.radius &&
+        !(*options.radius >= 3 * scale && *options.radius <= overview_side * scale)) {
+      throw UsageError(
+          fmt::format("radius must be from {:.0f} to {:.0f} pixels for this image, not {}",
+                      std::ceil(3 * scale), std::floor(overview_side * scale), *options.radius));
+    }
+  });
+  const Image tissue = tissue_of(*overview, options.contrast);
+  const Image solid = fill_holes(tissue);
+  const auto picture = flow.collect(*overview);
+  const auto mask = flow.collect(tissue);
+  const auto depths = flow.collect(distance(solid));
+  const auto pieces = flow.collect(label(solid));
+  if (!options.dot_file.empty())
+    runtime.on_first_rank([&] { save_text(options.dot_file, flow.to_dot(options.run)); });
+  FoundCores found{.report = runtime.run(flow, options.run)};
+  found.picture = picture.get();
+
+  const double radius =
+      options.radius ? *options.radius / scale : typical_radius(depths.get(), pieces.get());
+  if (radius > 0) found.cores = place_discs(mask.get(), radius);
+  number_on_lattice(found.cores);
+  if (!options.radius) widen_to_glass(found.cores, mask.get());
+  draw(found.cores, found.picture);
+  for (Core& core : found.cores) {
+    const PerAxis centre = overview->info().to_full_resolution({core.x, core.y});
+    core = {core.row, core.column, centre.x, centre.y, core.radius * scale};
+  }
+  return found;
+}
+
+}  // namespace tilewave
