@@ -24,9 +24,12 @@ void level_drift(Tasks kind) {
   constexpr std::size_t batch_size = 128;
   std::sort(kind.begin(), kind.end(),
             [](const auto* a, const auto* b) { return a->turn < b->turn; });
-  for (; kind.size() >= batch_size; kind = kind.subspan(batch_size)) {
-    const double slowness = measured_over_expected(kind.first(batch_size));
-    for (Note* task : kind.first(batch_size)) task->line.seconds /= slowness;
+  const std::size_t batches = std::max<std::size_t>(1, kind.size() / batch_size);
+  for (std::size_t left = batches; left > 0; --left) {
+    const Tasks batch = kind.first(kind.size() / left);
+    const double slowness = measured_over_expected(batch);
+    for (Note* task : batch) task->line.seconds /= slowness;
+    kind = kind.subspan(batch.size());
   }
 }
 
