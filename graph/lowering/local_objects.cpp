@@ -32,7 +32,10 @@ class LocalObjectsStep final : public Step {
     const DatumPtr objects = site.output->new_variable_datum(tile, task.rank);
     task.body = [this, tile, inputs = read_windows(task, windows),
                  output = task.write(objects)](TaskContext& context) {
-      const ObjectList found = find_in(tile, views_of(inputs, context), context.processor());
+      // Glass beside tissue is not worth putting together.
+      const bool is_bare = context.processor().gpu == nullptr && inputs.back().is_clear(context);
+      const ObjectList found =
+          is_bare ? ObjectList() : find_in(tile, views_of(inputs, context), context.processor());
       context.store(output, found.entries, found.runs);
     };
     run.queue.submit(std::move(task));

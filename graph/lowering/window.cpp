@@ -1,5 +1,7 @@
 #include "tilewave/graph/lowering/window.hpp"
 
+#include "tilewave/core/bits.hpp"
+
 namespace tilewave::detail {
 
 std::optional<Pixel> Window::constant() const {
@@ -48,6 +50,20 @@ void TaskWindow::copy_to(TaskContext& context, const View& target) const {
     }
   }
   context.processor().copy(copies);
+}
+
+bool TaskWindow::is_clear(TaskContext& context) const {
+  return std::all_of(parts_.begin(), parts_.end(), [&](const Part& part) {
+    if (part.input == Input::none) return part.constant.is_zero();
+    const ConstView pixels = stored(context, part);
+    const Box seen = intersection(part.box, box_).moved(Point{} - part.box.begin);
+    for (Index z = seen.begin.z; z < seen.end.z; ++z) {
+      for (Index y = seen.begin.y; y < seen.end.y; ++y) {
+        if (bits::any(pixels.row<Word>(y, z), seen.begin.x, seen.end.x)) return false;
+      }
+    }
+    return true;
+  });
 }
 
 std::vector<ConstView> TaskWindow::pieces(TaskContext& context) const {

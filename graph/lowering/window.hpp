@@ -43,6 +43,8 @@ class TaskWindow {
   /// Always in scratch memory. Pixels of `room` that lie outside the window are arbitrary.
   View assemble(TaskContext& context, const Box& room) const;
   void copy_to(TaskContext& context, const View& target) const;
+  /// For a binary window in main memory: whether no pixel is set.
+  bool is_clear(TaskContext& context) const;
   /// Each piece by itself.
   std::vector<ConstView> pieces(TaskContext& context) const;
 

@@ -68,10 +68,17 @@ class Programs:
         trace = self.scratch / "trace.json"
         outputs = ["-o", self.scratch, "--write", "table", "--trace", trace]
         self.run("nuclei", slide, *outputs, "--tile", TILE, *options)
+        tasks = [
+            event
+            for event in json.loads(trace.read_text())["traceEvents"]
+            if event["ph"] == "X" and "args" in event
+        ]
+        # The small sample for the stain's statistics has tiles, and owners, of its own.
+        ((whole, _),) = Counter(task["args"]["image"] for task in tasks).most_common(1)
         times: Counter[Tile] = Counter()
-        for event in json.loads(trace.read_text())["traceEvents"]:
-            if event["ph"] == "X" and "args" in event:
-                times[event["args"]["y"] // TILE, event["args"]["x"] // TILE] += event["dur"]
+        for task in tasks:
+            if task["args"]["image"] == whole:
+                times[task["args"]["y"] // TILE, task["args"]["x"] // TILE] += task["dur"]
         seconds = np.zeros(shape)
         for tile, microseconds in times.items():
             seconds[tile] = microseconds / 1e6

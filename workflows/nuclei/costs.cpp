@@ -60,14 +60,14 @@ CostMap cost_by_threshold(const Overview& overview) {
 
 CostMap cost_by_content(const Overview& overview) {
   // From the measured times of tiles; docs/clusters.md has the reasons.
-  constexpr double base = 0.3;
-  constexpr double share_of_nuclei = 0.25;
+  constexpr double base = 0.35;
+  constexpr double share_of_nuclei = 0.75;
   constexpr double typical_haematoxylin = 0.33;
   const auto density = [rgb = overview.rgb.view(), shares = overview.tissue.view()](Point cell) {
     const double tissue = shares.row<std::uint8_t>(cell.y)[cell.x] / 255.0;
     if (tissue == 0) return 0.0;
     const double nuclei =
-        std::clamp(haematoxylin_in(colour_at(rgb, cell)) / typical_haematoxylin, 0.0, 1.0);
+        std::clamp(haematoxylin_in(colour_at(rgb, cell)) / typical_haematoxylin, 0.0, 1.5);
     return tissue * (1 - share_of_nuclei + share_of_nuclei * nuclei);
   };
   return {overview.slide, overview.rgb.size(), density, base};
