@@ -19,6 +19,7 @@ std::string count_dots(Index job) {
 TEST(SmallJobs, EachRunsOnceAndEveryRankHearsOfAll) {
   std::vector<double> costs(30, 1);
   std::vector<std::string> expected;
+  expected.reserve(costs.size());
   for (int job = 0; job < std::ssize(costs); ++job)
     expected.push_back(std::to_string(job) + " on 1");
   std::atomic<Index> own = 0;
