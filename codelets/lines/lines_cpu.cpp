@@ -135,7 +135,11 @@ class BlockDetector {
     for (Index at = 0; at < vectors; ++at) means[at] = shapes[at] = hn::Zero(tag);
     for (const float* table = table_.get(); term != end; ++term) {
       for (Index at = 0; at < vectors; ++at) {
-        const Vector values = hn::Load(tag, table + term->entry + at * lanes);
+        Vector values = hn::Load(tag, table + term->entry + at * lanes);
+#if HWY_ARCH_X86
+        // Else GCC loads them again for each sum, and the loads become the limit.
+        asm("" : "+v"(values.raw));
+#endif
         means[at] = hn::MulAdd(hn::Set(tag, term->mean), values, means[at]);
         shapes[at] = hn::MulAdd(hn::Set(tag, term->shape), values, shapes[at]);
       }

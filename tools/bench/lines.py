@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import json
 import os
 import statistics
 import subprocess
@@ -57,25 +58,32 @@ def main() -> None:
     cv2.setNumThreads(1)
     image = np.random.default_rng(1).integers(0, 256, (arguments.side,) * 2, np.uint8)
     bank = default_bank()
-    ours, theirs = [], []
+    whole, ours, theirs = [], [], []
     with tempfile.TemporaryDirectory() as name:
-        source, result = Path(name, "in.tif"), Path(name, "out.tif")
+        source, result, report = (Path(name, file) for file in ["in.tif", "out.tif", "report.json"])
         tifffile.imwrite(source, image)
         command = [arguments.build / "bin/tilewave", "lines", source, "-o", result, "--quiet"]
+        command += ["--report", report]
         for _ in range(arguments.repeats):
             start = time.perf_counter()
             subprocess.run(
                 command, env=os.environ | {"STARPU_NCPU": "1", "STARPU_NCUDA": "0"}, check=True
             )
-            ours.append(time.perf_counter() - start)
+            whole.append(time.perf_counter() - start)
+            codelets = json.loads(report.read_text())["operations"]
+            ours.append(sum(entry["seconds"] for entry in codelets if "lines" in entry["name"]))
             expected, seconds = through_opencv(image.astype(np.float32), bank)
             theirs.append(seconds)
         difference = abs(tifffile.imread(result) - expected).max()
-    own, other = statistics.median(ours), statistics.median(theirs)
     print(f"{arguments.side} x {arguments.side} pixels, {2 * len(bank)} kernels")
-    print(f"tilewave lines, the whole process  {own:6.2f} s")
-    print(f"OpenCV {cv2.__version__}, filter2D alone      {other:6.2f} s")
-    print(f"OpenCV takes {other / own:.1f} times as long")
+    print("| Work | Seconds | filter2D over that |")
+    for title, turns in [
+        (f"OpenCV {cv2.__version__}, filter2D alone", theirs),
+        ("tilewave lines, its filtering", ours),
+        ("tilewave lines, the whole process", whole),
+    ]:
+        seconds = statistics.median(turns)
+        print(f"| {title} | {seconds:.2f} | {statistics.median(theirs) / seconds:.1f} |")
     print(f"The responses differ by at most {difference:.1e}")
 
 
