@@ -12,9 +12,9 @@ const Size size{600, 400};
 constexpr Index tile = 100;
 constexpr Index tiles = 24;
 
-Image ramp(Workflow& flow) {
+Image ramp(Workflow& flow, Size sides = size) {
   return flow.read(memory_source(
-      plain::make(size, grey_format, [](Point at, int) { return (at.x + 3 * at.y) % 251; })));
+      plain::make(sides, grey_format, [](Point at, int) { return (at.x + 3 * at.y) % 251; })));
 }
 
 Index bytes_sent(const Report& report) {
@@ -41,13 +41,16 @@ TEST(Passes, TenPointOperationsAreOneTaskThatStoresOnlyItsResult) {
 
 TEST(Passes, OnlyEdgesAndNumbersLeaveARankBetweenOperations) {
   Workflow flow;
-  const Image smooth = median(gaussian(ramp(flow), 1), square(1));
+  // Large tiles, so that their edges and sums are small beside them.
+  const Size large{2400, 1600};
+  constexpr Index side = 400;
+  const Image smooth = median(gaussian(ramp(flow, large), 1), square(1));
   flow.collect(sum(h_maxima(smooth - mean(smooth), 3) * 2));
-  const Report report = run_workflow(flow, {.tile = tile});
+  const Report report = runtime().run(flow, {.tile = side, .devices = Devices::cpu});
   EXPECT_THAT(report.operations, testing::Not(testing::Contains(Key("collect"))));
   for (const auto& [name, spent] : report.operations)
-    EXPECT_LT(spent.bytes / spent.tasks, 4 * tile * tile) << name;
-  EXPECT_LT(bytes_sent(report), size.pixels() / 4);
+    EXPECT_LT(spent.bytes / spent.tasks, 4 * side * side) << name;
+  EXPECT_LT(bytes_sent(report), large.pixels() / 4);
   EXPECT_EQ(bytes_sent(report) > 0, runtime().ranks() > 1);
 }
 
