@@ -95,11 +95,16 @@ TEST(Statistics, MatchPlainVersionAndFeedLaterNodes) {
     std::sort(sorted.begin(), sorted.end());
     const double median = sorted[(sorted.size() - 1) / 2];
 
+    std::vector<double> pairs(128);
+    for (std::size_t value = 0; value < counts.size(); ++value) pairs[value / 2] += counts[value];
+
     const auto found = trial.flow.collect(histogram(image));
+    const auto coarse = trial.flow.collect(histogram(image, {.count = 128}));
     trial.expect(image > quantile(image, 0.5),
                  plain::make_mask(trial.size, [&](Point at) { return pixels.get(at) > median; }));
     trial.run();
     EXPECT_EQ(found.get(), counts);
+    EXPECT_EQ(coarse.get(), pairs);
   });
 }
 
