@@ -104,11 +104,12 @@ struct DetectAtPixel {
     for (int mirror = 0; mirror < mirrors; ++mirror) {
       const Point offset = mirrored({tap.x, tap.y}, mirror);
       const Index away = offset.y * (input.row_stride / Index{sizeof(float)}) + offset.x;
-      // Without the centre, an even image gives just 0.
-      parts[mirror] = (centre[away] + centre[-away]) - (*centre + *centre);
+      parts[mirror] = centre[away] + centre[-away];
       differences[mirror] = centre[away] - centre[-away];
     }
     mix_mirrors(parts);
+    // Without the centre, an even image gives just 0.
+    parts[0] = std::fma(-2.0F * mirrors, *centre, parts[0]);
     for (int part = 0; part < mirrors; ++part) {
       means[part] = std::fma(tap.mean[part], parts[part], means[part]);
       if (kind != LineKind::edges) {

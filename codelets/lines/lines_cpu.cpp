@@ -1,6 +1,8 @@
 // The parts of a few pixels are tabulated once, and all filters then read that table from the
 // cache.
 
+#include <map>
+
 #include "tilewave/codelets/lines/bank.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -28,10 +30,11 @@ class BlockDetector {
       : bank_(bank),
         stride_(stride),
         slots_((bank.radius + 1) * (bank.radius + 2) / 2),
-        is_used_(slots_),
         table_(hwy::AllocateAligned<float>(2 * mirrors * slots_ * block)),
         sums_(hwy::AllocateAligned<float>(2 * mirrors * block * (bank.families.size() + 1))) {
-    for (const BankTap& tap : bank.taps) is_used_[slot_of(tap.x, tap.y)] = true;
+    std::map<Index, Point> used;
+    for (const BankTap& tap : bank.taps) used[slot_of(tap.x, tap.y)] = {tap.x, tap.y};
+    for (const auto& [slot, point] : used) points_.push_back(point);
     for (int part = 0; part < mirrors; ++part) {
       for (const FilterFamily& family : bank.families) {
         add_terms(family, part);
@@ -40,9 +43,12 @@ class BlockDetector {
     }
   }
 
-  /// Gives the four channels of a block of pixels, each after the other.
-  void detect(const float* centre, float* channels) {
-    tabulate(centre);
+  /// Writes the four channels of the first `count` pixels of a block.
+  template <bool is_odd>
+  void detect(const float* centre, Index count, DetectAtPixel::Four* results) {
+    tabulate<is_odd>(centre);
+    std::array<float, block> responses{};
+    std::array<float, block> filters{};
     const Term* term = terms_.data();
     auto end = ends_.begin();
     for (int part = 0; part < mirrors; ++part) {
@@ -50,9 +56,16 @@ class BlockDetector {
         const Term* last = terms_.data() + *end++;
         weigh(term, last, sums_of(family, part));
         term = last;
+        if (part == mirrors - 1) choose<is_odd>(centre, family, responses.data(), filters.data());
       }
     }
-    for (Index x = 0; x < block; x += lanes) choose(hn::LoadU(Tag(), centre + x), x, channels + x);
+    for (Index x = 0; x < count; ++x) {
+      const int filter = static_cast<int>(filters[x]) - 1;
+      results[x] = {};
+      if (filter < 0) continue;
+      const FilterFamily& family = bank_.families[filter / mirrors];
+      results[x] = {responses[x], family.degrees[filter % mirrors], family.width, family.length};
+    }
   }
 
  private:
@@ -86,43 +99,42 @@ class BlockDetector {
     }
   }
 
-  /// `mix_mirrors`, compiled for this instruction set.
+  /// `mix_mirrors`, compiled for this instruction set. Half of it goes to the multiply-add units,
+  /// which would else be idle.
   static HWY_INLINE void mix(Vector* values) {
+    const Vector one = hn::Set(Tag(), 1);
     const Vector first = values[0] + values[1];
-    const Vector second = values[0] - values[1];
+    const Vector second = hn::NegMulAdd(one, values[1], values[0]);
     const Vector third = values[2] + values[3];
-    const Vector fourth = values[2] - values[3];
+    const Vector fourth = hn::NegMulAdd(one, values[3], values[2]);
     values[0] = first + third;
-    values[1] = second + fourth;
+    values[1] = hn::MulAdd(one, fourth, second);
     values[2] = first - third;
-    values[3] = second - fourth;
+    values[3] = hn::NegMulAdd(one, fourth, second);
   }
 
+  template <bool is_odd>
   void tabulate(const float* centre) {
-    for (Index x = 1; x <= bank_.radius; ++x) {
-      for (Index y = 0; y <= x; ++y) {
-        if (is_used_[slot_of(x, y)]) tabulate_point(centre, {x, y});
-      }
-    }
+    for (const Point at : points_) tabulate_point<is_odd>(centre, at);
   }
 
+  template <bool is_odd>
   HWY_INLINE void tabulate_point(const float* centre, Point at) {
     const Tag tag;
     float* entries = table_.get() + entry_of(0, slot_of(at.x, at.y));
     const Index table = entry_of(1, 0);
     const Index stride = stride_;
-    const bool is_odd = bank_.kind == LineKind::edges;
     for (Index x = 0; x < block; x += lanes) {
-      const Vector own = hn::LoadU(tag, centre + x);
       std::array<Vector, mirrors> parts;
       for (int mirror = 0; mirror < mirrors; ++mirror) {
         const Index away = mirrored(at, mirror).y * stride + mirrored(at, mirror).x;
         const Vector image = hn::LoadU(tag, centre + x + away);
         const Vector opposite = hn::LoadU(tag, centre + x - away);
-        parts[mirror] = (image + opposite) - (own + own);
+        parts[mirror] = image + opposite;
         if (is_odd) hn::Store(image - opposite, tag, entries + (mirrors + mirror) * table + x);
       }
       mix(parts.data());
+      parts[0] = hn::NegMulAdd(hn::Set(tag, 2 * mirrors), hn::LoadU(tag, centre + x), parts[0]);
       for (int part = 0; part < mirrors; ++part)
         hn::Store(parts[part], tag, entries + part * table + x);
     }
@@ -150,42 +162,46 @@ class BlockDetector {
     }
   }
 
-  HWY_INLINE void choose(Vector own, Index x, float* channels) const {
+  /// Keeps the best responses so far, and the numbers of their filters, from 1.
+  template <bool is_odd>
+  HWY_INLINE void choose(const float* centre, Index family, float* responses,
+                         float* filters) const {
     const Tag tag;
     const Vector floor = hn::Set(tag, bank_.floor);
-    std::array<Vector, 4> best;
-    for (Vector& channel : best) channel = hn::Zero(tag);
-    for (Index index = 0; index < std::ssize(bank_.families); ++index) {
-      const FilterFamily& family = bank_.families[index];
+    const bool is_signed = bank_.kind == LineKind::dark || bank_.kind == LineKind::bright;
+    const Vector cleared = hn::Set(tag, is_signed ? 0.0F : -0.0F);
+    const Vector flipped = hn::Set(tag, bank_.kind == LineKind::bright ? -0.0F : 0.0F);
+    const float* sums = sums_of(family, 0);
+    for (Index x = 0; x < block; x += lanes) {
       std::array<Vector, mirrors> means;
       std::array<Vector, mirrors> shapes;
-      for (int part = 0; part < mirrors; ++part) {
-        means[part] = hn::Load(tag, sums_of(index, part) + x);
-        shapes[part] = hn::Load(tag, sums_of(index, part) + block + x);
+      for (Index part = 0; part < mirrors; ++part) {
+        means[part] = hn::Load(tag, sums + 2 * part * block + x);
+        shapes[part] = hn::Load(tag, sums + (2 * part + 1) * block + x);
       }
       mix(means.data());
-      if (bank_.kind != LineKind::edges) mix(shapes.data());
+      if (!is_odd) mix(shapes.data());
+      Vector best = hn::LoadU(tag, responses + x);
+      Vector best_filter = hn::LoadU(tag, filters + x);
       for (int turn = 0; turn < mirrors; ++turn) {
-        const Vector mean = means[turn] + own;
-        Vector shape =
-            bank_.kind == LineKind::bright ? hn::Neg(shapes[turn]) : hn::Abs(shapes[turn]);
-        if (bank_.kind == LineKind::dark) shape = shapes[turn];
-        const Vector response = shape / hn::IfThenElse(mean > floor, mean, floor);
-        const auto is_best = response > best[0];
-        best[0] = hn::IfThenElse(is_best, response, best[0]);
-        best[1] = hn::IfThenElse(is_best, hn::Set(tag, family.degrees[turn]), best[1]);
-        best[2] = hn::IfThenElse(is_best, hn::Set(tag, family.width), best[2]);
-        best[3] = hn::IfThenElse(is_best, hn::Set(tag, family.length), best[3]);
+        const Vector mean = means[turn] + hn::LoadU(tag, centre + x);
+        // Where a mean is NaN, so is the shape.
+        const Vector response =
+            hn::Xor(hn::AndNot(cleared, shapes[turn]), flipped) / hn::Max(mean, floor);
+        const auto is_best = response > best;
+        best = hn::IfThenElse(is_best, response, best);
+        best_filter = hn::IfThenElse(
+            is_best, hn::Set(tag, static_cast<float>(family * mirrors + turn + 1)), best_filter);
       }
+      hn::StoreU(best, tag, responses + x);
+      hn::StoreU(best_filter, tag, filters + x);
     }
-    for (int channel = 0; channel < 4; ++channel)
-      hn::StoreU(best[channel], tag, channels + channel * block);
   }
 
   const FilterBank& bank_;
   Index stride_;
   Index slots_;
-  std::vector<bool> is_used_;
+  std::vector<Point> points_;
   hwy::AlignedFreeUniquePtr<float[]> table_;  // NOLINT(modernize-avoid-c-arrays): Highway's type.
   hwy::AlignedFreeUniquePtr<float[]> sums_;   // NOLINT(modernize-avoid-c-arrays)
   std::vector<Term> terms_;
@@ -203,14 +219,13 @@ void detect_in_blocks(const FilterBank& bank, const KernelCall& call) {
   copy_pixels(call.inputs[0].part(call.output.box.grown(halo)), padded);
   const ConstView input = padded.part(call.output.box);
   BlockDetector detector(bank, room.width());
-  std::array<float, 4 * block> channels{};
+  const auto detect =
+      bank.kind == LineKind::edges ? &BlockDetector::detect<true> : &BlockDetector::detect<false>;
   for (Index z = 0; z < input.depth(); ++z) {
     for (Index first = 0; first < width; first += block) {
       for (Index y = 0; y < input.height(); ++y) {
-        detector.detect(input.row<float>(y, z) + first, channels.data());
-        float* result = call.output.row<float>(y, z) + 4 * first;
-        for (Index at = 0; at < 4 * std::min(block, width - first); ++at)
-          result[at] = channels[at % 4 * block + at / 4];
+        (detector.*detect)(input.row<float>(y, z) + first, std::min(block, width - first),
+                           call.output.row<DetectAtPixel::Four>(y, z) + first);
       }
     }
   }
