@@ -121,6 +121,8 @@ const Operation keep_near_operation({
                    {"fill", "the value of empty cells", 0}},
     .build = [](const Call& call) -> Node {
       const Size size = call.image(1).size();
+      if (size.depth > 1 || call.image().size().depth > 1)
+        call.refuse("takes flat images, not volumes");
       const Index cell = call.integer("cell");
       const Image shares =
           resize_by_area(cast(call.image(1), SampleType::float32), divide_up(size.width, cell),

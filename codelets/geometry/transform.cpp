@@ -4,8 +4,8 @@
 
 #include "tilewave/codelets/geometry/sampler.hpp"
 #include "tilewave/codelets/geometry/size_rules.hpp"
-#include "tilewave/codelets/point/convert.hpp"
 #include "tilewave/codelets/point/masks.hpp"
+#include "tilewave/codelets/point/through_bytes.hpp"
 #include "tilewave/codelets/rules.hpp"
 
 namespace tilewave {
@@ -27,8 +27,7 @@ Node emit(const Call& call, Size size, const Affine& source, Sampling sampling,
     call.refuse("the result would be too large, at " + to_string(size) + " pixels");
   }
   if (size == input.size && source == Affine{}) return call.image();
-  if (input.format.is_binary())
-    return Image(call.again({cast(call.image(), SampleType::uint8)})) != 0;
+  if (input.format.is_binary()) return through_bytes(call);
   // On whole pixels, weights of 0 would only spread NaN.
   const bool hits_pixels = std::all_of(source.rows.begin(), source.rows.end(), [](const auto& row) {
     return std::all_of(row.begin(), row.end(),

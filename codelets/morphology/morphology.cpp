@@ -2,8 +2,8 @@
 
 #include "tilewave/codelets/morphology/element_rules.hpp"
 #include "tilewave/codelets/morphology/kernels.hpp"
-#include "tilewave/codelets/point/convert.hpp"
 #include "tilewave/codelets/point/masks.hpp"
+#include "tilewave/codelets/point/through_bytes.hpp"
 #include "tilewave/codelets/rules.hpp"
 
 namespace tilewave {
@@ -27,10 +27,6 @@ Declaration morphological(std::string name, std::string summary,
 Arguments arguments_of(const StructuringElement& element, const std::optional<Border>& border) {
   return border ? with_border(*border, detail::arguments_of(element))
                 : detail::arguments_of(element);
-}
-
-Node through_bytes(const Call& call) {
-  return Image(call.again({cast(call.image(), SampleType::uint8)})) != 0;
 }
 
 double loser_of(Extremum extremum, const Image& image) {

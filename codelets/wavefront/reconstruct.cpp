@@ -3,8 +3,8 @@
 #include "tilewave/codelets/components/components.hpp"
 #include "tilewave/codelets/functors/built_in.hpp"
 #include "tilewave/codelets/morphology/morphology.hpp"
-#include "tilewave/codelets/point/convert.hpp"
 #include "tilewave/codelets/point/masks.hpp"
+#include "tilewave/codelets/point/through_bytes.hpp"
 #include "tilewave/codelets/rules.hpp"
 #include "tilewave/codelets/wavefront/functors.hpp"
 #include "tilewave/codelets/wavefront/kernels.hpp"
@@ -57,8 +57,7 @@ const Operation reconstruct_operation({
       const Image mask = call.image(1);
       if (!mask.format().is_binary()) return spread_under(call, true);
       if (mask.size().depth == 1) return select_seeded(mask, marker, connectivity_of(call));
-      return Image(call.again({cast(marker, SampleType::uint8), cast(mask, SampleType::uint8)})) !=
-             0;
+      return through_bytes(call, 2);
     },
 });
 
