@@ -1,6 +1,7 @@
 tilewave_add_layer(codelets
   SOURCES
     components/components.cpp
+    diffusion/diffusion.cpp diffusion/eliminate_cpu.cpp diffusion/gradient_cpu.cpp
     features/edges.cpp features/gradients_cpu.cpp features/haralick.cpp features/hull.cpp
     features/moments.cpp features/stained.cpp features/surroundings.cpp
     filters/convolve.cpp filters/gaussian.cpp filters/separable_cpu.cpp filters/taps.cpp
@@ -17,6 +18,7 @@ tilewave_add_layer(codelets
     outlines/fit_cpu.cpp outlines/outlines.cpp outlines/star.cpp
     point/arithmetic.cpp point/arithmetic_cpu.cpp point/colour.cpp point/colour_cpu.cpp
     point/convert.cpp point/convert_cpu.cpp point/masks.cpp point/masks_cpu.cpp
+    regions/likeness.cpp regions/regions.cpp regions/sweep_cpu.cpp
     stain/deconvolve.cpp stain/estimates.cpp stain/maps.cpp stain/normalise.cpp
     statistics/histogram_cpu.cpp statistics/histograms.cpp statistics/moments.cpp
     statistics/moments_cpu.cpp
@@ -25,6 +27,7 @@ tilewave_add_layer(codelets
     wavefront/extrema.cpp wavefront/reconstruct.cpp wavefront/reconstruct_cpu.cpp
     wavefront/sweeps_cpu.cpp wavefront/watershed.cpp
   KERNELS
+    diffusion/eliminate_cuda.cu diffusion/gradient_cuda.cu
     filters/separable_cuda.cu filters/taps_cuda.cu
     geometry/resize_cuda.cu geometry/sampler_cuda.cu geometry/thin_cuda.cu
     lines/lines_cuda.cu
@@ -33,15 +36,17 @@ tilewave_add_layer(codelets
     outlines/contrast_cuda.cu outlines/fit_cuda.cu
     point/arithmetic_cuda.cu point/colour_cuda.cu point/convert_cuda.cu point/masks_cuda.cu
     point/spaces_cuda.cu
+    regions/sweep_cuda.cu
     stain/maps_cuda.cu
     statistics/histogram_cuda.cu statistics/moments_cuda.cu
     tissue/looks_cuda.cu
     volumes/volumes_cuda.cu
     wavefront/reconstruct_cuda.cu wavefront/functors_cuda.cu
   USES graph
-  LIBRARIES PkgConfig::Highway)
+  LIBRARIES Boost::headers PkgConfig::Highway)
 # Without this, GCC does not turn choices between floats into vector code.
-set_source_files_properties(features/gradients_cpu.cpp filters/taps_cpu.cpp
+set_source_files_properties(diffusion/gradient_cpu.cpp features/gradients_cpu.cpp
+  filters/taps_cpu.cpp
   geometry/sampler_cpu.cpp outlines/contrast_cpu.cpp point/arithmetic_cpu.cpp point/colour.cpp
   point/convert_cpu.cpp statistics/moments_cpu.cpp
   PROPERTIES COMPILE_OPTIONS -fno-trapping-math)

@@ -40,6 +40,16 @@ struct Size {
   friend bool operator==(const Size&, const Size&) = default;
 };
 
+constexpr Index Point::*coordinate_along(Axis axis) {
+  if (axis == Axis::x) return &Point::x;
+  return axis == Axis::y ? &Point::y : &Point::z;
+}
+
+constexpr Index Size::*extent_along(Axis axis) {
+  if (axis == Axis::x) return &Size::width;
+  return axis == Axis::y ? &Size::height : &Size::depth;
+}
+
 /// The pixels from `begin` up to, but without, `end`.
 struct Box {
   Point begin;

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <iterator>
 #include <span>
+#include <vector>
 
 #include "tilewave/core/error.hpp"
 #include "tilewave/core/geometry.hpp"
@@ -30,6 +31,13 @@ void write_sections(Bytes block, const Arrays&... arrays) {
               std::byte{});
     next += 8 + round_up(size, 8);
   }
+}
+
+template <class... Arrays>
+std::vector<std::byte> as_sections(const Arrays&... arrays) {
+  std::vector<std::byte> block(sections_size(arrays...));
+  write_sections(block, arrays...);
+  return block;
 }
 
 /// A block without bytes reads as any number of empty arrays.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "tilewave/core/geometry.hpp"
@@ -39,6 +40,13 @@ class TileGrid {
     return intersection(Box::at(corner, tile_), bounds());
   }
 
+  /// The tile so many steps along an axis, if there is one.
+  std::optional<Index> neighbour(Index tile, Axis axis, Index steps) const {
+    Point at = cell(tile);
+    at.*coordinate_along(axis) += steps;
+    return Box::of(tiles_).holds(at) ? std::optional(tile_in(at)) : std::nullopt;
+  }
+
   /// The columns, rows and layers of the tiles that hold a pixel of `region`.
   Box cells_under(const Box& region) const {
     const Box inside = intersection(region, bounds());
@@ -66,8 +74,7 @@ class TileGrid {
   TileGrid in_lines(Axis axis) const {
     const Size first = box(0).size();
     Size bundle = first;
-    const auto along =
-        std::array{&Size::width, &Size::height, &Size::depth}.at(static_cast<int>(axis));
+    const auto along = extent_along(axis);
     bundle.*along = image_.*along;
     for (const auto across : {&Size::depth, &Size::height, &Size::width}) {
       while (across != along && bundle.*across > 1 && bundle.pixels() >= 2 * first.pixels()) {

@@ -16,10 +16,12 @@ struct Read {
   SourcePtr source;
   int level = 0;
 };
+/// Hands its input on to the next phase.
+struct EndRound {};
 struct WriteImage {
   std::filesystem::path path;
 };
-/// Its inputs are the objects and their table.
+/// Its inputs are the objects and their table, or only a table of regions.
 struct WriteTable {
   std::filesystem::path path;
   std::vector<std::string> columns;
@@ -43,10 +45,11 @@ struct Summarise {
   std::vector<std::string> columns;
 };
 
-using Action = std::variant<Read, Pointwise, Stencil, Warp, Gate, Reduce, Gather, Wavefront,
-                            ComponentFilter, FindObjects, LocalObjects, ObjectFilter,
-                            ObjectTransform, Measure, Paint, WriteImage, WriteTable, CollectImage,
-                            CollectStatistic, Summarise, SummariseGroups>;
+using Action =
+    std::variant<Read, Pointwise, Stencil, Warp, Gate, Reduce, Gather, Wavefront, ComponentFilter,
+                 FindObjects, LocalObjects, ObjectFilter, ObjectTransform, Measure, Paint,
+                 LineSweep, MergeTree, PaintRegions, MeasureRegions, EndRound, WriteImage,
+                 WriteTable, CollectImage, CollectStatistic, Summarise, SummariseGroups>;
 
 struct NodeData {
   std::string name;
@@ -62,6 +65,14 @@ struct NodeData {
   }
   bool has_cuda() const {
     return std::visit([](const auto& chosen) { return detail::has_cuda(chosen); }, action);
+  }
+  /// How many phases pass between its reading and the first use of its result.
+  int phases() const {
+    if (is<FindObjects>()) return 2;
+    return is<Reduce, Gather, Wavefront, ComponentFilter, ObjectTransform, Paint, LineSweep,
+              MergeTree, EndRound>()
+               ? 1
+               : 0;
   }
   bool is_sink() const {
     return is<WriteImage, WriteTable, CollectImage, CollectStatistic, Summarise, SummariseGroups>();

@@ -9,7 +9,7 @@
 namespace tilewave {
 
 std::string to_string(NodeKind kind) {
-  constexpr std::array names{"an image", "objects", "a table", "a statistic"};
+  constexpr std::array names{"an image", "objects", "a table", "a statistic", "regions"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -24,7 +24,9 @@ NodeKind Node::kind() const { return dag_->node(id_).kind; }
 const ImageInfo& Node::info() const { return dag_->node(id_).info; }
 
 const std::vector<std::string>& Table::columns() const {
-  return std::get<Measure>(detail::NodeAccess::data(*this).action).columns;
+  const detail::Action& action = detail::NodeAccess::data(*this).action;
+  if (const auto* of_regions = std::get_if<MeasureRegions>(&action)) return of_regions->columns;
+  return std::get<Measure>(action).columns;
 }
 
 }  // namespace tilewave

@@ -12,7 +12,7 @@ class Dag;
 struct NodeAccess;
 }  // namespace detail
 
-enum class NodeKind { image, objects, table, statistic };
+enum class NodeKind { image, objects, table, statistic, regions };
 
 std::string to_string(NodeKind kind);
 
@@ -51,7 +51,13 @@ class Objects : public Node {
   explicit Objects(const Node& node) : Node(node, NodeKind::objects) {}
 };
 
-/// A row of numbers for each object.
+/// Connected sets of pixels of any size that together cover an image, numbered as objects are.
+class Regions : public Node {
+ public:
+  explicit Regions(const Node& node) : Node(node, NodeKind::regions) {}
+};
+
+/// A row of numbers for each object, or for each region.
 class Table : public Node {
  public:
   explicit Table(const Node& node) : Node(node, NodeKind::table) {}

@@ -44,14 +44,15 @@ void set_result(detail::NodeData& node, const Chosen& pattern) {
   if constexpr (requires { pattern.format; }) node.info.format = pattern.format;
   if constexpr (std::is_same_v<Chosen, Warp>) node.info = pattern.output;
   if constexpr (is_one_of<Chosen, Reduce, Gather>) node.kind = NodeKind::statistic;
-  if constexpr (std::is_same_v<Chosen, Measure>) node.kind = NodeKind::table;
+  if constexpr (is_one_of<Chosen, Measure, MeasureRegions>) node.kind = NodeKind::table;
+  if constexpr (std::is_same_v<Chosen, MergeTree>) node.kind = NodeKind::regions;
   if constexpr (is_one_of<Chosen, FindObjects, LocalObjects, ObjectFilter, ObjectTransform>) {
     node.kind = NodeKind::objects;
   }
   node.action = pattern;
 }
 
-/// What each pattern can take, a letter per input: binary, image, objects or statistic.
+/// What each pattern can take, a letter per input: binary, image, objects, statistic or regions.
 bool suits(const Pattern& pattern, const std::string& kinds) {
   const auto only = [&](const char* letters, std::size_t from = 0) {
     return kinds.find_first_not_of(letters, from) == std::string::npos;
@@ -66,6 +67,12 @@ bool suits(const Pattern& pattern, const std::string& kinds) {
   if (std::holds_alternative<ComponentFilter>(pattern)) return kinds == "b" || kinds == "bb";
   if (std::holds_alternative<FindObjects>(pattern)) return kinds == "b";
   if (std::holds_alternative<Measure>(pattern)) return kinds[0] == 'o' && only("bi", 1);
+  if (std::holds_alternative<LineSweep>(pattern)) return only("i");
+  if (std::holds_alternative<MergeTree>(pattern)) return kinds == "ii";
+  if (std::holds_alternative<PaintRegions>(pattern) ||
+      std::holds_alternative<MeasureRegions>(pattern)) {
+    return kinds == "r";
+  }
   if (const auto* reduce = std::get_if<Reduce>(&pattern)) {
     return only("s", 1) && (starts_with_image ? bool(reduce->add_pixels)
                                               : kinds[0] == 'o' && bool(reduce->add_object));
@@ -74,6 +81,28 @@ bool suits(const Pattern& pattern, const std::string& kinds) {
     return starts_with_image && only("bis");
   }
   return kinds == "o";
+}
+
+/// Null if the pattern's own values are sound.
+const char* fault_of(const Pattern& pattern, const std::vector<Node>& inputs) {
+  if (const auto* stencil = std::get_if<Stencil>(&pattern)) {
+    if (min_per_axis(stencil->halo, {}) != Point{}) return "its halo must not be negative";
+  } else if (const auto* sweep = std::get_if<LineSweep>(&pattern)) {
+    if (sweep->axes.empty() || sweep->forward_numbers < 1 || sweep->backward_numbers < 1)
+      return "its lines need an axis, and a number to carry each way";
+    if (sweep->axes.size() > 1 && !sweep->combine) return "it must combine its axes";
+    if (sweep->format.is_binary()) return "its lines cannot give a mask";
+  } else if (const auto* paint = std::get_if<PaintRegions>(&pattern)) {
+    if (paint->format.is_binary()) return "regions cannot be painted as a mask";
+  } else if (std::holds_alternative<MergeTree>(pattern)) {
+    for (const Node& input : inputs) {
+      const PixelFormat format = input.info().format;
+      if (format.type != SampleType::uint8 || format.channels > Shade::most_channels)
+        return "takes uint8 with up to 3 channels";
+    }
+    if (inputs[0].info().format != inputs[1].info().format) return "its inputs must be of one type";
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -199,22 +228,19 @@ void Call::check_shapes(const Pattern& pattern) const {
   std::string kinds;
   for (const Node& node : inputs_) {
     const bool is_binary = node.kind() == NodeKind::image && node.info().format.is_binary();
-    kinds += is_binary ? 'b' : std::string_view("iots")[static_cast<std::size_t>(node.kind())];
+    kinds += is_binary ? 'b' : std::string_view("iotsr")[static_cast<std::size_t>(node.kind())];
     if (node.kind() != NodeKind::statistic && !is_gate && node.info().size != size) {
       refuse(fmt::format("its inputs must be of one size, not {} and {}", to_string(size),
                          to_string(node.info().size)));
     }
   }
   if (!suits(pattern, kinds)) refuse("its pattern cannot take the inputs that it declares");
-  if (const auto* stencil = std::get_if<Stencil>(&pattern);
-      stencil != nullptr && min_per_axis(stencil->halo, {}) != Point{}) {
-    refuse("its halo must not be negative");
-  }
+  if (const char* fault = fault_of(pattern, inputs_)) refuse(fault);
   const auto* wavefront = std::get_if<Wavefront>(&pattern);
   if (wavefront != nullptr && wavefront->closed) require_same_format();
   const bool takes_volumes = std::visit(
       []<class Chosen>(const Chosen&) {
-        return is_one_of<Chosen, Pointwise, Stencil, Warp, Reduce, Wavefront>;
+        return is_one_of<Chosen, Pointwise, Stencil, Warp, Reduce, Wavefront, LineSweep>;
       },
       pattern);
   if (size.depth > 1 && !takes_volumes) refuse("takes flat images, not volumes");

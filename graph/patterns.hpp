@@ -10,6 +10,8 @@
 #include "tilewave/core/object.hpp"
 #include "tilewave/graph/component.hpp"
 #include "tilewave/graph/kernel.hpp"
+#include "tilewave/graph/line_sweep.hpp"
+#include "tilewave/graph/merge_tree.hpp"
 
 /// The ways in which an operation can depend on other pixels. The operation picks one and supplies
 /// its kernels; all that happens between tiles and ranks is the pattern's business. Kernels run on
@@ -161,7 +163,8 @@ struct Paint {
 
 using Pattern =
     std::variant<Pointwise, Stencil, Warp, Gate, Reduce, Gather, Wavefront, ComponentFilter,
-                 FindObjects, LocalObjects, ObjectFilter, ObjectTransform, Measure, Paint>;
+                 FindObjects, LocalObjects, ObjectFilter, ObjectTransform, Measure, Paint,
+                 LineSweep, MergeTree, PaintRegions, MeasureRegions>;
 
 namespace detail {
 
@@ -170,6 +173,9 @@ template <class Chosen>
 bool has_cuda(const Chosen& pattern) {
   if constexpr (std::is_same_v<Chosen, Wavefront>) {
     return pattern.cuda_solve && pattern.cuda_resume;
+  } else if constexpr (std::is_same_v<Chosen, LineSweep>) {
+    return pattern.cuda_forward && pattern.cuda_backward &&
+           (pattern.cuda_combine || pattern.axes.size() == 1);
   } else if constexpr (std::is_same_v<Chosen, ComponentFilter>) {
     return pattern.keep.template target<ComponentTest>() != nullptr;
   } else if constexpr (requires { pattern.cuda; }) {

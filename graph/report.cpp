@@ -84,21 +84,22 @@ std::string Report::to_json() const {
                          {"spilled_bytes", rank.spilled_bytes},
                          {"workers", list_of(rank.workers)}});
   }
-  const Json report{{"format_version", 1},
-                    {"seconds", seconds},
-                    {"tile_size", tile_size},
-                    {"tiles", tiles},
-                    {"tiles_skipped", tiles_skipped},
-                    {"decodes", decodes},
-                    {"wavefront_rounds", wavefront_rounds},
-                    {"dropped_objects", dropped_objects},
-                    {"spilled_bytes", spilled_bytes()},
-                    {"peak_memory_bytes", peak_memory_bytes()},
-                    {"partitioner", to_string(partitioner)},
-                    {"balance", balance()},
-                    {"prediction_error", prediction_error},
-                    {"ranks", rank_list},
-                    {"operations", list_of(operations)}};
+  Json report{{"format_version", 1},
+              {"seconds", seconds},
+              {"tile_size", tile_size},
+              {"tiles", tiles},
+              {"tiles_skipped", tiles_skipped},
+              {"decodes", decodes},
+              {"wavefront_rounds", wavefront_rounds},
+              {"dropped_objects", dropped_objects},
+              {"spilled_bytes", spilled_bytes()},
+              {"peak_memory_bytes", peak_memory_bytes()},
+              {"partitioner", to_string(partitioner)},
+              {"balance", balance()},
+              {"prediction_error", prediction_error},
+              {"ranks", rank_list},
+              {"operations", list_of(operations)}};
+  if (decomposition) report["decomposition"] = to_string(*decomposition);
   return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "tilewave/core/time_spent.hpp"
+#include "tilewave/schedulers/decomposition.hpp"
 #include "tilewave/schedulers/partition.hpp"
 
 namespace tilewave {
@@ -25,6 +27,8 @@ struct Report {
   double seconds = 0;
   Index tile_size = 0;
   Partitioner partitioner = Partitioner::automatic;
+  /// The one that was taken last, if any lines were swept.
+  std::optional<Decomposition> decomposition;
   /// Of the largest image that is computed, and how many of them `keep_where` found empty.
   Index tiles = 0;
   Index tiles_skipped = 0;

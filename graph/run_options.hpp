@@ -5,6 +5,7 @@
 
 #include "tilewave/core/runtime/options.hpp"
 #include "tilewave/schedulers/cost_map.hpp"
+#include "tilewave/schedulers/decomposition.hpp"
 #include "tilewave/schedulers/partition.hpp"
 
 namespace tilewave {
@@ -30,6 +31,7 @@ struct RunOptions {
   std::optional<Index> ghost;
   /// If not empty, gets a timeline of all tasks, in the Trace Event format that Perfetto opens.
   std::filesystem::path trace;
+  Decomposition decomposition = Decomposition::automatic;
 };
 
 }  // namespace tilewave

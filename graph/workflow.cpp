@@ -114,11 +114,17 @@ void Workflow::write(const Table& table, const std::filesystem::path& path,
                      const TableOptions& options) {
   if (options.rows_per_file < 0) throw UsageError(path.string() + ": rows_per_file is negative");
   check_unused(path, true);
-  detail::table_format_for(path, table.columns(), table.info());
+  const detail::TableFormat format = detail::table_format_for(path, table.columns(), table.info());
+  std::vector<Node> inputs{NodeAccess::inputs(table)[0], table};
+  if (inputs[0].kind() == NodeKind::regions) {
+    if (format.extension != ".csv")
+      throw UsageError(path.string() + ": regions have no outlines; write their table as .csv");
+    inputs = {table};
+  }
   NodeAccess::add(dag_,
                   sink("write", path.string(), table, 3,
                        detail::WriteTable{path, table.columns(), options.rows_per_file}),
-                  {NodeAccess::inputs(table)[0], table}, nullptr);
+                  inputs, nullptr);
 }
 
 Result<Raster> Workflow::collect(const Image& image) {

@@ -48,7 +48,7 @@ class Workflow {
   /// By the extension: `.tif` or `.tiff` for a lossless OME-TIFF pyramid or stack, `.svs`, `.png`,
   /// `.jpg`, `.nii`, `.nii.gz`.
   void write(const Image& image, const std::filesystem::path& path);
-  /// By the extension: `.csv`, or `.geojson` with the objects' outlines; compressed if `.gz`
+  /// By the extension: `.csv`, or for objects `.geojson` with their outlines; compressed if `.gz`
   /// follows.
   void write(const Table& table, const std::filesystem::path& path,
              const TableOptions& options = {});

@@ -37,7 +37,7 @@ endfunction()
 tilewave_add_test_program(tilewave_core_tests
   core/performance_models_test.cpp core/scratch_space_test.cpp core/sharing_test.cpp
   core/task_queue_test.cpp core/view_test.cpp
-  schedulers/partition_test.cpp schedulers/placement_test.cpp)
+  schedulers/line_plans_test.cpp schedulers/partition_test.cpp schedulers/placement_test.cpp)
 target_link_libraries(tilewave_core_tests PRIVATE GTest::gmock_main PkgConfig::StarPU)
 tilewave_add_test(core COMMAND $<TARGET_FILE:tilewave_core_tests>)
 tilewave_add_test(core_on_3_ranks RANKS 3 COMMAND $<TARGET_FILE:tilewave_core_tests>)
@@ -47,10 +47,10 @@ add_library(tilewave_test_bodies OBJECT
   codelets/components_test.cpp codelets/declared_test.cpp codelets/geometry_test.cpp
   codelets/morphology_test.cpp codelets/objects_test.cpp codelets/point_test.cpp
   codelets/filters_test.cpp codelets/outlines_test.cpp codelets/own_test.cpp
-  codelets/reconstruct_test.cpp
+  codelets/diffusion_test.cpp codelets/reconstruct_test.cpp codelets/regions_test.cpp
   graph/accelerator_test.cpp graph/builder_test.cpp graph/execution_test.cpp
   graph/ghost_test.cpp graph/passes_test.cpp graph/random_graph_test.cpp graph/ranks_test.cpp
-  graph/small_jobs_test.cpp graph/summary_test.cpp
+  graph/iteration_test.cpp graph/small_jobs_test.cpp graph/summary_test.cpp
   workflows/nuclei_test.cpp)
 tilewave_set_test_options(tilewave_test_bodies)
 tilewave_add_test_program(tilewave_tests $<TARGET_OBJECTS:tilewave_test_bodies>)

@@ -1,7 +1,7 @@
 add_executable(tilewave_command
   cli/apply.cpp cli/arguments.cpp cli/calibrate.cpp cli/console.cpp cli/cores.cpp cli/info.cpp
-  cli/main.cpp cli/nuclei.cpp cli/nuclei_arguments.cpp cli/options.cpp cli/partition.cpp
-  cli/quantities.cpp cli/reference.cpp cli/run.cpp)
+  cli/main.cpp cli/nuclei.cpp cli/nuclei_arguments.cpp cli/operation_arguments.cpp cli/options.cpp
+  cli/partition.cpp cli/quantities.cpp cli/reference.cpp cli/run.cpp)
 set_target_properties(tilewave_command PROPERTIES OUTPUT_NAME tilewave)
 target_include_directories(tilewave_command PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tilewave_command

@@ -3,6 +3,7 @@
 // The public API is what this header declares outside the namespace tilewave::detail.
 
 #include "tilewave/codelets/components/components.hpp"
+#include "tilewave/codelets/diffusion/diffusion.hpp"
 #include "tilewave/codelets/features/stained.hpp"
 #include "tilewave/codelets/filters/convolve.hpp"
 #include "tilewave/codelets/filters/gaussian.hpp"
@@ -19,6 +20,7 @@
 #include "tilewave/codelets/point/colour.hpp"
 #include "tilewave/codelets/point/convert.hpp"
 #include "tilewave/codelets/point/masks.hpp"
+#include "tilewave/codelets/regions/regions.hpp"
 #include "tilewave/codelets/stain/deconvolve.hpp"
 #include "tilewave/codelets/stain/normalise.hpp"
 #include "tilewave/codelets/statistics/statistics.hpp"
@@ -26,6 +28,7 @@
 #include "tilewave/codelets/wavefront/reconstruct.hpp"
 #include "tilewave/codelets/wavefront/watershed.hpp"
 #include "tilewave/core/bits.hpp"
+#include "tilewave/graph/iterate.hpp"
 #include "tilewave/graph/operation.hpp"
 #include "tilewave/graph/runtime.hpp"
 #include "tilewave/io/annotations.hpp"

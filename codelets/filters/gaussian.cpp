@@ -1,7 +1,6 @@
 #include "tilewave/codelets/filters/gaussian.hpp"
 
-#include <utility>
-
+#include "tilewave/codelets/filters/bell.hpp"
 #include "tilewave/codelets/filters/convolve.hpp"
 #include "tilewave/codelets/filters/kernels.hpp"
 #include "tilewave/codelets/point/convert.hpp"
@@ -11,25 +10,6 @@ namespace tilewave {
 namespace {
 
 using namespace detail;
-
-/// Samples of a Gaussian, scaled to a sum of 1, or of its derivative.
-std::vector<double> bell(double sigma, double radius, Index order = 0) {
-  std::vector<double> weights;
-  double total = 0;
-  for (auto at = -static_cast<int>(radius); at <= radius; ++at) {
-    const double sigmas = at == 0 ? 0 : at / sigma;
-    const double height = std::exp(-0.5 * sigmas * sigmas);
-    double hermite = 1;
-    double lower = 0;
-    for (int degree = 0; degree < order; ++degree) {
-      lower = std::exchange(hermite, sigmas * hermite - degree * lower);
-    }
-    weights.push_back(height * hermite / std::pow(-sigma, order));
-    total += height;
-  }
-  for (double& weight : weights) weight /= total;
-  return weights;
-}
 
 Parameter sigma_parameter() {
   return lengths_parameter("sigma", "its standard deviation, in pixels", 100);
@@ -59,9 +39,9 @@ const Operation gaussian_operation({
         return cast(convolve_separable(call.image(), weights(x), weights(y), weights(z), border),
                     format.type);
       }
-      const std::vector<double> whole = weights(x);
-      const Index radius = std::ssize(whole) / 2;
-      const HalfKernel half(whole.begin() + radius, whole.end());
+      const std::vector<double> exact = half_bell(x);
+      const HalfKernel half(exact.begin(), exact.end());
+      const Index radius = std::ssize(half) - 1;
       return call.emit(Stencil{format,
                                {radius, radius},
                                border_of(call),

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "tilewave/core/runtime/gpu_worker.hpp"
+#include "tilewave/core/runtime/link.hpp"
 #include "tilewave/core/runtime/options.hpp"
 #include "tilewave/core/runtime/performance_models.hpp"
 #include "tilewave/core/runtime/ranks.hpp"
@@ -44,6 +45,12 @@ class Engine {
   /// way there. 0 without accelerators.
   Index accelerator_room() const { return accelerator_room_; }
 
+  /// Measured at the first call.
+  Link link() {
+    if (!link_) link_ = measure_link(*this);
+    return *link_;
+  }
+
   /// Takes `count` MPI tags that no handle has had, and returns the first.
   Index reserve_tags(Index count) { return (next_tag_ += count) - count; }
 
@@ -63,6 +70,7 @@ class Engine {
   std::optional<PerformanceModels> models_{std::in_place};
   std::vector<std::unique_ptr<GpuWorker>> gpu_workers_;
   Index accelerator_room_ = 0;
+  std::optional<Link> link_;
   Index next_tag_ = 0;
   std::mutex submitting_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tilewave/core/runtime/link.hpp"
 #include "tilewave/core/runtime/rehearsal_event.hpp"
 #include "tilewave/core/runtime/task.hpp"
 
@@ -13,6 +14,7 @@ class Rehearsal {
     int ranks;
     Index workers;       ///< Of each rank.
     Index memory_bytes;  ///< Of each rank.
+    Link link;
   };
   using Event = RehearsalEvent;
 

@@ -33,6 +33,10 @@ class TaskQueue {
     return DatumSeries(ranks().is_alone() ? Datum::no_tag : engine_.reserve_tags(count));
   }
 
+  DatumPtr new_datum(int owner, Index size = Datum::variable_size) {
+    return new_series(1).make(0, owner, size);
+  }
+
   /// When a rank's window is full, this waits for the window before it. So the tasks in flight are
   /// bounded, and yet the workers never run dry.
   void submit(Task task);

@@ -47,11 +47,12 @@ class Executor {
     for (const auto& step : schedule_.steps) {
       if (step->site.phase != phase) continue;
       steps.push_back(step.get());
-      work += step->works_when_finishing ? 0 : work_of(*step);
+      work += step->tells_progress ? 0 : work_of(*step);
     }
     for (Port& port : schedule_.ports) port.begin_phase(phase);
     for (Step* step : steps) step->begin();
     announce_needs(steps);
+    for (Step* step : steps) step->sweep_ahead();
 
     const std::vector<std::vector<Step*>> sweeps = drivers_by_grid(steps);
     double driving_work = 0;

@@ -24,6 +24,16 @@ class ReadStep final : public Step {
   const Read& read_;
 };
 
+class EndRoundStep final : public Step {
+ public:
+  explicit EndRoundStep(const Site& where) : Step(where) { supplies(site.output); }
+
+ private:
+  void submit(Index tile, const std::vector<Window>& windows) override {
+    site.output->put(tile, windows[0].tile());
+  }
+};
+
 std::vector<Site> make_sites(const Plan& plan, RunContext& run, Schedule& schedule) {
   std::vector<Site> sites;
   std::vector<ImageInfo> seen;
@@ -86,6 +96,10 @@ void lower_node(const Plan& plan, const PlannedNode& node, const Site& site, Sch
 
 void lower(const Site& site, const Read& read, Schedule& schedule) {
   schedule.add<ReadStep>(site, read);
+}
+
+void lower(const Site& site, const EndRound& /*end*/, Schedule& schedule) {
+  schedule.add<EndRoundStep>(site);
 }
 
 void lower(const Plan& plan, RunContext& run, Schedule& schedule) {

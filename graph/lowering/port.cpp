@@ -14,15 +14,19 @@ Port::Port(RunContext& run, NodeKind node_kind, const TileGrid& tile_grid, Pixel
       grid(tile_grid),
       format(pixel_format),
       run_(run),
-      tiles_(run.queue.new_series(tile_grid.count())),
-      slots_(tile_grid.count()) {}
+      tiles_(run.queue.new_series(tile_grid.count())) {}
+
+Port::Slot& Port::slot_of(Index tile) {
+  if (slots_.empty()) slots_.resize(grid.count());
+  return slots_[tile];
+}
 
 DatumPtr Port::new_datum(Index tile, int owner) const {
   return tiles_.make(tile, owner, format.bytes(grid.box(tile).size()));
 }
 
 void Port::put(Index tile, TileValue value) {
-  Slot& slot = slots_[tile];
+  Slot& slot = slot_of(tile);
   slot.is_made = true;
   slot.is_stored = value.datum != nullptr;
   slot.value = std::move(value);
@@ -31,13 +35,14 @@ void Port::put(Index tile, TileValue value) {
 
 void Port::begin_phase(int phase) {
   is_kept_ = phase < last_phase_;
+  if (phase > last_phase_) slots_ = std::vector<Slot>();
   frame_width_ = {};
   frames_ = run_.queue.new_series(grid.count());
 }
 
 void Port::announce(const Need& need) {
   grid.visit_under(need.box, [&](Index tile) {
-    ++(comes_whole(need, tile) ? slots_[tile].uses : slots_[tile].frame_uses);
+    ++(comes_whole(need, tile) ? slot_of(tile).uses : slot_of(tile).frame_uses);
   });
   if (need.own_tile == Need::whole_tiles) return;
   const Box own = grid.box(need.own_tile);
@@ -46,11 +51,11 @@ void Port::announce(const Need& need) {
 }
 
 bool Port::is_wanted(Index tile) const {
-  return is_kept_ || slots_[tile].uses > 0 || slots_[tile].frame_uses > 0;
+  return is_kept_ || (!slots_.empty() && (slots_[tile].uses > 0 || slots_[tile].frame_uses > 0));
 }
 
 void Port::drop_unwanted() {
-  for (Index tile = 0; tile < grid.count(); ++tile) {
+  for (Index tile = 0; tile < std::ssize(slots_); ++tile) {
     if (!is_wanted(tile)) slots_[tile].value.datum.reset();
   }
 }
@@ -62,7 +67,7 @@ Window Port::take(const Need& need) {
     window.pieces.reserve(pieces_around_a_flat_tile);
   }
   grid.visit_under(need.box, [&](Index tile) {
-    Slot& slot = slots_[tile];
+    Slot& slot = slot_of(tile);
     if (!slot.is_made) make(tile);
     update(tile);
     if (slot.is_stored && !comes_whole(need, tile)) {
@@ -78,14 +83,14 @@ Window Port::take(const Need& need) {
 }
 
 void Port::update(Index tile) {
-  Slot& slot = slots_[tile];
+  Slot& slot = slot_of(tile);
   if (slot.frame_uses > 0 && slot.is_stored && !slot.frame) make_frame(tile);
   if (slot.frame_uses == 0) slot.frame.reset();
   if (slot.uses == 0 && !is_kept_) slot.value.datum.reset();
 }
 
 void Port::make_frame(Index tile) {
-  Slot& slot = slots_[tile];
+  Slot& slot = slot_of(tile);
   const Box box = grid.box(tile);
   if (box.grown(Point{} - frame_width_).empty()) {
     slot.frame = slot.value.datum;  // Such a frame is laid out just as the tile.

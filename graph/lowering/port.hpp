@@ -59,12 +59,14 @@ class Port {
     bool is_stored = false;
   };
 
+  Slot& slot_of(Index tile);
   void make_frame(Index tile);
   void update(Index tile);
 
   RunContext& run_;
   DatumSeries tiles_;
   DatumSeries frames_;
+  /// Only from its first use to its last phase, since an iteration may have thousands of ports.
   std::vector<Slot> slots_;
   Point frame_width_;
   int last_phase_ = -1;

@@ -42,6 +42,8 @@ class Step {
     for (Port* input : site.inputs) all.push_back({input, grid.box(tile)});
     return all;
   }
+  /// Before the phase's common sweep, for a step whose tiles must come in an order of its own.
+  virtual void sweep_ahead() {}
   /// After as many tiles as stay in memory together.
   virtual void end_block() {}
   /// At the end of its phase.
@@ -63,7 +65,7 @@ class Step {
   bool visits_all = true;
   double cost;  ///< Nanoseconds per pixel.
   /// If so, it calls `run.advance` itself.
-  bool works_when_finishing = false;
+  bool tells_progress = false;
 
  protected:
   /// Gets a window for each of the tile's needs.

@@ -18,7 +18,7 @@ TableStep::TableStep(const Site& where, const WriteTable& write)
       columns_(std::ssize(write.columns)),
       series_(run.queue.new_series(grid.count())),
       waiting_(grid.count()) {
-  works_when_finishing = true;
+  tells_progress = true;
   variant += ", " + format.extension;
 }
 
@@ -40,7 +40,7 @@ std::vector<TableStep::Band> TableStep::to_text(Index first_band, Index end_band
     const Index place = tile - first_band * width;
     if (place < 0 || place >= std::ssize(texts)) continue;
     run.advance(cost * static_cast<double>(grid.box(tile).size().pixels()));
-    if (!waiting_[tile].objects) continue;
+    if (!waiting_[tile].values) continue;
     texts[place] = submit_text(tile, std::span(sizes_).subspan(2 * place, 2));
   }
   run.wait_and_sum(sizes_);
@@ -66,16 +66,20 @@ DatumPtr TableStep::submit_text(Index tile, std::span<Index> sizes) {
                value_input = task.read(waiting.values),
                output = task.write(datum)](TaskContext& context) {
     const ObjectsView objects(context.bytes(object_input));
-    const auto values = SectionReader(context.bytes(value_input)).next<double>();
+    SectionReader table(context.bytes(value_input));
+    const auto values = table.next<double>();
+    const auto keys = table.next<RasterKey>();
+    const bool has_objects = object_input != Input::none;
+    const Index rows = has_objects ? objects.size() : std::ssize(keys);
     std::vector<RowEntry> entries;
     std::string text;
-    for (Index index = 0; index < objects.size(); ++index) {
-      format.append_rest(objects[index], values.subspan(index * columns_, columns_), text,
-                         context.scratch());
-      entries.push_back({objects.key(index), std::ssize(text)});
+    for (Index index = 0; index < rows; ++index) {
+      format.append_rest(has_objects ? objects[index] : Object(),
+                         values.subspan(index * columns_, columns_), text, context.scratch());
+      entries.push_back({has_objects ? objects.key(index) : keys[index], std::ssize(text)});
     }
     context.store(output, entries, text);
-    sizes[0] = objects.size();
+    sizes[0] = rows;
     sizes[1] = std::ssize(text);
   };
   run.queue.submit(std::move(task));

@@ -41,12 +41,13 @@ class TableStep : public Step {
 
  private:
   struct Waiting {
-    DatumPtr objects;
+    DatumPtr objects;  ///< Null for regions, whose values are followed by their keys.
     DatumPtr values;
   };
 
   void submit(Index tile, const std::vector<Window>& windows) final {
-    waiting_[tile] = {windows[0].tile().datum, windows[1].tile().datum};
+    waiting_[tile] = {windows.size() > 1 ? windows[0].tile().datum : nullptr,
+                      windows.back().tile().datum};
   }
   std::vector<Band> to_text(Index first_band, Index end_band);
   DatumPtr submit_text(Index tile, std::span<Index> sizes);

@@ -2,12 +2,7 @@
 
 namespace tilewave::detail {
 
-int PlannedNode::ready() const {
-  if (ghost) return phase;
-  if (data->is<FindObjects>()) return phase + 2;
-  return data->is<Reduce, Gather, Wavefront, ComponentFilter, ObjectTransform, Paint>() ? phase + 1
-                                                                                        : phase;
-}
+int PlannedNode::ready() const { return ghost ? phase : phase + data->phases(); }
 
 bool warps_a_source(const Plan& plan, const PlannedNode& node) {
   return node.data->is<Warp>() && plan[node.inputs[0]].data->is<Read>();

@@ -2,11 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "tilewave/core/runtime/rehearsal.hpp"
 #include "tilewave/schedulers/placement.hpp"
 
 namespace tilewave::detail {
 namespace {
+
+template <class Kind>
+bool has(const Plan& plan) {
+  return std::any_of(plan.begin(), plan.end(),
+                     [](const PlannedNode& node) { return node.data->is<Kind>(); });
+}
 
 /// Bytes per pixel that a tile needs while it is worked on: a task's inputs and outputs, and those
 /// of the tasks that wait beside it.
@@ -44,7 +52,7 @@ Index choose_tile(const Plan& plan, Index memory, Index workers, Index ranks) {
   const bool is_volume = largest.depth > 1;
   Index tile = is_volume ? 128 : usual_tile(largest, ranks);
   while (tile > (is_volume ? 16 : 256) && least_memory(plan, tile, workers) > memory / 2) tile /= 2;
-  return is_volume ? tile : in_stored_tiles(tile, stored);
+  return is_volume || has<MergeTree>(plan) ? tile : in_stored_tiles(tile, stored);
 }
 
 /// An upper bound: as if no image were ever freed, and one rank held them all.
@@ -65,9 +73,11 @@ Settings choose_settings(const Plan& plan, Index tile, Engine& engine) {
   }
   const Rehearsal::Cluster real{engine.ranks().count(), std::ssize(engine.info().workers),
                                 engine.info().memory_bytes};
-  const auto [ranks, workers, memory] =
+  const auto [ranks, workers, memory, link] =
       Rehearsal::current != nullptr ? Rehearsal::current->cluster : real;
   if (tile == 0) tile = choose_tile(plan, memory, workers, ranks);
+  if (has<MergeTree>(plan))
+    tile = std::min<Index>(std::bit_floor<std::uint64_t>(tile), MergeTree::largest_tile);
   if (const Index least = least_memory(plan, tile, workers); least > memory) {
     throw UsageError(fmt::format(
         "tiles of {} pixels need {} MiB on {} worker(s), but the budget is {} MiB; allow more "
@@ -83,6 +93,9 @@ Settings choose_settings(const Plan& plan, Index tile, Engine& engine) {
                          std::min(memory / 8, std::max<Index>(2 * tile_bytes, 4 << 20) * length),
                      .largest_shared_task = memory / (workers + 1),
                      .largest_task = memory * 3 / 4},
+          .workers = workers,
+          .memory_bytes = memory,
+          .link = link,
           .block_tiles = std::max(workers, memory / tile_bytes) * ranks};
 }
 
@@ -102,6 +115,7 @@ Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& 
     }
     settings = choose_settings(plan, options.tile, engine);
     settings.partitioner = options.partitioner;
+    settings.decomposition = options.decomposition;
     settings.has_trace = !options.trace.empty();
     if (!ranks.is_alone() && total_bytes(plan) > engine.info().memory_bytes / 2)
       engine.spill().enable();
@@ -116,6 +130,10 @@ Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& 
       throw UsageError("the ranks have built different workflows; give them the same arguments");
     }
   });
+  if (ranks.count() > 1 && has<LineSweep>(plan)) {
+    settings.link = engine.link();
+    ranks.broadcast(std::as_writable_bytes(std::span(&settings.link, 1)), 0);
+  }
   return settings;
 }
 

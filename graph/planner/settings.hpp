@@ -11,6 +11,10 @@ struct Settings {
   Index tile = 0;
   QueueLimits limits;
   Partitioner partitioner = Partitioner::automatic;
+  Decomposition decomposition = Decomposition::automatic;
+  Index workers = 1;  ///< These two are the first rank's.
+  Index memory_bytes = 0;
+  Link link;  ///< Only known if several ranks sweep lines.
   bool has_trace = false;
   /// How many tiles, over all ranks, stay in memory together. Wavefronts settle and writers flush
   /// after each such block, before it can be evicted.

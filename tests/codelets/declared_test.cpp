@@ -16,6 +16,10 @@ Node input_for(const InputRule& rule, PixelFormat preferred, Case& trial) {
     Raster mask = trial.mask();
     return find_objects(trial.input(mask));
   }
+  if (rule.kind == NodeKind::regions) {
+    Raster pixels = trial.image(rgb_format);
+    return find_regions(trial.input(pixels));
+  }
   if (rule.kind == NodeKind::statistic) {
     Raster pixels = trial.image(grey_format);
     return quantile(trial.input(pixels), 0.5);
@@ -48,7 +52,7 @@ Argument argument_for(const Parameter& parameter, Case& trial) {
   }
   if (parameter.fallback && trial.between(0, 2) == 0) return *parameter.fallback;
   if (parameter.is_array) return array_for(parameter, trial);
-  const auto most = parameter.name == "radius" || trial.size.depth > 1
+  const auto most = parameter.name == "radius" || parameter.name == "steps" || trial.size.depth > 1
                         ? trial.one_of<Index>({2, 5})
                         : trial.one_of<Index>({2, 8, 40});
   const double number = static_cast<double>(trial.between(0, 4 * most)) / 4;
@@ -110,6 +114,7 @@ std::set<std::string> unexplained(const Operation& operation) {
 /// Adds the node as an output, and returns what reads that after a run.
 std::function<std::string()> observe(const Node& node, Workflow& flow) {
   if (node.kind() == NodeKind::objects) return observe(label(Objects(node)), flow);
+  if (node.kind() == NodeKind::regions) return observe(label(Regions(node)), flow);
   if (node.kind() == NodeKind::statistic) {
     return [numbers = flow.collect(Statistic(node))] {
       return std::string(reinterpret_cast<const char*>(numbers.get().data()),
@@ -154,8 +159,9 @@ TEST_P(Declared, GivesTheSameBytesOnTheGpuAsOnTheCpu) {
         const Report on_cpu =
             runtime().run(trial.flow, {.tile = trial.tile, .devices = Devices::cpu});
         const std::string expected = output();
-        const Report on_gpu =
-            runtime().run(trial.flow, {.tile = trial.tile, .devices = Devices::gpu});
+        const Report on_gpu = runtime().run(
+            trial.flow,
+            {.tile = trial.tile, .devices = Devices::gpu, .decomposition = trial.decomposition});
         EXPECT_TRUE(output() == expected) << trial.flow.to_dot();
         trial.flow = {};
 
@@ -176,7 +182,7 @@ TEST_P(Declared, GivesTheSameBytesInTilesAsInOnePiece) {
         const auto output = observe(call_at_random(*GetParam(), trial), trial.flow);
         runtime().run(trial.flow, {.tile = 4096});
         const std::string expected = output();
-        runtime().run(trial.flow, {.tile = trial.tile});
+        runtime().run(trial.flow, {.tile = trial.tile, .decomposition = trial.decomposition});
         EXPECT_TRUE(output() == expected) << trial.flow.to_dot();
         trial.flow = {};
       },

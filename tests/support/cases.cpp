@@ -20,15 +20,18 @@ std::uint64_t series() {
 
 }  // namespace
 
-Case::Case(int number, Index longest_side) : number_(number), random_(series() * 100000 + number) {
+Case::Case(int number, Index longest_side)
+    : decomposition(static_cast<Decomposition>(number % 3)),
+      number_(number),
+      random_(series() * 100000 + number) {
   const auto side = [&] { return between(0, 5) == 0 ? between(1, 4) : between(5, longest_side); };
   size = {side(), side()};
   tile = one_of<Index>({4, 7, 16, 33, 64, 70, 1000});
   while (size.pixels() / (tile * tile) > 120) tile += 3;
   partitioner_ = static_cast<Partitioner>(number % 7);
   description = "case " + std::to_string(number) + ": " + to_string(size) + " in tiles of " +
-                std::to_string(tile) + " with " + choose_instruction_set(number) + " and " +
-                to_string(partitioner_);
+                std::to_string(tile) + " with " + choose_instruction_set(number) + ", " +
+                to_string(partitioner_) + " and " + to_string(decomposition);
 }
 
 Index Case::between(Index lowest, Index highest) {
@@ -94,7 +97,9 @@ void Case::expect(const Image& tiled, Raster plain, double tolerance) {
 }
 
 void Case::run() {
-  run_workflow(flow, {.tile = tile, .partitioner = partitioner_, .ghost = ghost});
+  run_workflow(
+      flow,
+      {.tile = tile, .partitioner = partitioner_, .ghost = ghost, .decomposition = decomposition});
   for (std::size_t index = 0; index < expectations_.size(); ++index) {
     const Expectation& expected = expectations_[index];
     EXPECT_TRUE(same_pixels(expected.tiled.get(), expected.plain, expected.tolerance))

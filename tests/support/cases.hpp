@@ -41,6 +41,7 @@ class Case {
   Size size;
   Index tile = 0;
   std::optional<Index> ghost;
+  Decomposition decomposition;
   Workflow flow;
 
  private:

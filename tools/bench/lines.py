@@ -2,10 +2,7 @@
 
 import argparse
 import itertools
-import json
-import os
 import statistics
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -13,6 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import tifffile
+from one_core import time_on_one_core
 
 Bank = list[tuple[np.ndarray, np.ndarray]]
 
@@ -60,18 +58,12 @@ def main() -> None:
     bank = default_bank()
     whole, ours, theirs = [], [], []
     with tempfile.TemporaryDirectory() as name:
-        source, result, report = (Path(name, file) for file in ["in.tif", "out.tif", "report.json"])
+        source, result = Path(name, "in.tif"), Path(name, "out.tif")
         tifffile.imwrite(source, image)
-        command = [arguments.build / "bin/tilewave", "lines", source, "-o", result, "--quiet"]
-        command += ["--report", report]
         for _ in range(arguments.repeats):
-            start = time.perf_counter()
-            subprocess.run(
-                command, env=os.environ | {"STARPU_NCPU": "1", "STARPU_NCUDA": "0"}, check=True
-            )
-            whole.append(time.perf_counter() - start)
-            codelets = json.loads(report.read_text())["operations"]
-            ours.append(sum(entry["seconds"] for entry in codelets if "lines" in entry["name"]))
+            times = time_on_one_core(arguments.build, Path(name), "lines", source, "-o", result)
+            whole.append(times.process)
+            ours.append(times.computing())
             expected, seconds = through_opencv(image.astype(np.float32), bank)
             theirs.append(seconds)
         difference = abs(tifffile.imread(result) - expected).max()

@@ -66,6 +66,21 @@ ExitStatus run(const LinesCommand& command, const CommonOptions& common, Runtime
   return done;
 }
 
+ExitStatus run(const RegionsCommand& command, const CommonOptions& common, Runtime& runtime) {
+  check_side_outputs(common,
+                     {command.sweep.inputs[0], command.sweep.output, command.labels, command.table},
+                     runtime);
+  Workflow flow;
+  runtime.on_every_rank([&] {
+    const Regions regions(build(command.sweep, flow));
+    flow.write(mean_colours(regions), command.sweep.output);
+    if (!command.labels.empty()) flow.write(label(regions), command.labels);
+    if (!command.table.empty()) flow.write(measure(regions), command.table);
+  });
+  run_workflow(flow, "regions", common, runtime);
+  return done;
+}
+
 ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime& runtime) {
   std::vector<std::filesystem::path> files = command.inputs;
   files.push_back(command.output);
@@ -77,6 +92,7 @@ ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime
     const Node result = build(command, flow);
     if (result.kind() == NodeKind::image) flow.write(Image(result), command.output);
     if (result.kind() == NodeKind::objects) flow.write(label(Objects(result)), command.output);
+    if (result.kind() == NodeKind::regions) flow.write(label(Regions(result)), command.output);
     if (result.kind() == NodeKind::table) flow.write(Table(result), command.output);
     if (result.kind() != NodeKind::statistic) return;
     if (command.output.extension() != ".txt") {

@@ -8,97 +8,6 @@
 namespace tilewave::cli {
 namespace {
 
-std::string input_name(const InputRule& rule) {
-  std::string name = rule.name;
-  for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
-  return name;
-}
-
-std::string input_help(const InputRule& rule) {
-  if (rule.kind == NodeKind::objects)
-    return "A mask; its 8-connected non-zero parts are the objects";
-  return rule.types == std::vector{SampleType::binary} ? "A mask; non-zero pixels are set"
-                                                       : "An image";
-}
-
-void add_declared(CLI::App& app, const Declaration& declared, ApplyCommand& command) {
-  for (const InputRule& rule : declared.inputs) {
-    add_text(app, input_name(rule), "FILE", input_help(rule), [&](const std::string& text) {
-      command.inputs.emplace_back(text);
-    })->required();
-  }
-  add_path(app, "-o,--output", "FILE", "Its extension chooses the format", command.output)
-      ->required();
-  for (const Parameter& parameter : declared.parameters) {
-    const std::string type =
-        parameter.choices.empty() ? "NUMBER" : fmt::format("{}", fmt::join(parameter.choices, "|"));
-    const std::string fallback =
-        parameter.fallback ? fmt::format(" (default: {})", parameter.fallback->text()) : "";
-    add_text(app, "--" + parameter.name, parameter.is_array ? "A,B;C,D" : type,
-             parameter.help + fallback,
-             [&](const std::string& text) { command.arguments.emplace(parameter.name, text); })
-        ->required(!parameter.fallback);
-  }
-  add_mpp(app, command.mpp);
-}
-
-void add_operation(CLI::App& apply, const Operation& operation, ApplyCommand& command,
-                   Request& request) {
-  CLI::App& app =
-      *apply.add_subcommand(operation.declaration().name, operation.declaration().summary);
-  add_declared(app, operation.declaration(), command);
-  add_common(app, request.common);
-  app.callback([&] {
-    command.operation = &operation;
-    request.command = command;
-  });
-}
-
-std::string list_operations() {
-  std::string text;
-  for (const Operation* operation : applicable_operations()) {
-    std::string usage = operation->declaration().name;
-    for (const InputRule& rule : operation->declaration().inputs) usage += ' ' + input_name(rule);
-    text += fmt::format("{:<36} {}\n", usage, operation->declaration().summary);
-  }
-  return text;
-}
-
-void add_apply(CLI::App& app, ApplyCommand& command, Request& request) {
-  CLI::App& apply = *app.add_subcommand("apply", "Run one operation on image files");
-  const CLI::Option* list = apply.add_flag("--list")->description("List the operations");
-  const CLI::Option* reference =
-      apply.add_flag("--reference")->description("Describe them all, in Markdown");
-  apply.require_subcommand(0, 1);
-  for (const Operation* operation : applicable_operations())
-    add_operation(apply, *operation, command, request);
-  apply.callback([&apply, list, reference, &request] {
-    if (list->count() > 0) {
-      request.command = PrintCommand{list_operations()};
-    } else if (reference->count() > 0) {
-      request.command = PrintCommand{operations_reference()};
-    } else if (apply.get_subcommands().empty()) {
-      throw UsageError("apply needs an operation; see 'tilewave apply --list'");
-    }
-  });
-}
-
-void add_lines(CLI::App& app, LinesCommand& command, Request& request) {
-  CLI::App& lines =
-      *app.add_subcommand("lines", "Find lines or edges, and write their strength as float32");
-  for (const Operation* operation : operations()) {
-    if (operation->declaration().name == "lines") command.detection.operation = operation;
-  }
-  add_declared(lines, command.detection.operation->declaration(), command.detection);
-  add_path(lines, "--orientation", "FILE", "Write the best filter's direction, in degrees",
-           command.best_filter[0]);
-  add_path(lines, "--scale", "FILE", "Write its standard deviation across the line",
-           command.best_filter[1]);
-  add_path(lines, "--length", "FILE", "Write that along the line", command.best_filter[2]);
-  add_common(lines, request.common);
-  lines.callback([&] { request.command = command; });
-}
-
 void add_cores(CLI::App& app, CoresCommand& command, Request& request) {
   CLI::App& cores =
       *app.add_subcommand("cores", "Find a tissue microarray's cores, for 'nuclei --roi'");
@@ -198,6 +107,8 @@ Request parse_arguments(int argc, char** argv) {
   NucleiCommand nuclei;
   ApplyCommand apply;
   LinesCommand lines;
+  ApplyCommand diffuse;
+  RegionsCommand regions;
   CoresCommand cores;
   SynthCommand synth;
   PartitionCommand partition;
@@ -211,6 +122,8 @@ Request parse_arguments(int argc, char** argv) {
   add_nuclei(app, nuclei, request);
   add_apply(app, apply, request);
   add_lines(app, lines, request);
+  add_diffuse(app, diffuse, request);
+  add_regions(app, regions, request);
   add_cores(app, cores, request);
   add_partition(app, partition, request);
   add_calibrate(app, calibrate, request);

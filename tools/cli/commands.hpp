@@ -38,6 +38,12 @@ struct LinesCommand {
   std::array<std::filesystem::path, 3> best_filter;
 };
 
+struct RegionsCommand {
+  ApplyCommand sweep;
+  std::filesystem::path labels;
+  std::filesystem::path table;
+};
+
 struct CoresCommand {
   std::filesystem::path input;
   std::filesystem::path output;
@@ -76,8 +82,8 @@ struct PrintCommand {
 };
 
 struct Request {
-  std::variant<PrintCommand, NucleiCommand, ApplyCommand, LinesCommand, CoresCommand, SynthCommand,
-               PartitionCommand, CalibrateCommand, InfoCommand>
+  std::variant<PrintCommand, NucleiCommand, ApplyCommand, LinesCommand, RegionsCommand,
+               CoresCommand, SynthCommand, PartitionCommand, CalibrateCommand, InfoCommand>
       command;
   CommonOptions common;
 };
@@ -88,6 +94,7 @@ Request parse_arguments(int argc, char** argv);
 ExitStatus run(const NucleiCommand& command, const CommonOptions& common, Runtime& runtime);
 ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime& runtime);
 ExitStatus run(const LinesCommand& command, const CommonOptions& common, Runtime& runtime);
+ExitStatus run(const RegionsCommand& command, const CommonOptions& common, Runtime& runtime);
 ExitStatus run(const CoresCommand& command, const CommonOptions& common, Runtime& runtime);
 ExitStatus run(const SynthCommand& command, const CommonOptions& common, Runtime& runtime);
 
