@@ -1,20 +1,13 @@
 #include "tilewave/codelets/diffusion/kernels.hpp"
 #include "tilewave/codelets/diffusion/panel.hpp"
+#include "tilewave/codelets/functors/aligned.hpp"
 #include "tilewave/codelets/functors/vectorised.hpp"
 
 namespace tilewave::detail {
 namespace {
 
-/// Pixels along the lines that are gathered at once.
-constexpr Index chunk = 16;
-
-template <class T>
-Lanes<T>* aligned_rows(Scratch& scratch, Index count) {
-  constexpr std::size_t cache_line = 64;
-  std::byte* bytes =
-      scratch.array<std::byte>(count * Index{sizeof(Lanes<T>)} + Index{cache_line}).data();
-  return reinterpret_cast<Lanes<T>*>(bytes + -reinterpret_cast<std::uintptr_t>(bytes) % cache_line);
-}
+constexpr Index chunk = panel_chunk;
+constexpr Index ahead = 2 * chunk;
 
 /// Eliminates one panel of lines after another. The names are those of `Elimination`.
 class Eliminator {
@@ -26,12 +19,12 @@ class Eliminator {
         channels_(call.inputs[0].format.channels),
         length_(call.inputs[0].box.size().*extent_along(call.axis)),
         all_lines_(call.lines()),
-        samples_(aligned_rows<float>(scratch, chunk * channels_)),
-        g_(aligned_rows<float>(scratch, chunk + 1) + 1),
-        state_(aligned_rows<double>(scratch, Elimination::carried_d + channels_)),
-        r_(aligned_rows<double>(scratch, chunk)),
-        c_(aligned_rows<double>(scratch, is_backward_ ? length_ : chunk)),
-        e_(aligned_rows<double>(scratch, is_backward_ ? length_ * channels_ : 0)) {}
+        samples_(aligned_array<Lanes<float>>(scratch, chunk * channels_)),
+        g_(aligned_array<Lanes<float>>(scratch, chunk + 1) + 1),
+        state_(aligned_array<Lanes<double>>(scratch, Elimination::carried_d + channels_)),
+        r_(aligned_array<Lanes<double>>(scratch, chunk)),
+        c_(aligned_array<Lanes<double>>(scratch, is_backward_ ? length_ : chunk)),
+        e_(aligned_array<Lanes<double>>(scratch, is_backward_ ? length_ * channels_ : 0)) {}
 
   void run(Point first, Index first_line, Index lines) {
     first_line_ = first_line;
@@ -76,12 +69,14 @@ class Eliminator {
       if (first == 0 && call_.from_before == nullptr)
         std::transform(g_[0].begin(), g_[0].end(), g_[-1].begin(), std::negate<>());
       Lanes<double>* c = is_backward_ ? c_ + first : c_;
-      const Index ahead = std::clamp<Index>(length_ - first - chunk, 0, chunk);
-      diffusivity.prefetch(first + chunk, ahead);
-      image.prefetch(first + chunk, ahead);
-      for (Index pixel = 0; pixel < pixels; ++pixel)
+      for (Index pixel = 0; pixel < pixels; ++pixel) {
+        if (first + ahead < length_) {
+          diffusivity.prefetch(first + ahead, pixel);
+          image.prefetch(first + ahead, pixel);
+        }
         link(g_[pixel - 1].data(), g_[pixel].data(), state_[Elimination::carried_a].data(),
              r_[pixel].data(), c[pixel].data());
+      }
       g_[-1] = g_[pixels - 1];
       for (Index channel = 0; channel < channels_; ++channel)
         carry_channel(channel, first, pixels, c);
@@ -127,8 +122,8 @@ class Eliminator {
   void backward(const Panel<std::byte>& output, Lanes<double>* x) {
     for (Index first = (length_ - 1) / chunk * chunk; first >= 0; first -= chunk) {
       const Index pixels = std::min(chunk, length_ - first);
-      output.prefetch(first, pixels);
       for (Index pixel = pixels - 1; pixel >= 0; --pixel) {
+        if (first >= ahead) output.prefetch(first - ahead, pixel);
         for (Index channel = 0; channel < channels_; ++channel) {
           substitute(e_[(first + pixel) * channels_ + channel].data(), c_[first + pixel].data(),
                      x[channel].data(), samples_[pixel * channels_ + channel].data());

@@ -1,35 +1,48 @@
 #include "tilewave/codelets/diffusion/kernels.hpp"
+#include "tilewave/codelets/functors/aligned.hpp"
 #include "tilewave/codelets/functors/vectorised.hpp"
 
 namespace tilewave::detail {
 namespace {
 
-template <Index Count, class T>
+constexpr Index lanes = 4;
+using Doubles = double __attribute__((vector_size(lanes * sizeof(double))));
+
+template <class T>
+void load(const T* from, Doubles& to) {
+  to = Doubles{from[0], from[1], from[2], from[3]};
+}
+template <class T>
+void load(const T* from, double& to) {
+  to = *from;
+}
+
+/// Written in vectors, since GCC would else keep the totals in memory.
+template <class Vector, Index... Places, class T>
 void weigh_some(std::span<const double> weights, const T* centre, Index stride, double* sums) {
-  std::array<double, Count> totals;
-  for (Index at = 0; at < Count; ++at) totals[at] = centre[at] * weights[0];
+  Vector totals[sizeof...(Places)];
+  ((load(centre + lanes * Places, totals[Places]), totals[Places] *= weights[0]), ...);
   for (Index away = 1; away < std::ssize(weights); ++away) {
-    const T* before = centre - away * stride;
-    const T* after = centre + away * stride;
-    const double weight = weights[away];
-    for (Index at = 0; at < Count; ++at)
-      totals[at] += (static_cast<double>(before[at]) + static_cast<double>(after[at])) * weight;
+    const T* first = centre - away * stride;
+    const T* second = centre + away * stride;
+    Vector before;
+    Vector after;
+    ((load(first + lanes * Places, before), load(second + lanes * Places, after),
+      totals[Places] += (before + after) * weights[away]),
+     ...);
   }
-  for (Index at = 0; at < Count; ++at) sums[at] = totals[at];
+  (std::memcpy(sums + lanes * Places, &totals[Places], sizeof(Vector)), ...);
 }
 
 template <class T>
 void weigh(std::span<const double> weights, const T* centre, Index stride, Index length,
            double* sums) {
-  constexpr Index at_once = 32;
-  if (length < at_once) {
-    for (Index at = 0; at < length; ++at) weigh_some<1>(weights, centre + at, stride, sums + at);
-    return;
-  }
-  for (Index next = 0; next < length; next += at_once) {
-    const Index at = std::min(next, length - at_once);
-    weigh_some<at_once>(weights, centre + at, stride, sums + at);
-  }
+  Index at = 0;
+  for (; at + 8 * lanes <= length; at += 8 * lanes)
+    weigh_some<Doubles, 0, 1, 2, 3, 4, 5, 6, 7>(weights, centre + at, stride, sums + at);
+  for (; at + lanes <= length; at += lanes)
+    weigh_some<Doubles, 0>(weights, centre + at, stride, sums + at);
+  for (; at < length; ++at) weigh_some<double, 0>(weights, centre + at, stride, sums + at);
 }
 
 /// A part of a tile whose blurred slices stay in the cache, through all its depth.
@@ -43,11 +56,11 @@ class Block {
         channels_(input.format.channels),
         length_((output.width() + 2) * channels_),
         wide_length_(length_ + 2 * radius_.x * channels_),
-        along_z_(
-            scratch.array<double>(wide_length_ * (output.height() + 2 + 2 * radius_.y)).data()),
-        row_(scratch.array<double>(wide_length_).data()) {
+        pitch_(round_up(wide_length_, lanes)),
+        along_z_(aligned_array<double>(scratch, pitch_ * (output.height() + 2 + 2 * radius_.y))),
+        row_(aligned_array<double>(scratch, pitch_)) {
     for (Index slice = 0; slice <= 2 * gradient.step().z; ++slice)
-      slices_.push_back(scratch.array<double>(length_ * (output.height() + 2)).data());
+      slices_.push_back(aligned_array<double>(scratch, pitch_ * (output.height() + 2)));
   }
 
   template <Response::Kind Kind>
@@ -73,25 +86,25 @@ class Block {
     const Index rows = output_.height() + 2;
     for (Index y = 0; y < rows + 2 * radius_.y; ++y) {
       weigh(deep, input_.row<float>(y - 1 - radius_.y, z) - (1 + radius_.x) * channels_,
-            input_.plane_stride / Index{sizeof(float)}, wide_length_, along_z_ + y * wide_length_);
+            input_.plane_stride / Index{sizeof(float)}, wide_length_, along_z_ + y * pitch_);
     }
     for (Index y = 0; y < rows; ++y) {
-      weigh(down, along_z_ + (y + radius_.y) * wide_length_, wide_length_, wide_length_, row_);
-      weigh(across, row_ + radius_.x * channels_, channels_, length_, slice + y * length_);
+      weigh(down, along_z_ + (y + radius_.y) * pitch_, pitch_, wide_length_, row_);
+      weigh(across, row_ + radius_.x * channels_, channels_, length_, slice + y * pitch_);
     }
   }
 
   void square_gradients(Index y) {
     const auto [slope_x, slope_y, slope_z] = gradient_.slopes;
-    const Index first = (y + 1) * length_ + channels_;
+    const Index first = (y + 1) * pitch_ + channels_;
     const Index channels = channels_;
-    const Index length = length_;
-    const Index samples = length - 2 * channels;
+    const Index pitch = pitch_;
+    const Index samples = length_ - 2 * channels;
     const double* centre = slices_[slices_.size() / 2] + first;
     double* squares = row_;
     for (Index at = 0; at < samples; ++at) {
       const double dx = (centre[at + channels] - centre[at - channels]) * slope_x;
-      const double dy = (centre[at + length] - centre[at - length]) * slope_y;
+      const double dy = (centre[at + pitch] - centre[at - pitch]) * slope_y;
       squares[at] = dx * dx + dy * dy;
     }
     if (slices_.size() > 1) {
@@ -102,7 +115,13 @@ class Block {
         squares[at] += dz * dz;
       }
     }
-    for (Index x = 0; x < output_.width() && channels > 1; ++x) {
+    if (channels == 3) return add_channels(3);
+    if (channels > 1) add_channels(channels);
+  }
+
+  void add_channels(Index channels) {
+    double* squares = row_;
+    for (Index x = 0, width = output_.width(); x < width; ++x) {
       double sum = squares[x * channels];
       for (Index channel = 1; channel < channels; ++channel) sum += squares[x * channels + channel];
       squares[x] = sum;
@@ -116,6 +135,7 @@ class Block {
   Index channels_;
   Index length_;       ///< Of a blurred row, in samples.
   Index wide_length_;  ///< Of one that is still to be blurred along x.
+  Index pitch_;
   double* along_z_;
   double* row_;
   std::vector<double*> slices_;

@@ -6,7 +6,7 @@
 #include "tilewave/codelets/point/elementary.hpp"
 #include "tilewave/graph/line_sweep.hpp"
 
-/// Images are `float32`, and all arithmetic is `double`: floats drift on long or stiff runs.
+/// Images are `float32`, and sums are `double`: floats drift on long or stiff runs.
 namespace tilewave::detail {
 
 /// The image is blurred along z, y and x, in that order. Central differences follow, and their
@@ -23,6 +23,19 @@ struct Gradient {
   Point step() const { return {1, 1, slopes[2] > 0 ? 1 : 0}; }
 };
 
+/// 1 - exp(-t) for t from 0, to the last places of a float, and the same on every device.
+TILEWAVE_HOST_DEVICE inline float one_minus_decay(float t) {
+  constexpr float to_whole = 0x1.8p23F;
+  t = t > 20 ? 20 : t;
+  const float shifted = to_whole - t * static_cast<float>(1 / ln_2);
+  const float r = (to_whole - shifted) * static_cast<float>(ln_2) - t;
+  const float square = r * r;
+  const float tail = (1.0F / 24 + r * (1.0F / 120)) + square * (1.0F / 720 + r * (1.0F / 5040));
+  const float beyond_one = r + square * ((0.5F + r * (1.0F / 6)) + square * tail);
+  const auto power = same_bits<float>((same_bits<std::uint32_t>(shifted) + 127) << 23);
+  return (1 - power) - power * beyond_one;
+}
+
 /// What becomes of a squared gradient.
 struct Response {
   enum class Kind { weickert, perona_malik, magnitude };
@@ -30,8 +43,8 @@ struct Response {
   template <Kind Chosen>
   TILEWAVE_HOST_DEVICE float of(double square) const {
     if constexpr (Chosen == Kind::weickert) {
-      const double ratio = lambda_squared / square;
-      return static_cast<float>(1 - exponential(-3.31488 * ((ratio * ratio) * (ratio * ratio))));
+      const auto ratio = static_cast<float>(lambda_squared / square);
+      return one_minus_decay(3.31488F * ((ratio * ratio) * (ratio * ratio)));
     } else if constexpr (Chosen == Kind::perona_malik) {
       return static_cast<float>(lambda_squared / (lambda_squared + square));
     } else {

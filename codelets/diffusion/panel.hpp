@@ -9,6 +9,8 @@ namespace tilewave::detail {
 
 /// So many lines at once hide the latency of a division.
 constexpr Index panel_lanes = 32;
+/// Pixels along the lines that are moved at once.
+constexpr Index panel_chunk = 16;
 template <class T>
 using Lanes = std::array<T, panel_lanes>;
 
@@ -34,16 +36,22 @@ class Panel {
     move(first_pixel, pixels, rows);
   }
 
-  /// The processor does not foresee so many rows by itself.
-  void prefetch(Index first_pixel, Index pixels) const {
+  /// The processor does not foresee so many rows by itself. Each call asks for a share of them,
+  /// so that the loads overlap with arithmetic.
+  void prefetch(Index first_pixel, Index share) const {
     constexpr Index cache_line = 64 / sizeof(float);
-    const Index rows = is_along_x_ ? lines_ : pixels;
-    const Index samples = (is_along_x_ ? pixels : lines_) * channels_;
-    const float* corner = start_ + first_pixel * (is_along_x_ ? channels_ : stride_);
-    for (Index row = 0; row < rows; ++row) {
-      for (Index at = 0; at < samples; at += cache_line)
-        __builtin_prefetch(corner + row * stride_ + at, 0, 2);
+    constexpr Index rows = panel_lanes / panel_chunk;
+    static_assert(panel_chunk == cache_line);
+    const float* samples =
+        is_along_x_ ? start_ + share * rows * stride_ + (first_pixel + panel_chunk) * channels_ - 1
+                    : start_ + (first_pixel + share) * stride_;
+    for (Index channel = 0; channel < channels_; ++channel) {
+      for (Index row = 0; row < rows; ++row) {
+        fetch(samples + (is_along_x_ ? row * stride_ - channel * cache_line
+                                     : (channel * rows + row) * cache_line));
+      }
     }
+    if (!is_along_x_) fetch(samples + panel_lanes * channels_ - 1);
   }
 
  private:
@@ -51,6 +59,11 @@ class Panel {
   using Sample = std::conditional_t<reads, const float, float>;
   using Lane = std::conditional_t<reads, float, const float>;
   using Row = std::conditional_t<reads, Lanes<float>, const Lanes<float>>;
+
+  static void fetch(const float* sample) {
+    __builtin_prefetch(sample, 0, 2);
+    asm volatile("");  // Else GCC takes the loop around it for empty.
+  }
 
   static void move_one(Sample& sample, Lane& lane) {
     if constexpr (reads) {
@@ -82,11 +95,23 @@ class Panel {
       Sample* samples = start_ + (first_pixel + pixel) * stride_;
       Lane* lanes = rows[pixel * channels_].data();
       if (lines_ == panel_lanes && channels_ == 1) {
-        split(samples, lanes, panel_lanes, 1);
+        copy_row(samples, lanes);
       } else if (lines_ == panel_lanes && channels_ == 3) {
         split(samples, lanes, panel_lanes, 3);
       } else {
         split(samples, lanes, lines_, channels_);
+      }
+    }
+  }
+
+  /// A plain loop would become a call of `memmove`.
+  static void copy_row(Sample* samples, Lane* lanes) {
+    using Eight = float __attribute__((vector_size(32), aligned(4), may_alias));
+    for (Index at = 0; at < panel_lanes; at += 8) {
+      if constexpr (reads) {
+        *reinterpret_cast<Eight*>(lanes + at) = *reinterpret_cast<const Eight*>(samples + at);
+      } else {
+        *reinterpret_cast<Eight*>(samples + at) = *reinterpret_cast<const Eight*>(lanes + at);
       }
     }
   }

@@ -1,10 +1,10 @@
 #include <array>
 
 #include "tilewave/codelets/filters/kernels.hpp"
+#include "tilewave/codelets/functors/aligned.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilewave/codelets/filters/separable_cpu.cpp"
-#include <hwy/aligned_allocator.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -48,16 +48,12 @@ void convolve_slice(const HalfKernel& weights, const KernelCall& call, Index z) 
   const Index padded = round_up(length, row_unit);
   const Index margin = radius * channels;
   float* source = call.scratch.filled<float>(padded + 2 * margin, 0).data();
-  const auto aligned_row = [&] {
-    float* row = call.scratch.array<float>(padded + HWY_ALIGNMENT).data();
-    return row + -reinterpret_cast<std::uintptr_t>(row) % HWY_ALIGNMENT / sizeof(float);
-  };
-  float* sums = aligned_row();
+  float* sums = aligned_array<float>(call.scratch, padded);
   std::vector<const float*> shifted;
   std::vector<float*> blurred;
   for (Index at = 0; at <= 2 * radius; ++at) {
     shifted.push_back(source + at * channels);
-    blurred.push_back(aligned_row());
+    blurred.push_back(aligned_array<float>(call.scratch, padded));
   }
   for (Index y = -radius; y < call.output.height() + radius; ++y) {
     std::copy_n(call.inputs[0].row<T>(y, z) - margin, length + 2 * margin, source);

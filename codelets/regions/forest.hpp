@@ -19,9 +19,9 @@ struct RegionForest {
   }
 
   /// The smaller region goes under the larger, which keeps the paths short.
-  TILEWAVE_HOST_DEVICE void meet(std::int32_t a, std::int32_t b) const {
-    a = root(a);
-    b = root(b);
+  TILEWAVE_HOST_DEVICE void meet(std::int32_t one, std::int32_t other) const {
+    const std::int32_t a = root(one);
+    const std::int32_t b = root(other);
     if (a == b || !likeness.merges<__int128>(regions[a], regions[b])) return;
     const std::int32_t larger = regions[a].area < regions[b].area ? b : a;
     const std::int32_t smaller = a + b - larger;
@@ -42,6 +42,12 @@ struct RegionForest {
     walk_seam(after - (is_upright ? 1 : row), after, is_upright ? row : 1,
               length < room ? length : room,
               [this](std::int32_t a, std::int32_t b) { meet(a, b); });
+  }
+
+  void join_quarters(Point corner, Index half) const {
+    join(corner + Point{half, 0}, Axis::x, half);
+    join(corner + Point{half, half}, Axis::x, half);
+    join(corner + Point{0, half}, Axis::y, 2 * half);
   }
 
   Likeness likeness;

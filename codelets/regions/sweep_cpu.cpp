@@ -11,19 +11,30 @@ constexpr Index block_side = 1 << block_level;
 
 /// The lowest levels within one block of the tile.
 ///
-/// If all colours of a square lie in a box whose diagonal is below the threshold, so do all means,
-/// and the square ends as one region. Vector code finds the largest such squares. Most pixels of a
-/// photograph lie in one, and their seams need no walk.
+/// Most squares of a photograph end as one region in the plainest way: each quarter is one, the
+/// upper two merge, the lower two merge, and so do the halves. That follows from a pyramid of sums
+/// alone, in vector code. Only the seams of the other squares are walked.
 class BlockSweep {
  public:
-  BlockSweep(const RegionForest& forest, const ConstView& guide) : forest_(forest), guide_(guide) {}
+  BlockSweep(const RegionForest& forest, const ConstView& guide)
+      : forest_(forest), tile_labels_(forest.labels), guide_(guide) {
+    forest_.labels = View::packed(reinterpret_cast<std::byte*>(labels_.data()),
+                                  Box::of({block_side, block_side}), tile_labels_.format);
+    std::fill_n(is_whole_.begin(), start_of(1), 1);
+  }
 
   void run(Point corner) {
     corner_ = corner;
     size_ = {std::min(block_side, guide_.width() - corner.x),
              std::min(block_side, guide_.height() - corner.y)};
-    vectorised([this] { build_pyramid(); });
-    vectorised([this] { sweep<block_level>(0, 0); });
+    forest_.labels.box = Box::of(size_);
+    vectorised([this] {
+      if (guide_.format.channels == 1) split_channels<1>();
+      if (guide_.format.channels == 2) split_channels<2>();
+      if (guide_.format.channels == 3) split_channels<3>();
+      build_levels<1>();
+    });
+    sweep<block_level>(0, 0);
     flatten();
   }
 
@@ -36,12 +47,6 @@ class BlockSweep {
   }
   static constexpr Index cells = (4 * block_side * block_side - 1) / 3;
 
-  struct Plane {
-    std::array<std::uint8_t, cells> lowest;
-    std::array<std::uint8_t, cells> highest;
-    std::array<std::int32_t, cells> sum;
-  };
-
   template <int Channels>
   void split_channels() {
     for (Index y = 0; y < size_.height; ++y) {
@@ -49,57 +54,46 @@ class BlockSweep {
           guide_.row<std::uint8_t>(corner_.y + y) + corner_.x * Channels;
       for (Index x = 0, width = size_.width; x < width; ++x) {
         for (int channel = 0; channel < Channels; ++channel)
-          planes_[channel].lowest[y * block_side + x] = pixels[x * Channels + channel];
+          sums_[channel][y * block_side + x] = pixels[x * Channels + channel];
       }
     }
-  }
-
-  template <class From, class To, class Combine>
-  static void halve(const From* __restrict from, To* __restrict to, Index side, Combine combine) {
-    for (Index y = 0; y < side; ++y) {
-      const From* upper = from + 4 * y * side;
-      const From* lower = upper + 2 * side;
-      for (Index x = 0; x < side; ++x) {
-        to[y * side + x] = combine(combine(upper[2 * x], lower[2 * x]),
-                                   combine(upper[2 * x + 1], lower[2 * x + 1]));
-      }
-    }
-  }
-
-  template <int Level>
-  static void build_levels(Plane& plane) {
-    constexpr Index side = block_side >> Level;
-    constexpr Index from = start_of(Level - 1);
-    constexpr Index to = start_of(Level);
-    const auto least = [](std::uint8_t a, std::uint8_t b) { return std::min(a, b); };
-    const auto most = [](std::uint8_t a, std::uint8_t b) { return std::max(a, b); };
-    halve(&plane.lowest[from], &plane.lowest[to], side, least);
-    if constexpr (Level == 1) {
-      halve(plane.lowest.data(), &plane.highest[to], side, most);
-      halve(plane.lowest.data(), &plane.sum[to], side, std::plus<int>());
-    } else {
-      halve(&plane.highest[from], &plane.highest[to], side, most);
-      halve(&plane.sum[from], &plane.sum[to], side, std::plus<int>());
-    }
-    if constexpr (Level < block_level) build_levels<Level + 1>(plane);
   }
 
   /// Cells that reach beyond the tile get arbitrary values.
-  void build_pyramid() {
-    const int channels = guide_.format.channels;
-    if (channels == 1) split_channels<1>();
-    if (channels == 2) split_channels<2>();
-    if (channels == 3) split_channels<3>();
-    for (int channel = 0; channel < channels; ++channel) build_levels<1>(planes_.at(channel));
-    const int limit = forest_.likeness.square_in_parts;
-    for (Index cell = start_of(1); cell < cells; ++cell) {
-      int diagonal = 0;
-      for (const Plane& plane : planes_) {
-        const int range = plane.highest[cell] - plane.lowest[cell];
-        diagonal += range * range;
+  template <int Level>
+  void build_levels() {
+    using Square = std::conditional_t<Level <= 3, std::int32_t, Index>;
+    constexpr Index side = block_side >> Level;
+    constexpr Index quarter = Index{1} << 2 * (Level - 1);
+    const auto limit_for = [this](Index area) {
+      return static_cast<Square>(
+          divide_up(forest_.likeness.square_in_parts * area * area, Likeness::parts));
+    };
+    const Square quarter_limit = limit_for(quarter);
+    const Square half_limit = limit_for(2 * quarter);
+    for (Index y = 0; y < side; ++y) {
+#pragma GCC ivdep
+      for (Index x = 0; x < side; ++x) {
+        const Index cell = start_of(Level) + y * side + x;
+        const Index upper = start_of(Level - 1) + 4 * y * side + 2 * x;
+        const Index lower = upper + 2 * side;
+        std::array<Square, 3> distances{};
+        for (int channel = 0; channel < Shade::most_channels; ++channel) {
+          auto& sums = sums_[channel];
+          const std::int32_t top = sums[upper] + sums[upper + 1];
+          const std::int32_t bottom = sums[lower] + sums[lower + 1];
+          const std::array<Square, 3> gaps{sums[upper] - sums[upper + 1],
+                                           sums[lower] - sums[lower + 1], top - bottom};
+          for (int seam = 0; seam < 3; ++seam) distances[seam] += gaps[seam] * gaps[seam];
+          sums[cell] = top + bottom;
+        }
+        is_whole_[cell] = is_whole_[upper] & is_whole_[upper + 1] & is_whole_[lower] &
+                          is_whole_[lower + 1] &
+                          static_cast<int>(std::max(distances[0], distances[1]) < quarter_limit) &
+                          static_cast<int>(distances[2] < half_limit);
       }
-      is_even_[cell] = Likeness::parts * diagonal < limit ? 1 : 0;
     }
+    if constexpr (Level < block_level) build_levels<Level + 1>();
   }
 
   template <int Level>
@@ -108,10 +102,8 @@ class BlockSweep {
     const std::int32_t region = next_++;
     forest_.parents[region] = region;
     forest_.regions[region].area = side * side;
-    for (int channel = 0; channel < Shade::most_channels; ++channel) {
-      const Plane& plane = planes_[channel];
-      forest_.regions[region].sums[channel] = Level == 0 ? plane.lowest[cell] : plane.sum[cell];
-    }
+    for (int channel = 0; channel < Shade::most_channels; ++channel)
+      forest_.regions[region].sums[channel] = sums_[channel][cell];
     for (Index row = 0; row < side; ++row)
       std::fill_n(&labels_[(y + row) * block_side + x], side, region);
   }
@@ -119,25 +111,15 @@ class BlockSweep {
   template <int Level>
   void sweep(Index x, Index y) {
     constexpr Index side = 1 << Level;
+    if (x >= size_.width || y >= size_.height) return;
     const Index cell = start_of(Level) + (y >> Level) * (block_side >> Level) + (x >> Level);
-    if constexpr (Level == 0) {
-      add_region<0>(x, y, cell);
-    } else if (is_even_[cell] != 0 && x + side <= size_.width && y + side <= size_.height) {
-      add_region<Level>(x, y, cell);
-    } else {
+    if (is_whole_[cell] != 0 && x + side <= size_.width && y + side <= size_.height)
+      return add_region<Level>(x, y, cell);
+    if constexpr (Level > 0) {
       constexpr Index half = side / 2;
-      for (Index part = 0; part < 4; ++part) {
-        const Point at{x + part % 2 * half, y + part / 2 * half};
-        if (at.x < size_.width && at.y < size_.height) sweep<Level - 1>(at.x, at.y);
-      }
-      RegionForest own = forest_;
-      own.labels = {reinterpret_cast<std::byte*>(labels_.data()),
-                    Box::of(size_),
-                    {},
-                    block_side * sizeof(std::int32_t)};
-      own.join({x + half, y}, Axis::x, half);
-      own.join({x + half, y + half}, Axis::x, half);
-      own.join({x, y + half}, Axis::y, side);
+      for (Index part = 0; part < 4; ++part)
+        sweep<Level - 1>(x + part % 2 * half, y + part / 2 * half);
+      forest_.join_quarters({x, y}, half);
     }
   }
 
@@ -154,7 +136,7 @@ class BlockSweep {
     for (std::int32_t region = kept_; region < end; ++region)
       new_label_[region - kept_] = new_label_[forest_.root(region) - kept_];
     for (Index y = 0; y < size_.height; ++y) {
-      std::int32_t* row = forest_.labels.row<std::int32_t>(corner_.y + y) + corner_.x;
+      std::int32_t* row = tile_labels_.row<std::int32_t>(corner_.y + y) + corner_.x;
       const std::int32_t first = kept_;
       for (Index x = 0, width = size_.width; x < width; ++x)
         row[x] = new_label_[labels_[y * block_side + x] - first];
@@ -162,14 +144,15 @@ class BlockSweep {
     for (; kept_ < next_; ++kept_) parents[kept_] = kept_;
   }
 
-  RegionForest forest_;
+  RegionForest forest_;  ///< With the block's own labels.
+  View tile_labels_;
   ConstView guide_;
   Point corner_;
   Size size_;
   std::int32_t kept_ = 0;  ///< Regions of the earlier blocks.
   std::int32_t next_ = 0;
-  std::array<Plane, Shade::most_channels> planes_{};
-  std::array<std::uint8_t, cells> is_even_{};
+  std::array<std::array<std::int32_t, cells>, Shade::most_channels> sums_{};
+  std::array<std::int32_t, cells> is_whole_{};
   std::array<std::int32_t, block_side * block_side> labels_{};
   std::array<std::int32_t, block_side * block_side> new_label_{};
 };
@@ -188,11 +171,7 @@ void cpu::sweep_regions(Likeness likeness, const KernelCall& call) {
   }
   for (Index side = block_side; side < std::max(size.width, size.height); side *= 2) {
     for (Index y = 0; y < size.height; y += 2 * side) {
-      for (Index x = 0; x < size.width; x += 2 * side) {
-        forest.join({x + side, y}, Axis::x, side);
-        forest.join({x + side, y + side}, Axis::x, side);
-        forest.join({x, y + side}, Axis::y, 2 * side);
-      }
+      for (Index x = 0; x < size.width; x += 2 * side) forest.join_quarters({x, y}, side);
     }
   }
   for (std::int32_t region = 0; region < blocks->regions(); ++region)

@@ -7,22 +7,40 @@
 namespace tilewave::detail {
 namespace {
 
+/// A row's sums fit side by side in one word.
+constexpr int sum_bits = 21;
+static_assert(MergeTree::largest_tile * 255 < 1 << sum_bits);
+
+/// Where a run begins, with the sums of the row's pixels before it.
+struct RunStart {
+  Index x;
+  Word guide;
+  Word values;
+};
+
+/// Returns the number of runs, after which it puts the row's end. Runs are short, and a loop for
+/// each would be mispredicted.
 template <int Channels>
-void add_pixels(const std::uint8_t* pixels, Index length, Shade& shade) {
-  std::array<std::int32_t, Channels> sums{};
-  for (Index x = 0; x < length; ++x) {
-    for (int channel = 0; channel < Channels; ++channel)
-      sums[channel] += pixels[x * Channels + channel];
+Index find_runs(const std::int32_t* labels, const std::uint8_t* guide, const std::uint8_t* values,
+                Index width, RunStart* starts) {
+  RunStart here{};
+  Index count = 0;
+  for (std::int32_t last = ~labels[0]; here.x < width; ++here.x) {
+    starts[count] = here;
+    count += std::exchange(last, labels[here.x]) != labels[here.x] ? 1 : 0;
+    for (int channel = 0; channel < Channels; ++channel) {
+      here.guide += Word{guide[here.x * Channels + channel]} << channel * sum_bits;
+      here.values += Word{values[here.x * Channels + channel]} << channel * sum_bits;
+    }
   }
-  shade.area += length;
-  for (int channel = 0; channel < Channels; ++channel) shade.sums[channel] += sums[channel];
+  starts[count] = here;
+  return count;
 }
 
-void add_run(const ConstView& image, Index x, Index y, Index length, Shade& shade) {
-  const int channels = image.format.channels;
-  const std::uint8_t* pixels = image.row<std::uint8_t>(y) + x * channels;
-  if (channels == 3) return add_pixels<3>(pixels, length, shade);
-  (channels == 1 ? add_pixels<1> : add_pixels<2>)(pixels, length, shade);
+void add_run(Index length, Word sums, Shade& shade) {
+  shade.area += length;
+  for (int channel = 0; channel < Shade::most_channels; ++channel)
+    shade.sums[channel] += static_cast<Index>(sums >> channel * sum_bits & ((1 << sum_bits) - 1));
 }
 
 /// Drops most repeats; the rest cost only time.
@@ -98,10 +116,15 @@ TileRegions TileRegions::of_labels(const ConstView& labels, const ConstView& gui
   const Index width = labels.width();
   const std::span<std::int32_t> piece_of_label =
       scratch.filled<std::int32_t>(width * labels.height(), -1);
+  RunStart* starts = scratch.array<RunStart>(width + 1).data();
+  const auto find =
+      std::array{find_runs<1>, find_runs<2>, find_runs<3>}.at(guide.format.channels - 1);
   for (Index y = 0; y < labels.height(); ++y) {
     const std::int32_t* row = labels.row<std::int32_t>(y);
-    for (Index x = 0, end = 0; x < width; x = end) {
-      while (end < width && row[end] == row[x]) ++end;
+    const Index count =
+        find(row, guide.row<std::uint8_t>(y), values.row<std::uint8_t>(y), width, starts);
+    for (const RunStart* run = starts; run < starts + count; ++run) {
+      const Index x = run->x;
       if (row[x] < 0 || row[x] >= std::ssize(piece_of_label))
         throw UsageError("a merge tree's kernel has written a label that its tile cannot have");
       const Point first = labels.box.begin + Point{x, y};
@@ -110,10 +133,10 @@ TileRegions TileRegions::of_labels(const ConstView& labels, const ConstView& gui
         piece = static_cast<std::int32_t>(tile.parts.size());
         tile.parts.push_back({.first = raster_key(first)});
       }
-      const Index length = end - x;
+      const Index length = run[1].x - x;
       Region& region = tile.parts[piece].region;
-      add_run(guide, x, y, length, region.guide);
-      add_run(values, x, y, length, region.values);
+      add_run(length, run[1].guide - run->guide, region.guide);
+      add_run(length, run[1].values - run->values, region.values);
       region.sum_x += length * (2 * first.x + length - 1) / 2;
       region.sum_y += length * first.y;
       runs.lengths.push_back(static_cast<std::uint16_t>(length));

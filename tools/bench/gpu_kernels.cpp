@@ -53,6 +53,9 @@ const std::vector<Contender> contenders{
     {"distance", "", 0, [](const Inputs& in) -> Node { return distance(in.mask); }},
     {"watershed", "watershed", 0,
      [](const Inputs& in) -> Node { return count(split_touching(in.mask)); }},
+    {"diffuse", "", 0,
+     [](const Inputs& in) -> Node { return diffuse(in.dark, {.lambda = 8, .steps = 1}); }},
+    {"regions", "regions", 0, [](const Inputs& in) -> Node { return label(find_regions(in.rgb)); }},
     {"measure", "measure", 0,
      [](const Inputs& in) -> Node { return measure(find_objects(in.mask), in.dark); }}};
 // clang-format on

@@ -58,7 +58,7 @@ void add_measurements(Notes& notes, Tape& tape, Index table_bytes) {
     alike.pop_front();
   }
   for (Note& note : notes) {
-    if (note.line.action != script::Action::task) continue;
+    if (note.line.action != script::Action::task || note.line.bytes == 0) continue;
     note.line.bytes = std::llround(static_cast<double>(note.line.bytes) / all_rows *
                                    static_cast<double>(table_bytes));
   }

@@ -1,4 +1,4 @@
-// Usage: tilewave_record SLIDE DIRECTORY. Segments the slide, and leaves its tape in the directory.
+// Usage: tilewave_record WORK IMAGE DIRECTORY. Does the work, and leaves its tape in the directory.
 
 #include <ctime>
 #include <fstream>
@@ -55,11 +55,11 @@ class Recorder final : public Rehearsal {
 
 int main(int argc, char** argv) try {
   using namespace tilewave::detail;
-  if (argc != 3) throw tilewave::UsageError("usage: tilewave_record SLIDE DIRECTORY");
-  tilewave::Runtime runtime({.scratch = argv[2]});
+  if (argc != 4) throw tilewave::UsageError("usage: tilewave_record WORK IMAGE DIRECTORY");
+  tilewave::Runtime runtime({.scratch = argv[3]});
   Recorder recorder({1, std::ssize(runtime.info().workers), node_memory});
-  run_studied(runtime, argv[1], argv[2]);
-  std::ofstream file(std::filesystem::path(argv[2]) / "tape");
+  run_studied(runtime, argv[1], argv[2], argv[3]);
+  std::ofstream file(std::filesystem::path(argv[3]) / "tape");
   file.exceptions(std::ios::failbit | std::ios::badbit);
   nlohmann::json::to_msgpack(recorder.tape, file);
 } catch (const std::exception& error) {

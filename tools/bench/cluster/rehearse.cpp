@@ -1,5 +1,6 @@
-// Usage: tilewave_rehearse SLIDE DIRECTORY RANKS WORKERS. Plans the run on the directory's tape for
-// a cluster, and writes each rank's script there.
+// Usage: tilewave_rehearse WORK IMAGE TAPE SCRIPTS RANKS WORKERS LATENCY BYTES_PER_SECOND. Plans
+// the run in the directory TAPE for a cluster, and writes each rank's script to the directory
+// SCRIPTS.
 
 #include <chrono>
 #include <fstream>
@@ -69,12 +70,11 @@ std::vector<double> planning_by_stretch(const Notes& notes) {
 }
 
 /// Notes all tasks, but with the planning times of a rank that passes over those that it can.
-Notes plan(Runtime& runtime, const Rehearsal::Cluster& cluster, Tape& tape,
-           const std::filesystem::path& slide, const std::filesystem::path& directory) {
+Notes plan(const Rehearsal::Cluster& cluster, Tape& tape, const std::function<void()>& work) {
   const auto rehearse = [&](bool hears_all) {
     Planner planner(cluster, tape);
     planner.hears_all = hears_all;
-    run_studied(runtime, slide, directory);
+    work();
     return std::move(planner.notes);
   };
   Notes notes = rehearse(true);
@@ -112,22 +112,37 @@ void write_script(const Notes& notes, int rank, std::ostream& file) {
 
 int main(int argc, char** argv) try {
   using namespace tilewave::detail;
-  if (argc != 5) {
-    throw tilewave::UsageError("usage: tilewave_rehearse SLIDE DIRECTORY RANKS WORKERS");
+  if (argc != 9) {
+    throw tilewave::UsageError(
+        "usage: tilewave_rehearse WORK IMAGE TAPE SCRIPTS RANKS WORKERS LATENCY BYTES_PER_SECOND");
   }
-  const std::filesystem::path directory = argv[2];
+  const std::string work = argv[1];
+  const std::filesystem::path directory = argv[3];
+  const std::filesystem::path scripts = argv[4];
   Tape tape = nlohmann::json::from_msgpack(std::ifstream(directory / "tape"));
 
   tilewave::Runtime runtime;
-  const Rehearsal::Cluster cluster{std::stoi(argv[3]), std::stoi(argv[4]), node_memory};
-  Notes notes = plan(runtime, cluster, tape, argv[1], directory / "rehearsal");
+  const Rehearsal::Cluster cluster{std::stoi(argv[5]),
+                                   std::stoi(argv[6]),
+                                   node_memory,
+                                   {std::stod(argv[7]), 1 / std::stod(argv[8])}};
+  Notes notes =
+      plan(cluster, tape, [&] { run_studied(runtime, work, argv[2], scripts / "rehearsal"); });
+  nlohmann::json figures;
+  tilewave::Index table_bytes = 0;
+  if (work == "nuclei") {
+    table_bytes =
+        static_cast<tilewave::Index>(std::filesystem::file_size(directory / "nuclei.csv"));
+  } else {
+    Planner planner(cluster, tape);
+    figures["auto"] = to_string(
+        run_diffusion(runtime, argv[2], tilewave::Decomposition::automatic).decomposition.value());
+  }
 
-  add_measurements(
-      notes, tape,
-      static_cast<tilewave::Index>(std::filesystem::file_size(directory / "nuclei.csv")));
+  add_measurements(notes, tape, table_bytes);
   calibrate(notes);
   for (int rank = 0; rank < cluster.ranks; ++rank) {
-    std::ofstream file(directory / fmt::format("script-{}-{}", cluster.ranks, rank));
+    std::ofstream file(scripts / fmt::format("script-{}", rank));
     file.exceptions(std::ios::failbit | std::ios::badbit);
     write_script(notes, rank, file);
   }
@@ -137,9 +152,8 @@ int main(int argc, char** argv) try {
     planning_seconds += note.line.planning_seconds;
     task_seconds += note.line.seconds;
   }
-  std::cout << nlohmann::json{{"task_seconds", task_seconds},
-                              {"planning_seconds", planning_seconds}}
-            << '\n';
+  figures.update({{"task_seconds", task_seconds}, {"planning_seconds", planning_seconds}});
+  std::cout << figures << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -1,6 +1,6 @@
-// Usage, under starpu_smpirun: simulate DIRECTORY GPU_SPEED DISK_BYTES_PER_SECOND. Each rank
-// follows its script, with tasks that only let simulated time pass. The first prints the seconds
-// that all have taken.
+// Usage, under starpu_smpirun: simulate SCRIPTS GPU_SPEED DISK_SPEED LATENCY LINK_SPEED, with
+// speeds in cores and in bytes per second. Each rank follows its script, with tasks that only let
+// simulated time pass. The first prints the seconds that all have taken.
 
 #include <starpu_mpi.h>
 
@@ -25,10 +25,11 @@ constexpr double launch_seconds = 20e-6;
 constexpr double eager_seconds = 300e-6;
 constexpr double eager_step_seconds = 10e-6;
 constexpr double sleepy_step_seconds = 100e-6;
-constexpr double link_bytes_per_second = 10e9;
 
 double gpu_speed = 0;  // In cores.
 double disk_bytes_per_second = 0;
+double latency_seconds = 0;
+double link_bytes_per_second = 0;
 
 /// Under SimGrid only StarPU's thread may call MPI. But all ranks are in one process, and take
 /// turns, so they can share the first one's memory.
@@ -115,8 +116,7 @@ class Rank {
   }
 
   void follow(const std::string& directory) {
-    std::vector<Cue> cues =
-        read_script(directory + "/script-" + std::to_string(ranks_) + "-" + std::to_string(rank_));
+    std::vector<Cue> cues = read_script(directory + "/script-" + std::to_string(rank_));
     for (const Cue& cue : cues) {
       for (const script::Operand& operand : cue.operands) ++data_[operand.tag].uses;
     }
@@ -169,8 +169,8 @@ class Rank {
     starpu_pthread_barrier_wait(&common->meeting);
     const double step =
         now() - first_arrival < eager_seconds ? eager_step_seconds : sleepy_step_seconds;
-    pass(std::ceil(std::log2(ranks_)) *
-         (step + static_cast<double>(line.bytes) / link_bytes_per_second));
+    pass(std::ceil(std::log2(ranks_)) * (std::max(step, latency_seconds) +
+                                         static_cast<double>(line.bytes) / link_bytes_per_second));
   }
 
   void submit(Cue& cue) {
@@ -210,9 +210,11 @@ class Rank {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc < 4 || starpu_mpi_init_conf(&argc, &argv, 1, MPI_COMM_WORLD, nullptr) != 0) return 1;
+  if (argc < 6 || starpu_mpi_init_conf(&argc, &argv, 1, MPI_COMM_WORLD, nullptr) != 0) return 1;
   gpu_speed = std::strtod(argv[2], nullptr);
   disk_bytes_per_second = std::strtod(argv[3], nullptr);
+  latency_seconds = std::strtod(argv[4], nullptr);
+  link_bytes_per_second = std::strtod(argv[5], nullptr);
   // Nothing touches the tiles, so they need only addresses.
   starpu_malloc_on_node_set_default_flags(STARPU_MAIN_RAM, 0);
   Rank rank;

@@ -22,7 +22,8 @@ struct Tape {
   /// Tasks of one name come in the same order, however the tiles are divided.
   static std::string name_of(const Task& task) {
     const Point corner = task.where ? task.where->corner : Point{};
-    return fmt::format("{}{} at {} {}", task.codelet, task.variant, corner.x, corner.y);
+    return fmt::format("{}{} at {} {} {}", task.codelet, task.variant, corner.x, corner.y,
+                       corner.z);
   }
 
   std::map<std::string, std::deque<Measured>> tasks;
@@ -38,11 +39,29 @@ inline bool is_sized_by_its_task(const Task::Operand& operand) {
   return operand.access != Task::Access::read && operand.datum->has_variable_size();
 }
 
-/// The run under study. Its tasks are the same for any cluster that holds the slide in memory.
+/// The tasks of a run under study are the same for any cluster that holds the image in memory.
 constexpr Index node_memory = Index{128} << 30;
-inline void run_studied(Runtime& runtime, const std::filesystem::path& slide,
+
+/// Three steps, of whose result next to nothing is kept.
+inline Report run_diffusion(Runtime& runtime, const std::filesystem::path& volume,
+                            Decomposition decomposition) {
+  Workflow flow;
+  const Image result = diffuse(flow.read(volume), {.lambda = 8, .steps = 3, .as_float32 = true});
+  flow.collect(maximum(crop(result, Box::of({1, 1}))));
+  return runtime.run(flow, {.tile = 128, .decomposition = decomposition});
+}
+
+/// `work` is "nuclei", or a decomposition of diffusion.
+inline void run_studied(Runtime& runtime, const std::string& work,
+                        const std::filesystem::path& image,
                         const std::filesystem::path& directory) {
-  analyse_nuclei(runtime, slide, directory,
+  for (const Decomposition decomposition : {Decomposition::slice, Decomposition::mesh}) {
+    if (work != to_string(decomposition)) continue;
+    run_diffusion(runtime, image, decomposition);
+    return;
+  }
+  if (work != "nuclei") throw UsageError("the work must be nuclei, slice or mesh, not " + work);
+  analyse_nuclei(runtime, image, directory,
                  {.outputs = {.geojson = false, .overlay = false}, .run = {.tile = 1024}});
 }
 
