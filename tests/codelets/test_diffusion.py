@@ -143,3 +143,14 @@ def test_an_image_of_one_shade_stays(tilewave):
 def test_wrong_options_are_named(tilewave, flags, cause):
     tifffile.imwrite("in.tif", np.zeros((9, 9), np.uint8))
     assert cause in tilewave("diffuse", "in.tif", "-o", "out.tif", *flags, status=2).stderr
+
+
+@pytest.mark.parametrize(("decomposition", "ranks"), [("mesh", 1), ("slice", 2)])
+def test_spilling_changes_nothing(tilewave, slide, decomposition, ranks):
+    flags = ["--steps", 2, "--tile", 200, "--decomposition", decomposition]
+    tilewave("diffuse", slide, "-o", "ample.tif", *flags)
+    budget = ["--memory", "16M", "--report", "report.json"]
+    tilewave("diffuse", slide, "-o", "tight.tif", *flags, *budget, ranks=ranks)
+    assert np.array_equal(tifffile.imread("ample.tif"), tifffile.imread("tight.tif"))
+    with open("report.json") as report:
+        assert json.load(report)["spilled_bytes"] > 0

@@ -1,5 +1,6 @@
 """`tilewave regions` on pictures. `regions_test.cpp` has the plain sweep."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -67,3 +68,13 @@ def test_what_it_cannot_do_is_named(tilewave, pixels, flags, cause):
     tifffile.imwrite("in.tif", pixels, photometric="minisblack")
     assert cause in tilewave("regions", "in.tif", "-o", "out.tif", *flags, status=2).stderr
     assert not Path("out.tif").exists()
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_spilling_changes_nothing(tilewave, slide, ranks):
+    flags = ["--threshold", 4, "--tile", 128]
+    tilewave("regions", slide, "-o", "ample.tif", *flags)
+    budget = ["--memory", "8M", "--report", "report.json"]
+    tilewave("regions", slide, "-o", "tight.tif", *flags, *budget, ranks=ranks)
+    assert np.array_equal(tifffile.imread("ample.tif"), tifffile.imread("tight.tif"))
+    assert json.loads(Path("report.json").read_text())["spilled_bytes"] > 0
