@@ -1,8 +1,15 @@
 cmake_minimum_required(VERSION 3.25)
-project(tilewave VERSION 0.1.0 LANGUAGES C CXX)
+project(tilewave VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Image analysis without tile seams, for images too large for memory")
 
 option(TILEWAVE_TESTS "Build the tests" OFF)
+option(TILEWAVE_FUZZERS "Build the libFuzzer targets, with Clang" OFF)
 option(TILEWAVE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+
+# Without optimisation, the kernels are of no use.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  add_compile_options(-O3 -DNDEBUG)
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,8 +27,14 @@ foreach(layer IN LISTS layers)
 endforeach()
 tilewave_add_library(${layers})
 
+# Another project that fetches this one builds the library alone.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
 add_subdirectory(workflows/examples)
 add_subdirectory(tools)
+include(cmake/install.cmake)
 if(TILEWAVE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -44,10 +44,16 @@ endfunction()
 function(tilewave_add_library)
   add_library(tilewave SHARED)
   add_library(tilewave::tilewave ALIAS tilewave)
+  set_target_properties(tilewave PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   target_compile_features(tilewave PUBLIC cxx_std_20)
+  # What the headers need in a user's .cu file, for results like the CPU's.
+  target_compile_options(tilewave INTERFACE
+    "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;--fmad=false>")
   foreach(layer IN LISTS ARGN)
     target_link_libraries(tilewave
       PRIVATE tilewave_${layer} $<TARGET_NAME_IF_EXISTS:tilewave_${layer}_cuda>)
-    target_include_directories(tilewave PUBLIC ${PROJECT_BINARY_DIR}/include/${layer})
+    target_include_directories(tilewave
+      PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/${layer}>)
   endforeach()
 endfunction()

@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <charconv>
 
 #include "tilewave/core/error.hpp"
 
 namespace tilewave {
 namespace {
+
+constexpr std::size_t most_numbers = 1 << 22;
 
 /// Without the blank ones.
 std::vector<std::string_view> parts_of(std::string_view text, const char* separators) {
@@ -20,11 +23,21 @@ std::vector<std::string_view> parts_of(std::string_view text, const char* separa
   return parts;
 }
 
+/// Text that is pasted from a document brings these along.
+std::string without_typography(std::string_view pasted) {
+  std::string text(pasted);
+  boost::replace_all(text, "\ufeff", "");
+  boost::replace_all(text, "\u00a0", " ");
+  boost::replace_all(text, "\u2212", "-");
+  return text;
+}
+
 double number_in(std::string_view text) {
   double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  const bool has_plus = text.starts_with('+') && !text.starts_with("+-");
+  const auto [end, error] = std::from_chars(text.begin() + (has_plus ? 1 : 0), text.end(), number);
   if (error != std::errc{} || end != text.end()) {
-    throw UsageError(fmt::format("'{}' is not a number", text));
+    throw UsageError(fmt::format("'{}' is not a number", text.substr(0, 40)));
   }
   return number;
 }
@@ -50,6 +63,10 @@ Array joined(std::initializer_list<std::initializer_list<double>> rows) {
 
 Array::Array(Size size, std::vector<double> values) : size_(size), values_(std::move(values)) {
   if (values_.empty()) throw UsageError("an array needs at least one number");
+  if (values_.size() > most_numbers) {
+    throw UsageError(
+        fmt::format("{} numbers exceed an array's limit of {}", values_.size(), most_numbers));
+  }
   if (Box::of(size).empty() || size.pixels() != std::ssize(values_)) {
     throw UsageError(fmt::format("{} numbers do not fill {}", values_.size(), to_string(size)));
   }
@@ -60,14 +77,15 @@ Array::Array(const std::vector<double>& row) : Array(Size{std::ssize(row), 1}, r
 Array::Array(std::initializer_list<std::initializer_list<double>> rows) : Array(joined(rows)) {}
 
 Array Array::parse(std::string_view text) {
-  const auto slices = parts_of(text, "/");
+  const std::string plain = without_typography(text);
+  const auto slices = parts_of(plain, "/");
   Size size{0, 0, std::ssize(slices)};
   std::vector<double> values;
   for (const std::string_view slice : slices) {
-    const auto rows = parts_of(slice, ";\n");
+    const auto rows = parts_of(slice, ";\r\n");
     agree(size.height, rows.size(), "slices");
     for (const std::string_view row : rows) {
-      const auto numbers = parts_of(row, ", \t\r");
+      const auto numbers = parts_of(row, ", \t");
       agree(size.width, numbers.size(), "rows");
       for (const std::string_view number : numbers) values.push_back(number_in(number));
     }

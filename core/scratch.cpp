@@ -1,5 +1,7 @@
 #include "tilewave/core/scratch.hpp"
 
+#include "tilewave/core/sanitizer.hpp"
+
 namespace tilewave {
 
 std::byte* Scratch::take(std::size_t bytes) {
@@ -12,6 +14,7 @@ std::byte* Scratch::take(std::size_t bytes) {
   std::iter_swap(first_free,
                  std::min_element(first_free, blocks_.end(),
                                   [&](const auto& a, const auto& b) { return rank(a) < rank(b); }));
+  if (detail::is_sanitized) *first_free = std::vector<std::byte>(bytes, std::byte{0xa5});
   if (first_free->size() < bytes) {
     *first_free = std::vector<std::byte>();
     first_free->resize(bytes + bytes / 16);

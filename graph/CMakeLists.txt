@@ -9,7 +9,8 @@ tilewave_add_layer(graph
     lowering/local_objects.cpp lowering/lower.cpp lowering/measure.cpp lowering/objects.cpp
     lowering/paint.cpp lowering/port.cpp lowering/reduce.cpp lowering/region_ledger.cpp
     lowering/region_numbers.cpp lowering/region_tree.cpp lowering/regions.cpp
-    lowering/run_context.cpp lowering/shuffle.cpp lowering/summarise.cpp
+    lowering/run_context.cpp lowering/shuffle.cpp
+    lowering/source_reader.cpp lowering/summarise.cpp
     lowering/summarise_groups.cpp lowering/table_step.cpp lowering/tile_components.cpp
     lowering/tile_regions.cpp lowering/trace.cpp lowering/warp.cpp lowering/wavefront.cpp
     lowering/window.cpp lowering/write_packed_table.cpp lowering/write_pyramid.cpp

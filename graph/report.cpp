@@ -20,7 +20,31 @@ Json list_of(const std::map<std::string, TimeSpent>& times) {
   return list;
 }
 
+Json list_of(const std::vector<BadTile>& tiles) {
+  Json list = Json::array();
+  for (const auto& [file, level, box] : tiles) {
+    list.push_back({{"file", file},
+                    {"level", level},
+                    {"x", box.begin.x},
+                    {"y", box.begin.y},
+                    {"z", box.begin.z},
+                    {"width", box.width()},
+                    {"height", box.height()}});
+  }
+  return list;
+}
+
 }  // namespace
+
+std::vector<BadTile> detail::each_once(std::vector<BadTile> tiles) {
+  const auto place = [](const BadTile& tile) {
+    return std::tie(tile.file, tile.level, tile.box.begin.z, tile.box.begin.y, tile.box.begin.x);
+  };
+  std::sort(tiles.begin(), tiles.end(),
+            [&](const BadTile& a, const BadTile& b) { return place(a) < place(b); });
+  tiles.erase(std::unique(tiles.begin(), tiles.end()), tiles.end());
+  return tiles;
+}
 
 TimeSpent RankReport::total() const {
   TimeSpent sum;
@@ -60,6 +84,8 @@ void Report::include(const Report& earlier) {
   wavefront_rounds += earlier.wavefront_rounds;
   dropped_objects += earlier.dropped_objects;
   for (const auto& [name, time] : earlier.operations) operations[name] += time;
+  bad_tiles.insert(bad_tiles.end(), earlier.bad_tiles.begin(), earlier.bad_tiles.end());
+  bad_tiles = detail::each_once(std::move(bad_tiles));
   ranks.resize(std::max(ranks.size(), earlier.ranks.size()));
   for (std::size_t index = 0; index < earlier.ranks.size(); ++index) {
     RankReport& rank = ranks[index];
@@ -92,6 +118,7 @@ std::string Report::to_json() const {
               {"decodes", decodes},
               {"wavefront_rounds", wavefront_rounds},
               {"dropped_objects", dropped_objects},
+              {"bad_tiles", list_of(bad_tiles)},
               {"spilled_bytes", spilled_bytes()},
               {"peak_memory_bytes", peak_memory_bytes()},
               {"partitioner", to_string(partitioner)},

@@ -22,6 +22,15 @@ struct RankReport {
   double busy_seconds() const;
 };
 
+/// A stored tile or strip that could not be decoded, and was taken as background.
+struct BadTile {
+  std::string file;
+  int level = 0;
+  Box box;  ///< In the pixels of that level.
+
+  friend bool operator==(const BadTile&, const BadTile&) = default;
+};
+
 /// What a run did, over all ranks.
 struct Report {
   double seconds = 0;
@@ -43,6 +52,8 @@ struct Report {
   std::vector<RankReport> ranks;
   /// By codelet. That of a fused chain has the names of its operations, joined by "+".
   std::map<std::string, TimeSpent> operations;
+  /// Each of them once. Only `RunOptions::skip_bad_tiles` lets a run go on after one.
+  std::vector<BadTile> bad_tiles;
 
   Index spilled_bytes() const;
   /// Of the rank that needed most.
@@ -54,5 +65,10 @@ struct Report {
   void include(const Report& earlier);
   std::string to_json() const;
 };
+
+namespace detail {
+/// Ordered by file, level, slice, row and column.
+std::vector<BadTile> each_once(std::vector<BadTile> tiles);
+}  // namespace detail
 
 }  // namespace tilewave

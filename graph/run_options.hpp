@@ -10,7 +10,8 @@
 
 namespace tilewave {
 
-/// Only `ghost` changes a result. Where ranks must agree, the first rank's options count.
+/// Only `ghost` and `skip_bad_tiles` change a result. Where ranks must agree, the first rank's
+/// options count.
 struct RunOptions {
   static constexpr Index smallest_tile = 4;
   static constexpr Index largest_tile = 16384;
@@ -32,6 +33,8 @@ struct RunOptions {
   /// If not empty, gets a timeline of all tasks, in the Trace Event format that Perfetto opens.
   std::filesystem::path trace;
   Decomposition decomposition = Decomposition::automatic;
+  /// Takes stored tiles that cannot be decoded as background, and lists them in the report.
+  bool skip_bad_tiles = false;
 };
 
 }  // namespace tilewave

@@ -4,6 +4,7 @@
 
 #include "tilewave/graph/dag.hpp"
 #include "tilewave/graph/planner/plan.hpp"
+#include "tilewave/io/limits.hpp"
 #include "tilewave/io/picture.hpp"
 #include "tilewave/io/table_format.hpp"
 #include "tilewave/io/tiff/pyramid_writer.hpp"
@@ -81,10 +82,12 @@ Image Workflow::read(const SourcePtr& source, const ReadOptions& options) {
     throw UsageError(fmt::format("{}: there is no level {}; the last is {}", name, options.level,
                                  file.levels.size() - 1));
   }
+  const ImageInfo& level = file.levels[options.level];
+  detail::check_dimensions(name, level.size, level.format.channels);
   NodeData node{
       .name = "read",
       .details = options.level == 0 ? name : fmt::format("{} level={}", name, options.level),
-      .info = file.levels[options.level],
+      .info = level,
       .cost = detail::Read::cost,
       .action = detail::Read{source, options.level}};
   if (options.mpp) {

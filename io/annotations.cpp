@@ -1,8 +1,12 @@
 #include "tilewave/io/annotations.hpp"
 
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "tilewave/io/file.hpp"
+#include "tilewave/io/limits.hpp"
+#include "tilewave/io/text.hpp"
 
 namespace tilewave {
 namespace {
@@ -54,9 +58,12 @@ std::vector<Polygon> polygons_in(const Json& document) {
 }  // namespace
 
 std::vector<Polygon> read_annotations(const std::filesystem::path& path) {
-  const std::vector<std::byte> bytes = detail::InputFile(path).read_all();
-  const auto* text = reinterpret_cast<const char*>(bytes.data());
-  const Json document = Json::parse(text, text + bytes.size(), nullptr, false);
+  const std::string text = detail::read_text(path);
+  if (detail::nests_too_deeply(text)) {
+    detail::fail_on(path, fmt::format("its JSON is more than {} levels deep", detail::deepest_json),
+                    remedy);
+  }
+  const Json document = Json::parse(text, nullptr, false);
   if (document.is_discarded()) detail::fail_on(path, "not valid JSON", remedy);
   std::vector<Polygon> polygons;
   try {

@@ -5,19 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cctype>
+#include "tilewave/io/text.hpp"
 
 namespace tilewave::detail {
-namespace {
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return text;
-}
-
-}  // namespace
 
 void fail_on(const std::filesystem::path& path, std::string_view cause, std::string_view remedy) {
   throw Error(fmt::format("{}: {}; {}", path.string(), cause, remedy));
@@ -34,7 +24,7 @@ InputFile::InputFile(std::filesystem::path path) : path_(std::move(path)) {
   if (stat(path_.c_str(), &status) != 0) fail_on(path_, system_cause(), "check the path");
   if (!S_ISREG(status.st_mode)) {
     fail_on(path_, S_ISDIR(status.st_mode) ? "this is a directory" : "not a regular file",
-            "name an image file");
+            "name a file");
   }
   size_ = status.st_size;
   descriptor_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC);

@@ -5,6 +5,7 @@
 
 #include "tilewave/io/file.hpp"
 #include "tilewave/io/jpeg.hpp"
+#include "tilewave/io/limits.hpp"
 #include "tilewave/io/nifti/nifti_source.hpp"
 #include "tilewave/io/openslide_source.hpp"
 #include "tilewave/io/png.hpp"
@@ -19,7 +20,9 @@ int ImageSource::level_for(Size size) const {
   return 0;
 }
 
-SourcePtr open_image(const std::filesystem::path& path) {
+namespace {
+
+SourcePtr open_by_contents(const std::filesystem::path& path) {
   using namespace std::string_view_literals;
   const detail::InputFile file(path);
   if (file.size() == 0) detail::fail_on(path, "the file is empty", detail::copy_again);
@@ -38,12 +41,23 @@ SourcePtr open_image(const std::filesystem::path& path) {
   if (!vendor.empty()) return detail::open_with_openslide(path);
   if (magic.starts_with("\xff\xd8\xff")) return detail::open_jpeg(path);
   if (SourcePtr scan = detail::open_nifti(path)) return scan;
-  if (magic.ends_with("DICM")) {
-    detail::fail_on(path, "this DICOM file is not a slide that the installed OpenSlide reads",
-                    "DICOM slides need a build against OpenSlide 4");
+  if (magic.ends_with("DICM") && detail::openslide_version().starts_with("3.")) {
+    detail::fail_on(path, "DICOM slides need OpenSlide 4, and this build has an older one",
+                    "build against OpenSlide 4, or convert the slide");
   }
+  if (magic.ends_with("DICM"))
+    detail::fail_on(path, "this DICOM file is not a whole slide", "convert a scan to NIfTI");
   detail::fail_on(path, "not an image that Tilewave reads",
                   "give a slide, TIFF, PNG, JPEG or .nii file");
+}
+
+}  // namespace
+
+SourcePtr open_image(const std::filesystem::path& path) {
+  SourcePtr source = open_by_contents(path);
+  for (const ImageInfo& level : source->info().levels)
+    detail::check_dimensions(path, level.size, level.format.channels);
+  return source;
 }
 
 }  // namespace tilewave

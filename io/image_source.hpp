@@ -21,6 +21,16 @@ struct SourceInfo {
   Index stored_tile = 0;
 };
 
+/// What a source throws if only a part of a level is damaged, so that a run may go on without it.
+class BadTileError : public Error {
+ public:
+  BadTileError(const std::string& message, const Box& damaged, const Pixel& in_its_place)
+      : Error(message), box(damaged), background(in_its_place) {}
+
+  Box box;  ///< In the pixels of the level that was read.
+  Pixel background;
+};
+
 /// Pixels that can be fetched a region at a time. Derive from it to feed a workflow your own.
 class ImageSource {
  public:

@@ -107,6 +107,8 @@ void decode_jpeg(ConstBytes stream, ConstBytes tables, JpegColours colours, cons
   if (width < inside.end.x || decoder.image_height < inside.end.y) {
     throw Error("its JPEG stream has too few pixels");
   }
+  // A progressive stream is held whole, in the size that it claims for itself.
+  decoder.mem->max_memory_to_use = (256 << 20) + 8 * stream_box.size().pixels();
   choose_colours(decoder, colours, pixels.format.channels);
   jpeg_start_decompress(&decoder);
 

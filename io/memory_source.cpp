@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "tilewave/io/file.hpp"
+#include "tilewave/io/limits.hpp"
 
 namespace tilewave {
 namespace {
@@ -73,9 +74,8 @@ SourcePtr view_source(const ConstView& pixels, std::shared_ptr<const void> owner
 }
 
 SourcePtr detail::decoded_once(SourceInfo info, DecodedOnce::Decode decode) {
-  constexpr Index most_bytes = Index{4} << 30;
   const ImageInfo& picture = info.levels[0];
-  if (picture.size.pixels() > most_bytes / picture.format.pixel_bytes()) {
+  if (picture.size.pixels() > most_bytes_at_once / picture.format.pixel_bytes()) {
     fail_on(info.path,
             fmt::format("{} pixels take more than the 4 GiB allowed for a {} picture",
                         to_string(picture.size), info.kind),

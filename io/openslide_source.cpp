@@ -4,15 +4,18 @@
 #include <openslide.h>
 #include <tiffio.h>
 
+#include <array>
 #include <charconv>
+#include <mutex>
 
+#include "tilewave/io/bad_tiles.hpp"
 #include "tilewave/io/file.hpp"
 #include "tilewave/io/pixel_size.hpp"
 
 namespace tilewave::detail {
 namespace {
 
-using Slide = std::unique_ptr<openslide_t, decltype(&openslide_close)>;
+using Slide = std::shared_ptr<openslide_t>;
 
 /// OpenSlide lets libtiff print, and reports the same faults itself.
 void silence_libtiff() {
@@ -20,10 +23,12 @@ void silence_libtiff() {
   TIFFSetErrorHandler(nullptr);
 }
 
-void check(const Slide& slide, const std::filesystem::path& path) {
-  const char* error = slide ? openslide_get_error(slide.get()) : "unknown format";
-  if (error != nullptr)
+Slide open_slide(const std::filesystem::path& path) {
+  openslide_t* opened = openslide_open(path.c_str());
+  Slide slide = opened != nullptr ? Slide(opened, openslide_close) : nullptr;
+  if (const char* error = slide ? openslide_get_error(opened) : "unknown format")
     fail_on(path, fmt::format("OpenSlide cannot read it ({})", error), copy_again);
+  return slide;
 }
 
 std::string_view property(const Slide& slide, const char* name) {
@@ -70,30 +75,45 @@ class OpenSlideSource final : public ImageSource {
   /// OpenSlide resamples a reduced level by the fraction at which a request starts. Requests on a
   /// fixed grid keep the pixels independent of who asks for them.
   Index read(int level, const View& pixels, Scratch& scratch) const override {
-    if (level == 0) {
-      read_block(0, pixels.box, pixels, scratch);
-      return 1;
-    }
-    constexpr Index side = 256;
+    const Size size = info().levels[level].size;
+    Slide slide = current();
+    if (level == 0 && read_block(slide, 0, pixels.box, pixels, scratch)) return 1;
+    // At the first level, these are only needed to find the damage.
+    const Index side = level == 0 && info().stored_tile > 0 ? info().stored_tile : 256;
     Index blocks = 0;
     for (Index y = pixels.box.begin.y / side * side; y < pixels.box.end.y; y += side) {
       for (Index x = pixels.box.begin.x / side * side; x < pixels.box.end.x; x += side, ++blocks) {
-        read_block(level, Box::at({x, y}, {side, side}), pixels, scratch);
+        const Box block = Box::at({x, y}, {side, side});
+        if (read_block(slide, level, block, pixels, scratch)) continue;
+        // An error stays with its handle, and may have been another worker's.
+        slide = open_slide(info().path);
+        if (read_block(slide, level, block, pixels, scratch)) continue;
+        const std::array colour{std::byte(background_ >> 16 & 255),
+                                std::byte(background_ >> 8 & 255), std::byte(background_ & 255)};
+        fail_on_tile(info(), "tile", level, intersection(block, Box::of(size)),
+                     openslide_get_error(slide.get()), Pixel(colour.data(), std::ssize(colour)));
       }
     }
     return blocks;
   }
 
  private:
-  void read_block(int level, const Box& block, const View& pixels, Scratch& scratch) const {
+  Slide current() const {
+    const std::lock_guard lock(mutex_);
+    if (openslide_get_error(slide_.get()) != nullptr) slide_ = open_slide(info().path);
+    return slide_;
+  }
+
+  bool read_block(const Slide& slide, int level, const Box& block, const View& pixels,
+                  Scratch& scratch) const {
     const Scratch::Scope scope(scratch);
     const auto argb = scratch.array<std::uint32_t>(block.size().pixels());
-    const double factor = openslide_get_level_downsample(slide_.get(), level);
-    openslide_read_region(slide_.get(), argb.data(),
+    const double factor = openslide_get_level_downsample(slide.get(), level);
+    openslide_read_region(slide.get(), argb.data(),
                           std::llround(static_cast<double>(block.begin.x) * factor),
                           std::llround(static_cast<double>(block.begin.y) * factor), level,
                           block.width(), block.height());
-    check(slide_, info().path);
+    if (openslide_get_error(slide.get()) != nullptr) return false;
     const View target = pixels.part(intersection(block, pixels.box));
     const Point offset = target.box.begin - block.begin;
     for (Index y = 0; y < target.height(); ++y) {
@@ -107,9 +127,11 @@ class OpenSlideSource final : public ImageSource {
         }
       }
     }
+    return true;
   }
 
-  Slide slide_;
+  mutable std::mutex mutex_;
+  mutable Slide slide_;
   std::uint32_t background_ = 0xffffff;
 };
 
@@ -123,9 +145,9 @@ std::string openslide_vendor(const std::filesystem::path& path) {
 
 SourcePtr open_with_openslide(const std::filesystem::path& path) {
   silence_libtiff();
-  Slide slide(openslide_open(path.c_str()), openslide_close);
-  check(slide, path);
-  return std::make_shared<OpenSlideSource>(std::move(slide), path);
+  return std::make_shared<OpenSlideSource>(open_slide(path), path);
 }
+
+std::string openslide_version() { return openslide_get_version(); }
 
 }  // namespace tilewave::detail

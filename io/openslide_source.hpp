@@ -9,5 +9,6 @@ std::string openslide_vendor(const std::filesystem::path& path);
 
 /// Gives RGB, with the slide's background colour where nothing was scanned.
 SourcePtr open_with_openslide(const std::filesystem::path& path);
+std::string openslide_version();
 
 }  // namespace tilewave::detail

@@ -16,6 +16,11 @@ SourceInfo turned_info(SourceInfo info, int orientation) {
   return info;
 }
 
+template <class Map>
+Box mapped(const Box& box, Map map) {
+  return hull(Box::at(map(box.begin), {1, 1}), Box::at(map(box.end - Point{1, 1, 1}), {1, 1}));
+}
+
 class OrientedSource final : public ImageSource {
  public:
   OrientedSource(SourcePtr stored, int orientation)
@@ -26,10 +31,8 @@ class OrientedSource final : public ImageSource {
   Index read(int level, const View& pixels, Scratch& scratch) const override {
     const Scratch::Scope scope(scratch);
     const Size size = stored_->info().levels[level].size;
-    const Box corner = Box::at(stored_position(pixels.box.begin, size), {1, 1});
-    const Box opposite = Box::at(stored_position(pixels.box.end - Point{1, 1, 1}, size), {1, 1});
-    const View stored = scratch.image(hull(corner, opposite), pixels.format);
-    const Index decodes = stored_->read(level, stored, scratch);
+    const View stored = scratch.image(stored_box(pixels.box, size), pixels.format);
+    const Index decodes = read_stored(level, stored, scratch);
     const Index bytes = pixels.format.pixel_bytes();
     for (Index y = 0; y < pixels.height(); ++y) {
       for (Index x = 0; x < pixels.width(); ++x) {
@@ -42,13 +45,29 @@ class OrientedSource final : public ImageSource {
   }
 
  private:
-  Point stored_position(Point shown, Size stored) const {
-    if (swaps_axes(orientation_)) std::swap(shown.x, shown.y);
+  Index read_stored(int level, const View& stored, Scratch& scratch) const {
+    try {
+      return stored_->read(level, stored, scratch);
+    } catch (BadTileError& error) {
+      const Size size = stored_->info().levels[level].size;
+      error.box = mapped(error.box, [&](Point at) { return swapped(flipped(at, size)); });
+      throw;
+    }
+  }
+
+  Box stored_box(const Box& shown, Size stored) const {
+    return mapped(shown, [&](Point at) { return stored_position(at, stored); });
+  }
+
+  Point stored_position(Point shown, Size stored) const { return flipped(swapped(shown), stored); }
+
+  Point swapped(Point at) const { return swaps_axes(orientation_) ? Point{at.y, at.x} : at; }
+
+  Point flipped(Point at, Size stored) const {
     const bool flips_x = orientation_ == 2 || orientation_ == 3 || orientation_ >= 7;
     const bool flips_y =
         orientation_ == 3 || orientation_ == 4 || orientation_ == 6 || orientation_ == 7;
-    return {flips_x ? stored.width - 1 - shown.x : shown.x,
-            flips_y ? stored.height - 1 - shown.y : shown.y};
+    return {flips_x ? stored.width - 1 - at.x : at.x, flips_y ? stored.height - 1 - at.y : at.y};
   }
 
   SourcePtr stored_;

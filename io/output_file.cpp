@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <random>
 #include <utility>
 
+#include "tilewave/core/leftovers.hpp"
 #include "tilewave/io/file.hpp"
 
 namespace tilewave::detail {
@@ -17,8 +17,7 @@ OutputFile::OutputFile(const std::filesystem::path& destination) : destination_(
   if (std::filesystem::exists(status) && !std::filesystem::is_regular_file(status)) {
     fail_on(destination, "cannot write there, as it is not a regular file", "choose another name");
   }
-  draft_ = destination.parent_path() /
-           fmt::format(".tilewave-{:08x}-{}.partial", std::random_device{}(), getpid());
+  draft_ = temporary_name_in(destination.parent_path(), ".partial");
   descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) fail();
   own_draft_.emplace(draft_);

@@ -5,6 +5,7 @@
 
 #include "tilewave/io/file.hpp"
 #include "tilewave/io/memory_source.hpp"
+#include "tilewave/io/orientation.hpp"
 #include "tilewave/io/pixel_size.hpp"
 
 namespace tilewave::detail {
@@ -93,12 +94,17 @@ SourcePtr open_png(const std::filesystem::path& path) {
   const std::vector<std::byte> bytes = InputFile(path).read_all();
   ConstBytes rest = bytes;
   ImageInfo info;
+  int orientation = 1;
   try {
-    info = read_header(Png<false>(), rest);
+    const Png<false> file;
+    info = read_header(file, rest);
+    png_uint_32 length = 0;
+    if (png_bytep exif = nullptr; png_get_eXIf_1(file.png, file.info, &length, &exif) != 0)
+      orientation = exif_orientation(std::as_bytes(std::span(exif, length)));
   } catch (const Error& error) {
     fail_on(path, fmt::format("the PNG header cannot be read ({})", error.what()), copy_again);
   }
-  return decoded_once({path, "PNG", {info}}, decode);
+  return oriented(decoded_once({path, "PNG", {info}}, decode), orientation);
 }
 
 std::vector<std::byte> encode_png(const ConstView& pixels) {

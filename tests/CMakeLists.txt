@@ -66,3 +66,4 @@ foreach(folder IN ITEMS codelets io workflows tools)
 endforeach()
 
 include(accelerators.cmake)
+add_subdirectory(fuzz)

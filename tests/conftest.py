@@ -22,11 +22,14 @@ class Program:
         launcher = ["mpirun", "--quiet", "-np", str(ranks)] if ranks > 1 else []
         return [*launcher, str(self.path), *map(str, arguments)]
 
+    def environment(self, changes=None):
+        return {**os.environ, **MPI_SETTINGS, **(changes or {})}
+
     def __call__(self, *arguments, ranks=1, status=0, env=None, within=(), **options):
         result = subprocess.run(
             # Unlike a kill, this lets mpirun take its ranks with it.
             ["timeout", "--kill-after=5", "50", *within, *self.command(*arguments, ranks=ranks)],
-            env={**os.environ, **MPI_SETTINGS, **(env or {})},
+            env=self.environment(env),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

@@ -1,3 +1,5 @@
+find_package(CLI11 REQUIRED)
+
 add_executable(tilewave_command
   cli/apply.cpp cli/arguments.cpp cli/calibrate.cpp cli/console.cpp cli/cores.cpp cli/info.cpp
   cli/main.cpp cli/nuclei.cpp cli/nuclei_arguments.cpp cli/operation_arguments.cpp cli/options.cpp

@@ -33,6 +33,7 @@
 #include "tilewave/graph/runtime.hpp"
 #include "tilewave/io/annotations.hpp"
 #include "tilewave/io/save.hpp"
+#include "tilewave/io/user_files.hpp"
 #include "tilewave/workflows/calibration.hpp"
 #include "tilewave/workflows/cores/cores.hpp"
 #include "tilewave/workflows/nuclei/cohort.hpp"

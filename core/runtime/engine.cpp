@@ -28,6 +28,16 @@ constexpr Index mebibyte = Index{1} << 20;
 std::atomic<bool> engine_exists = false;
 thread_local Ranks* ranks_of_thread = nullptr;
 
+/// StarPU would abort.
+void check_numeric_variables() {
+  for (const char* name : {"STARPU_NCPU", "STARPU_NCPUS", "STARPU_NCUDA", "STARPU_NOPENCL",
+                           "STARPU_LIMIT_CPU_MEM", "STARPU_LIMIT_CUDA_MEM"}) {
+    const std::string_view text = std::getenv(name) != nullptr ? std::getenv(name) : "";
+    if (text.size() > 9 || text.find_first_not_of("0123456789") != std::string_view::npos)
+      throw UsageError(fmt::format("{} must be a whole number, not '{}'", name, text));
+  }
+}
+
 /// Sets the variable, unless the user has, and returns the limit in force.
 Index limit_memory(const std::string& variable, Index budget) {
   const std::string megabytes = std::to_string(std::max<Index>(1, budget / mebibyte));
@@ -167,6 +177,7 @@ Engine::Alone::~Alone() { ranks_of_thread = nullptr; }
 Ranks& Engine::ranks() { return ranks_of_thread != nullptr ? *ranks_of_thread : ranks_; }
 
 Engine::Engine(const RuntimeOptions& options) : spill_(options.scratch) {
+  ranks_.together(check_numeric_variables);
   const Hardware hardware = share_hardware(ranks_);
   info_.memory_bytes = limit_main_memory(options.memory_bytes > 0 ? options.memory_bytes
                                                                   : hardware.memory_bytes / 2);

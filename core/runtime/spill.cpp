@@ -7,11 +7,13 @@ extern "C" {
 #include <starpu_disk.h>
 }
 #include <starpu.h>
+#include <sys/stat.h>
 
 #include <atomic>
 #include <cstdlib>
 
 #include "tilewave/core/error.hpp"
+#include "tilewave/core/leftovers.hpp"
 #include "tilewave/core/runtime/scratch_space.hpp"
 
 namespace tilewave::detail {
@@ -74,8 +76,8 @@ void Spill::enable() {
   std::error_code error;
   if (parent_.empty()) parent_ = std::filesystem::temp_directory_path(error);
   std::filesystem::create_directories(parent_, error);
-  disk_path = parent_ / "tilewave-spill-XXXXXX";
-  if (mkdtemp(disk_path.data()) == nullptr) {
+  disk_path = temporary_name_in(parent_, ".scratch");
+  if (mkdir(disk_path.c_str(), S_IRWXU) != 0) {
     throw Error(fmt::format("{}: cannot keep scratch files there ({}); choose another directory",
                             parent_.string(), std::generic_category().message(errno)));
   }

@@ -8,6 +8,8 @@
 #include <mutex>
 #include <optional>
 
+#include "tilewave/core/sanitizer.hpp"
+
 namespace tilewave::detail {
 namespace {
 
@@ -37,7 +39,7 @@ int release(unsigned /*node*/, void* memory, std::size_t /*bytes*/, int /*flags*
 }  // namespace
 
 void allocate_tiles_from_region(Index budget) {
-  if (region) return;
+  if (region || is_sanitized) return;
   const auto bytes = static_cast<std::size_t>(round_up(2 * budget, 2 << 20));
   void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

@@ -149,6 +149,7 @@ Report execute(const Plan& plan, const Settings& settings, Engine& engine,
   count_tiles(schedule, run.report);
   if (measures_speeds) record_worker_speeds(run.queue.logs(), engine);
   run.report.partitioner = settings.partitioner;
+  run.report.bad_tiles = run.reader.gather_bad_tiles(run.ranks());
   gather_report(run.queue, Spill::bytes_written() - spilled_before, engine, run.report);
   run.report.seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

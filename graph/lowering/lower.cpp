@@ -17,7 +17,7 @@ class ReadStep final : public Step {
   void submit(Index tile, const std::vector<Window>& /*windows*/) override {
     Task task = task_for(tile);
     submit_pixels(task, *site.output, tile, [this](TaskContext& context, const View& pixels) {
-      context.count("decodes", read_.source->read(read_.level, pixels, context.scratch()));
+      run.reader.read(*read_.source, read_.level, pixels, context);
     });
   }
 

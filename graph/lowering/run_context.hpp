@@ -5,6 +5,7 @@
 #include <map>
 
 #include "tilewave/core/runtime/task_queue.hpp"
+#include "tilewave/graph/lowering/source_reader.hpp"
 #include "tilewave/graph/planner/settings.hpp"
 #include "tilewave/graph/report.hpp"
 #include "tilewave/io/output_file.hpp"
@@ -45,6 +46,7 @@ class RunContext {
   std::function<void(double)> advance;
   /// Holds what all ranks know; the workers' own figures are added at the end.
   Report report;
+  SourceReader reader{settings.skips_bad_tiles};
 
  private:
   struct GridPlan {

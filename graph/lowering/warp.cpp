@@ -30,7 +30,7 @@ class WarpStep final : public Step {
       submit_pixels(task, result_, tile, [this](TaskContext& context, const View& output) {
         const View input = context.scratch().image(warp_.footprint(output.box),
                                                    source_->source->info().levels[0].format);
-        context.count("decodes", source_->source->read(source_->level, input, context.scratch()));
+        run.reader.read(*source_->source, source_->level, input, context);
         compute(input, output, context);
       });
       return;

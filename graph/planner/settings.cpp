@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "tilewave/core/runtime/rehearsal.hpp"
+#include "tilewave/core/tile_grid.hpp"
 #include "tilewave/schedulers/placement.hpp"
 
 namespace tilewave::detail {
@@ -66,6 +67,19 @@ Index total_bytes(const Plan& plan) {
   return total;
 }
 
+/// Every rank keeps some facts on every tile, outside the budget.
+void check_tile_count(const Plan& plan, Index tile) {
+  constexpr Index most_tiles = 1 << 24;
+  for (const PlannedNode& node : plan) {
+    const Size size = node.data->info.size;
+    if (const Index count = TileGrid(size, tile).count(); count > most_tiles) {
+      throw UsageError(fmt::format(
+          "{} pixels make {} tiles of {}, which exceed the limit of {}; choose larger tiles",
+          to_string(size), count, tile, most_tiles));
+    }
+  }
+}
+
 Settings choose_settings(const Plan& plan, Index tile, Engine& engine) {
   if (tile != 0 && (tile < RunOptions::smallest_tile || tile > RunOptions::largest_tile)) {
     throw UsageError(fmt::format("the tile size must be from {} to {}, not {}",
@@ -78,6 +92,7 @@ Settings choose_settings(const Plan& plan, Index tile, Engine& engine) {
   if (tile == 0) tile = choose_tile(plan, memory, workers, ranks);
   if (has<MergeTree>(plan))
     tile = std::min<Index>(std::bit_floor<std::uint64_t>(tile), MergeTree::largest_tile);
+  check_tile_count(plan, tile);
   if (const Index least = least_memory(plan, tile, workers); least > memory) {
     throw UsageError(fmt::format(
         "tiles of {} pixels need {} MiB on {} worker(s), but the budget is {} MiB; allow more "
@@ -117,6 +132,7 @@ Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& 
     settings.partitioner = options.partitioner;
     settings.decomposition = options.decomposition;
     settings.has_trace = !options.trace.empty();
+    settings.skips_bad_tiles = options.skip_bad_tiles;
     if (!ranks.is_alone() && total_bytes(plan) > engine.info().memory_bytes / 2)
       engine.spill().enable();
   });

@@ -16,6 +16,7 @@ struct Settings {
   Index memory_bytes = 0;
   Link link;  ///< Only known if several ranks sweep lines.
   bool has_trace = false;
+  bool skips_bad_tiles = false;
   /// How many tiles, over all ranks, stay in memory together. Wavefronts settle and writers flush
   /// after each such block, before it can be evicted.
   Index block_tiles = 0;

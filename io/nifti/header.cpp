@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "tilewave/io/file.hpp"
+#include "tilewave/io/limits.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -140,12 +141,7 @@ NiftiHeader parse_nifti_header(ConstBytes start, const std::filesystem::path& pa
   double volumes = 1;
   for (int axis = 4; axis <= 7; ++axis) volumes *= static_cast<double>(extent(axis));
   const Size size{extent(1), extent(2), extent(3)};
-  if (std::max({size.width, size.height, size.depth}) > INT32_MAX / 2 || volumes > 4096 ||
-      volumes * static_cast<double>(size.width * size.height) * static_cast<double>(size.depth) >
-          1e15) {
-    fail_on(path, "the NIfTI header states more pixels or volumes than can be read",
-            "split the file");
-  }
+  check_dimensions(path, size, volumes * type.interleaved);
   NiftiHeader header{.image = {size, {type.shown, type.interleaved * static_cast<int>(volumes)}},
                      .data_offset = stated->iname_offset,
                      .sample = type.sample,

@@ -7,12 +7,11 @@
 #include <mutex>
 
 #include "tilewave/io/file.hpp"
+#include "tilewave/io/limits.hpp"
 #include "tilewave/io/nifti/header.hpp"
 
 namespace tilewave::detail {
 namespace {
-
-constexpr Index most_unpacked_bytes = Index{4} << 30;
 
 struct Unpacked {
   std::vector<std::byte> bytes;
@@ -55,7 +54,7 @@ class NiftiSource final : public ImageSource {
         is_compressed_(is_compressed),
         end_(header.data_offset +
              header.image.size.pixels() * header.image.format.channels * header.sample_bytes) {
-    if (is_compressed && end_ > most_unpacked_bytes) {
+    if (is_compressed && end_ > most_bytes_at_once) {
       fail_on(path, "a compressed NIfTI is read whole, and this one takes more than 4 GiB",
               "unpack it with gunzip");
     }

@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "tilewave/io/limits.hpp"
 #include "tilewave/io/tiff/chunk_decoder.hpp"
 
 namespace tilewave::detail {
@@ -35,6 +36,21 @@ void check_stack(const TiffStack& stack, Index pages, const std::filesystem::pat
       "export it as one OME-TIFF file");
 }
 
+std::vector<TiffPage> in_stated_order(const std::vector<TiffPage>& pages, const TiffStack& stack,
+                                      const std::filesystem::path& path) {
+  std::vector<TiffPage> ordered;
+  for (Index plane = 0; plane < stack.pages(); ++plane) {
+    const auto moved = stack.moved_planes.find(plane);
+    const Index page = moved == stack.moved_planes.end() ? plane : moved->second;
+    if (page >= std::ssize(pages)) {
+      fail_on(path, "its OME description puts a plane on a page that does not match the others",
+              "export the image as an OME-TIFF file of its own");
+    }
+    ordered.push_back(pages[page]);
+  }
+  return ordered;
+}
+
 void check_complete(const TiffPage& page, const InputFile& file) {
   const auto size = static_cast<std::uint64_t>(file.size());
   for (std::size_t chunk = 0; chunk < page.chunk_offsets.size(); ++chunk) {
@@ -42,19 +58,31 @@ void check_complete(const TiffPage& page, const InputFile& file) {
       fail_on(file.path(), "the file is truncated: it ends before its pixels do", copy_again);
     }
   }
-  const bool has_sane_sides = std::max(page.size.width, page.size.height) <= INT32_MAX / 2 &&
-                              std::min(page.chunk_size.width, page.chunk_size.height) > 0;
-  if (!has_sane_sides || std::ssize(page.chunk_offsets) < page.chunks().count()) {
+  const Size chunk = page.chunk_size;
+  if (Box::of(chunk).empty() || std::ssize(page.chunk_offsets) < page.chunks().count())
     fail_on(file.path(), "the TIFF file states impossible dimensions", copy_again);
+  const Index row_bytes = chunk.width * page.samples * divide_up(page.bits, 8);
+  if (row_bytes > most_bytes_at_once / chunk.height) {
+    fail_on(file.path(),
+            fmt::format("its {} of {} pixels exceed the limit of 4 GiB each",
+                        page.is_tiled ? "tiles" : "strips", to_string(chunk)),
+            "convert it to a TIFF with small tiles");
   }
 }
 
 /// The top-level pages, from the image itself on.
-std::vector<TiffPage> read_pages(TiffHandle& handle, const std::filesystem::path& path) {
+std::vector<TiffPage> read_pages(TiffHandle& handle, const InputFile& file) {
+  const std::filesystem::path& path = file.path();
   std::vector<TiffPage> pages{read_page(handle)};
   if (pages[0].size.depth > 1)
     fail_on(path, "a stack within one page is not supported", "export a page for each slice");
-  while (TIFFLastDirectory(handle.get()) == 0) {
+  // libtiff makes up the offsets that a directory lacks, so a small file could fill the memory.
+  Index room_for_chunks = file.size() + (1 << 20);
+  for (Index count = 1; TIFFLastDirectory(handle.get()) == 0; ++count) {
+    if (count == most_pages)
+      fail_on(path, fmt::format("its pages exceed the limit of {}", most_pages), "split it");
+    if ((room_for_chunks -= std::ssize(pages.back().chunk_offsets)) < 0)
+      fail_on(path, "it states more tiles or strips than it has room for", copy_again);
     if (TIFFReadDirectory(handle.get()) == 0) handle.fail_on_directory();
     TiffPage page = read_page(handle);
     // A small slide's overview of the whole glass can be larger than the slide.
@@ -108,7 +136,7 @@ SourceInfo describe(const std::vector<TiffPage>& levels, const std::filesystem::
 
 TiffLayout::TiffLayout(const InputFile& file) {
   TiffHandle handle(file.path());
-  const std::vector<TiffPage> all = read_pages(handle, file.path());
+  const std::vector<TiffPage> all = read_pages(handle, file);
   const TiffPage& first = all[0];
   std::copy_if(all.begin(), all.end(), std::back_inserter(pages), [&](const TiffPage& page) {
     return page.size == first.size && page.samples == first.samples && page.bits == first.bits &&
@@ -116,7 +144,9 @@ TiffLayout::TiffLayout(const InputFile& file) {
   });
   stack = stack_of(first, std::ssize(pages));
   check_stack(stack, std::ssize(pages), file.path());
-  pages.resize(stack.pages());
+  check_dimensions(file.path(), {first.size.width, first.size.height, stack.slices},
+                   static_cast<double>(stack.channels * first.samples));
+  pages = in_stated_order(pages, stack, file.path());
   if (!is_stack()) pages = find_levels(handle, all);
   for (const TiffPage& page : pages) check_complete(page, file);
   info = describe(is_stack() ? std::vector{first} : pages, file.path());

@@ -8,6 +8,7 @@
 #include <pugixml.hpp>
 #include <utility>
 
+#include "tilewave/io/limits.hpp"
 #include "tilewave/io/pixel_size.hpp"
 
 namespace tilewave::detail {
@@ -83,6 +84,31 @@ class OmeDocument {
     return unit == units.end() ? 0 : unit->second * number("Pixels", attribute);
   }
 
+  /// The planes of the first image that do not lie on the page of their own number.
+  std::map<Index, Index> moved_planes(Index channels) const {
+    const std::map<char, Index> extents{{'C', channels},
+                                        {'Z', count(number("Pixels", "SizeZ"))},
+                                        {'T', count(number("Pixels", "SizeT"))}};
+    const std::string order = text("Pixels", "DimensionOrder");
+    std::map<Index, Index> moved;
+    if (order.size() != 5 || !std::is_permutation(order.begin() + 2, order.end(), "CZT"))
+      return moved;
+    const char* query = "(//*[local-name()='Pixels'])[1]/*[local-name()='TiffData']";
+    Index room = most_pages;
+    for (const pugi::xpath_node& data : document_.select_nodes(query)) {
+      const auto stated = [&](const std::string& name, int fallback) -> Index {
+        return std::clamp(data.node().attribute(name.c_str()).as_int(fallback), 0, 1 << 20);
+      };
+      Index plane = 0;
+      for (const char axis : {order[4], order[3], order[2]})
+        plane = plane * extents.at(axis) + stated(std::string("First") + axis, 0);
+      const Index page = stated("IFD", 0);
+      for (Index next = 0; page != plane && next < stated("PlaneCount", 1) && room-- > 0; ++next)
+        moved[plane + next] = page + next;
+    }
+    return moved;
+  }
+
  private:
   pugi::xml_document document_;
 };
@@ -130,6 +156,7 @@ TiffStack stack_of(const TiffPage& first, Index pages_alike) {
     stack.slices = count(ome.number("Pixels", "SizeZ"));
     const std::string order = ome.text("Pixels", "DimensionOrder");
     stack.channels_first = order.find('C') <= order.find(times > 1 ? 'T' : 'Z');
+    stack.moved_planes = ome.moved_planes(stack.channels);
     mpp = {ome.micrometres("PhysicalSizeX"), ome.micrometres("PhysicalSizeY")};
     spacing = ome.micrometres("PhysicalSizeZ");
   } else if (first.description.find("<PerkinElmer-QPI-ImageDescription") != std::string::npos) {

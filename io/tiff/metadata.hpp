@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "tilewave/io/tiff/page.hpp"
 
 /// The image descriptions of Aperio, OME and ImageJ files.
@@ -17,6 +19,7 @@ struct TiffStack {
   Index slices = 1;  ///< Or time points, if it has only those.
   Index channels = 1;
   bool channels_first = true;
+  std::map<Index, Index> moved_planes;  ///< The page of each plane that is out of that order.
   bool is_volume_in_time = false;
   std::optional<PerAxis> mpp;  ///< As stated, since a scan's may be far above a microscope's.
   std::optional<double> slice_spacing;

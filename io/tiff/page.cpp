@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "tilewave/io/file.hpp"
+#include "tilewave/io/limits.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -106,6 +107,7 @@ TiffPage read_page(const TiffHandle& file) {
                field<std::uint32_t>(tiff, TIFFTAG_IMAGEDEPTH, 1)};
   page.is_reduced = (field<std::uint32_t>(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
   page.samples = field<std::uint16_t>(tiff, TIFFTAG_SAMPLESPERPIXEL);
+  check_dimensions(TIFFFileName(tiff), page.size, page.samples);
   page.has_planes =
       page.samples > 1 && field<std::uint16_t>(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
   page.bits = field<std::uint16_t>(tiff, TIFFTAG_BITSPERSAMPLE);

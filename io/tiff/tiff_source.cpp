@@ -1,12 +1,12 @@
 #include "tilewave/io/tiff/tiff_source.hpp"
 
-#include <fmt/core.h>
 #include <tiffio.h>
 
 #include <list>
 #include <map>
 #include <mutex>
 
+#include "tilewave/io/bad_tiles.hpp"
 #include "tilewave/io/file.hpp"
 #include "tilewave/io/jpeg.hpp"
 #include "tilewave/io/orientation.hpp"
@@ -23,6 +23,8 @@ bool goes_straight_to_libjpeg(const TiffPage& page) {
          (is_colour ? page.samples == 3
                     : page.samples == 1 && page.photometric == PHOTOMETRIC_MINISBLACK);
 }
+
+Pixel background_in(PixelFormat format) { return {format, format == rgb_format ? 255.0 : 0.0}; }
 
 /// A strip is as wide as the image, so every tile of a row needs it. This keeps the latest ones.
 class StripCache {
@@ -74,7 +76,7 @@ class TiffSource final : public ImageSource {
       const Scratch::Scope scope(scratch);
       const View plane = channels > 1 ? scratch.image(flat, page_format()) : slice;
       for (Index channel = 0; channel < channels; ++channel) {
-        decodes += read_plane(layout_.page(level, z, channel), level, plane, scratch);
+        decodes += read_plane(layout_.page(level, z, channel), level, z, plane, scratch);
         for (Index y = 0; y < flat.height() && channels > 1; ++y) {
           for (Index x = 0; x < flat.width(); ++x) {
             std::copy_n(plane.row<std::byte>(y) + x * bytes, bytes,
@@ -92,17 +94,16 @@ class TiffSource final : public ImageSource {
     return {whole.type, whole.channels / static_cast<int>(layout_.stack.channels)};
   }
 
-  Index read_plane(const TiffPage& page, int level, const View& pixels, Scratch& scratch) const {
+  Index read_plane(const TiffPage& page, int level, Index z, const View& pixels,
+                   Scratch& scratch) const {
     Index decodes = 0;
     for (const Index chunk : page.chunks().tiles_under(pixels.box)) {
       try {
         decodes += read_chunk(page, chunk, pixels, scratch);
       } catch (const Error& error) {
-        const Point at = page.chunks().box(chunk).begin;
-        fail_on(info().path,
-                fmt::format("the {} at x {}, y {} of level {} cannot be decoded ({})",
-                            page.is_tiled ? "tile" : "strip", at.x, at.y, level, error.what()),
-                copy_again);
+        fail_on_tile(info(), page.is_tiled ? "tile" : "strip", level,
+                     page.chunks().box(chunk).moved({0, 0, z}), error.what(),
+                     background_in(info().levels[0].format));
       }
     }
     return decodes;
@@ -112,7 +113,7 @@ class TiffSource final : public ImageSource {
     const Box box = page.chunks().box(chunk);
     if (page.chunk_lengths[chunk] == 0) {
       // Scanners leave out tiles of bare glass.
-      fill_pixels(pixels, box, Pixel(pixels.format, pixels.format == rgb_format ? 255 : 0));
+      fill_pixels(pixels, box, background_in(pixels.format));
       return 0;
     }
     if (page.is_tiled && goes_straight_to_libjpeg(page)) {

@@ -149,6 +149,28 @@ TEST(Execution, AFailureReachesEveryRankAndLeavesTheRuntimeUsable) {
   });
 }
 
+TEST(Execution, AFailureInAUsersOperationWritesNothingAndLeavesTheRuntimeUsable) {
+  const Operation picky =
+      point_operation<std::uint8_t, std::uint8_t>("picky", [](std::uint8_t value) -> std::uint8_t {
+        if (value == 1) throw std::out_of_range("no ones");
+        if (value == 2) throw 2;  // NOLINT(misc-throw-by-value-catch-by-reference)
+        return value;
+      });
+  const std::filesystem::path folder = runtime().from_first_rank(
+      std::filesystem::temp_directory_path() / ("picky-" + std::to_string(std::random_device{}())));
+  runtime().on_first_rank([&] { create_directory(folder); });
+  for (const auto& [value, message] : std::map<int, std::string>{
+           {1, "no ones"}, {2, "not a std::exception"}, {3, "nothing was thrown"}}) {
+    runtime().on_first_rank([&] { EXPECT_TRUE(is_empty(folder)); });
+    Raster pixels({90, 70}, grey_format);
+    pixels.set({80, 60}, value);
+    Workflow flow;
+    flow.write(picky(flow.read(memory_source(pixels))), folder / "out.tif");
+    EXPECT_THAT(error_of<Error>([&] { run_workflow(flow, {.tile = 16}); }), HasSubstr(message));
+  }
+  runtime().on_first_rank([&] { EXPECT_EQ(remove_all(folder), 2); });
+}
+
 TEST(Execution, AFailureOnOneRankOutsideARunReachesAll) {
   const auto fail_on_last = [] {
     if (runtime().rank() == runtime().ranks() - 1) throw UsageError("only here");

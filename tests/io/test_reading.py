@@ -1,6 +1,7 @@
 """Files are converted by `apply copy`, and compared with what other libraries read or wrote."""
 
 import json
+import subprocess
 
 import imagecodecs
 import numpy as np
@@ -84,13 +85,14 @@ def test_deep_png(read, tmp_path):
     assert np.array_equal(read("in.png"), pixels)
 
 
+@pytest.mark.parametrize("name", ["in.jpg", "in.png"])
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_jpeg_is_turned_upright(read, orientation):
+def test_a_picture_is_turned_upright(read, name, orientation):
     exif = Image.Exif()
     exif[274] = orientation
-    Image.fromarray(RGB).save("in.jpg", exif=exif, progressive=orientation % 2 == 0)
-    with Image.open("in.jpg") as saved:
-        assert np.array_equal(read("in.jpg"), ImageOps.exif_transpose(saved))
+    Image.fromarray(RGB).save(name, exif=exif, progressive=orientation % 2 == 0)
+    with Image.open(name) as saved:
+        assert np.array_equal(read(name), ImageOps.exif_transpose(saved))
 
 
 def test_the_name_does_not_matter(read):
@@ -161,3 +163,25 @@ def test_jpeg_2000_through_openslide(tilewave, info, data):
     expected = tifffile.imread(path)[2000:2500, 3000:3600].astype(int)
     assert expected.std() > 5
     assert np.abs(tifffile.imread("crop.tif") - expected).mean() < 1.5
+
+
+def test_ome_planes_lie_where_the_description_says(read):
+    planes = RGB.transpose(2, 0, 1)
+    places = "".join(f'<TiffData FirstZ="{z}" IFD="{page}"/>' for page, z in enumerate([2, 0, 1]))
+    description = (
+        '<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06"><Image><Pixels '
+        f'DimensionOrder="XYCZT" SizeC="1" SizeZ="3" SizeT="1">{places}</Pixels></Image></OME>'
+    )
+    options = {"photometric": "minisblack", "description": description, "metadata": None}
+    tifffile.imwrite("in.tif", planes[[2, 0, 1]], **options)
+    assert np.array_equal(read("in.tif"), planes)
+
+
+def test_a_decimal_comma_locale_changes_nothing(tilewave, slide, tmp_path):
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", "./de"], check=True, timeout=60)
+    german = {"LOCPATH": str(tmp_path), "LC_ALL": "de"}
+    assert subprocess.check_output(["/usr/bin/printf", "%.1f", "1"], env=german) == b"1,0"
+    for folder, env in {"german": german, "plain": {}}.items():
+        tilewave("nuclei", slide, "-o", folder, "--working-mpp", "0.75", env=env)
+    for name in ["summary.csv", "synthetic/nuclei.csv", "synthetic/nuclei.geojson"]:
+        assert (tmp_path / "german" / name).read_bytes() == (tmp_path / "plain" / name).read_bytes()

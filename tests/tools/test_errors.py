@@ -1,36 +1,13 @@
 """Each failure gives one line, the right status and no file, on one rank and on three."""
 
 import os
-import pty
-import resource
-import signal
-import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 import tifffile
+from faults import ON_1_AND_3_RANKS, damage_a_tile
 from PIL import Image
-
-ON_1_AND_3_RANKS = pytest.mark.parametrize("ranks", [1, 3])
-
-
-def all_files():
-    return {path: path.is_file() and path.read_bytes() for path in Path().rglob("*")}
-
-
-@pytest.fixture
-def refused(tilewave):
-    def check(arguments, status, words, **options):
-        before = all_files()
-        result = tilewave(*arguments, status=status, **options)
-        assert len(result.stderr.splitlines()) == 1, result.stderr
-        assert result.stderr.startswith("tilewave: ")
-        assert all(word in result.stderr for word in words), result.stderr
-        assert result.stdout == ""
-        assert all_files() == before
-
-    return check
 
 
 def first_half(slide, name):
@@ -42,14 +19,6 @@ def first_half(slide, name):
     else:
         Image.fromarray(pixels).save(name)
     os.truncate(name, Path(name).stat().st_size // 2)
-
-
-def damage_a_tile(slide, name):
-    with tifffile.TiffFile(slide) as tiff:
-        middle = tiff.pages[0].dataoffsets[14] + tiff.pages[0].databytecounts[14] // 2
-    content = bytearray(slide.read_bytes())
-    content[middle : middle + 2] = b"\xff\xd9"
-    Path(name).write_bytes(content)
 
 
 BAD_INPUTS = {
@@ -100,18 +69,6 @@ def test_unwritable_output(refused, slide, ranks):
         (["apply", "copy", slide, "-o", "absent/a.tif"], ["absent/a.tif", "cannot write"]),
     ]:
         refused(arguments, 1, words, ranks=ranks)
-
-
-def test_a_write_that_fails_halfway_keeps_the_earlier_file(refused, slide):
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000))
-
-    Path("out.tif").write_text("earlier")
-    arguments = ["apply", "copy", slide, "-o", "out.tif"]
-    # Several workers meet the limit at once.
-    for workers in "2468":
-        options = {"env": {"STARPU_NCPU": workers}, "preexec_fn": limit_file_size}
-        refused(arguments, 1, ["out.tif", "cannot write"], **options)
 
 
 @ON_1_AND_3_RANKS
@@ -172,19 +129,6 @@ def test_a_task_beyond_the_budget_is_refused_instead_of_waiting(refused, slide, 
         refused(["apply", *arguments, "--memory", "4M"], 1, ["allow at least"], ranks=ranks)
 
 
-@ON_1_AND_3_RANKS
-def test_a_full_scratch_disk(tilewave, slide, ranks):
-    Path("small").mkdir()
-    mount = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
-    mount += ['mount -t tmpfs -o size=256k tmpfs small && exec "$@"', "sh"]
-    if subprocess.run([*mount, "true"], capture_output=True, check=False).returncode != 0:
-        pytest.skip("cannot mount a small disk")
-    options = ["--memory", "1M", "--tile", 100, "--scratch", "small"]
-    result = tilewave("nuclei", slide, "-o", "out", *options, status=1, ranks=ranks, within=mount)
-    assert result.stderr.startswith("tilewave: small: the scratch disk is full")
-    assert list(all_files()) == [Path("small")]
-
-
 @pytest.mark.parametrize("mpp", [1e-9, 1000])
 def test_a_pixel_size_that_shows_no_nuclei(refused, slide, mpp):
     refused(["nuclei", slide, "-o", "out", "--mpp", mpp], 1, ["--mpp"])
@@ -202,23 +146,34 @@ def test_results_of_an_earlier_run_are_pointed_out(tilewave, slide):
     assert "mask.ome.tif is from an earlier run" in result.stderr
 
 
-@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
-def test_long_work_shows_progress_and_cleans_up_when_interrupted(tilewave, interruption):
-    screen, terminal = pty.openpty()
-    command = tilewave.command("synth", "-o", "huge.svs", "--size", "200000x200000")
+def test_a_count_of_workers_that_is_no_number(refused):
+    refused(["info"], 2, ["STARPU_NCPU", "'all'"], env={"STARPU_NCPU": "all"})
 
-    def heed_the_signal():
-        signal.signal(interruption, signal.SIG_DFL)
 
-    with subprocess.Popen(command, stderr=terminal, preexec_fn=heed_the_signal) as process:
-        os.close(terminal)
-        try:
-            shown = os.read(screen, 200)
-            assert list(Path().iterdir()), "the unfinished file"
-            process.send_signal(interruption)
-            assert process.wait(timeout=20) == -interruption
-        finally:
-            process.kill()
-            os.close(screen)
-    assert b"huge.svs [---" in shown
-    assert not list(Path().iterdir())
+@ON_1_AND_3_RANKS
+@pytest.mark.parametrize(
+    "line",
+    [
+        "nuclei out/overlay/overlay.jpg -o out",
+        "nuclei a.png out/a/overlay.jpg -o out",
+        "nuclei link/overlay.jpg -o out",
+        "nuclei a.png -o out --normalize macenko --target out/a/overlay.jpg",
+        "nuclei a.png -o out --roi out/a/nuclei.geojson",
+        "nuclei out/summary.csv -o out",
+        "nuclei list.txt -o out --report list.txt",
+        "apply convolve a.png --kernel kernel.txt -o b.tif --report kernel.txt",
+        "apply mean picture.txt -o picture.txt",
+        "regions a.png -o b.png --labels a.png",
+        "cores a.png -o cores.csv --picture a.png",
+    ],
+)
+def test_no_output_replaces_an_input(refused, line, ranks):
+    for name in ["a.png", "picture.txt", "out/a/overlay.jpg", "out/overlay/overlay.jpg"]:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", (9, 9)).save(name, "PNG")
+    Path("link").symlink_to("out/overlay")
+    Path("out/a/nuclei.geojson").write_text("{}")
+    Path("out/summary.csv").write_text("path\na.png\n")
+    Path("list.txt").write_text("a.png\n")
+    Path("kernel.txt").write_text("1 2 1\n")
+    refused(line.split(), 2, ["choose another"], ranks=ranks)

@@ -106,7 +106,9 @@ def test_the_report_counts_the_work(tilewave, slide):
     tilewave(*nuclei, "-o", "tissue", "--tile", 64, "--report", "copy.json", "--dot", "g.dot")
     everything, tissue = report_of("all/synthetic"), report_of("tissue/synthetic")
     assert everything["format_version"] == 1
-    assert [everything[key] for key in ("tiles", "tiles_skipped", "decodes")] == [30, 0, 30]
+    assert [everything[key] for key in ("tiles", "tiles_skipped")] == [30, 0]
+    (reading,) = (entry for entry in everything["operations"] if entry["name"] == "read")
+    assert reading["tasks"] == 30 < everything["decodes"], "once, and for the overview"
     assert everything["wavefront_rounds"] > 0
     assert everything["spilled_bytes"] == 0
     assert everything["nuclei"] == len(table_of("all/synthetic")["id"])

@@ -54,6 +54,8 @@ ExitStatus run(const LinesCommand& command, const CommonOptions& common, Runtime
   outputs.insert(outputs.end(), command.best_filter.begin(), command.best_filter.end());
   std::vector<std::filesystem::path> files = outputs;
   files.push_back(command.detection.inputs[0]);
+  files.insert(files.end(), command.detection.array_files.begin(),
+               command.detection.array_files.end());
   check_side_outputs(common, files, runtime);
   Workflow flow;
   runtime.on_every_rank([&] {
@@ -83,6 +85,8 @@ ExitStatus run(const RegionsCommand& command, const CommonOptions& common, Runti
 
 ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime& runtime) {
   std::vector<std::filesystem::path> files = command.inputs;
+  files.insert(files.end(), command.array_files.begin(), command.array_files.end());
+  const std::vector<std::filesystem::path> inputs = files;
   files.push_back(command.output);
   check_side_outputs(common, files, runtime);
 
@@ -98,9 +102,9 @@ ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime
     if (command.output.extension() != ".txt") {
       throw UsageError(command.output.string() + ": numbers go to a file whose name ends in .txt");
     }
-    check_writable(command.output);
     numbers = flow.collect(Statistic(result));
   });
+  if (numbers) check_outputs({command.output}, inputs, runtime);
   run_workflow(flow, command.operation->declaration().name, common, runtime);
   if (numbers) {
     runtime.on_first_rank(

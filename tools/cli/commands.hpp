@@ -29,6 +29,7 @@ struct ApplyCommand {
   std::vector<std::filesystem::path> inputs;
   std::filesystem::path output;
   Arguments arguments;
+  std::vector<std::filesystem::path> array_files;  ///< Those that arguments came from.
   std::optional<double> mpp;
 };
 

@@ -24,6 +24,18 @@ void print_problem(const std::string& message) {
   std::cerr << "tilewave: " + printable(message) + '\n';
 }
 
+void warn_of_bad_tiles(const Report& report) {
+  const std::vector<BadTile>& tiles = report.bad_tiles;
+  for (auto first = tiles.begin(); first != tiles.end();) {
+    const auto end = std::find_if(first, tiles.end(),
+                                  [&](const BadTile& tile) { return tile.file != first->file; });
+    print_problem(fmt::format(
+        "warning: {}: {} bad tile(s) were taken as background, the first at x {}, y {} of level {}",
+        first->file, end - first, first->box.begin.x, first->box.begin.y, first->level));
+    first = end;
+  }
+}
+
 Progress::Progress(std::string title, const CommonOptions& common)
     : title_(printable(std::move(title))),
       common_(common),

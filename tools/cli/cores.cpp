@@ -16,6 +16,7 @@ ExitStatus run(const CoresCommand& command, const CommonOptions& common, Runtime
   options.dot_file = common.dot;
   const FoundCores found = find_cores(runtime, command.input, options);
   runtime.on_first_rank([&] {
+    warn_of_bad_tiles(found.report);
     if (!command.picture.empty()) save_picture(command.picture, found.picture.view());
     save_cores(command.output, found.cores);
     if (!common.report.empty()) save_text(common.report, found.report.to_json());

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
+#include "tilewave/io/openslide_source.hpp"
 
 namespace tilewave::cli {
 namespace {
@@ -53,6 +54,7 @@ std::string describe_build(const InfoCommand& command, const Runtime& runtime) {
   const RuntimeInfo& info = runtime.info();
   return render({{"version", version()},
                  {"starpu", info.starpu_version},
+                 {"openslide", detail::openslide_version()},
                  {"starpu_has_cuda", info.starpu_has_cuda},
                  {"built_with_cuda", info.built_with_cuda},
                  {"gpus", info.gpus},

@@ -13,8 +13,9 @@ namespace fs = std::filesystem;
 
 const NucleiOutputs all_outputs{true, true, true, true, true};
 
-void check_cohort(const Cohort& cohort, const NucleiOptions& options, const CommonOptions& common,
+void check_cohort(const Cohort& cohort, const NucleiCommand& command, const CommonOptions& common,
                   Runtime& runtime) {
+  const NucleiOptions& options = command.options;
   if (cohort.slides.size() > 1 &&
       !(common.report.empty() && common.dot.empty() && common.run.trace.empty())) {
     throw UsageError(
@@ -24,6 +25,7 @@ void check_cohort(const Cohort& cohort, const NucleiOptions& options, const Comm
   std::vector<fs::path> files{slide.input, cohort.directory / "summary.csv",
                               slide.directory / "per-core.csv", options.roi,
                               options.normalisation_target};
+  files.insert(files.end(), command.inputs.begin(), command.inputs.end());
   for (const NucleiOutputs& outputs : {all_outputs, options.outputs}) {
     for (const std::string& name : nuclei_files(outputs, 0)) {
       const fs::path path = slide.directory / name;
@@ -57,6 +59,7 @@ void tell(const SlideOutcome& outcome, const CommonOptions& common) {
   if (!common.report.empty()) save_text(common.report, result.report_json);
   if (!result.was_finished)
     warn_of_stale_files(directory, nlohmann::json::parse(result.report_json));
+  warn_of_bad_tiles(result.report);
   if (result.report.dropped_objects > 0) {
     print_problem(fmt::format("warning: {}: {} clump(s) beyond --clump-max-side were left out",
                               input.string(), result.report.dropped_objects));
@@ -74,7 +77,7 @@ void tell(const SlideOutcome& outcome, const CommonOptions& common) {
 
 ExitStatus run(const NucleiCommand& command, const CommonOptions& common, Runtime& runtime) {
   const Cohort cohort = find_cohort(runtime, command.inputs, command.output);
-  check_cohort(cohort, command.options, common, runtime);
+  check_cohort(cohort, command, common, runtime);
   const std::size_t count = cohort.slides.size();
   Progress progress(
       count == 1 ? cohort.slides[0].input.filename().string() : fmt::format("{} slides", count),

@@ -93,7 +93,7 @@ void refuse_idle_options(const CLI::App& app, const NucleiOptions& options) {
 
 void add_nuclei(CLI::App& app, NucleiCommand& command, Request& request) {
   CLI::App& nuclei = *app.add_subcommand("nuclei", "Segment and measure the nuclei of slides");
-  add_text(nuclei, "INPUT", "FILE", "Slides or pictures, or folders of them",
+  add_text(nuclei, "INPUT", "FILE", "Slides or pictures, or folders or lists of them",
            [&](const std::string& text) { command.inputs.emplace_back(text); })
       ->required()
       ->expected(1, -1)

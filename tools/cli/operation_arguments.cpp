@@ -18,6 +18,14 @@ std::string input_help(const InputRule& rule) {
                                                        : "An image";
 }
 
+/// What could be numbers is never taken for a name.
+bool names_a_file(const std::string& text) {
+  std::error_code ignored;
+  return text.find_first_not_of("0123456789+-.eE,;/ \t\r\n") != std::string::npos &&
+         (std::filesystem::exists(text, ignored) || text.ends_with(".txt") ||
+          text.ends_with(".csv"));
+}
+
 void add_declared(CLI::App& app, const Declaration& declared, ApplyCommand& command) {
   for (const InputRule& rule : declared.inputs) {
     add_text(app, input_name(rule), "FILE", input_help(rule), [&](const std::string& text) {
@@ -31,9 +39,13 @@ void add_declared(CLI::App& app, const Declaration& declared, ApplyCommand& comm
         parameter.choices.empty() ? "NUMBER" : fmt::format("{}", fmt::join(parameter.choices, "|"));
     const std::string fallback =
         parameter.fallback ? fmt::format(" (default: {})", parameter.fallback->text()) : "";
-    add_text(app, "--" + parameter.name, parameter.is_array ? "A,B;C,D" : type,
+    add_text(app, "--" + parameter.name, parameter.is_array ? "A,B;C,D|FILE" : type,
              parameter.help + fallback,
-             [&](const std::string& text) { command.arguments.emplace(parameter.name, text); })
+             [&](const std::string& text) {
+               const bool is_file = parameter.is_array && names_a_file(text);
+               if (is_file) command.array_files.emplace_back(text);
+               command.arguments.emplace(parameter.name, is_file ? read_array(text).text() : text);
+             })
         ->required(!parameter.fallback);
   }
   add_mpp(app, command.mpp);

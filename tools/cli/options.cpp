@@ -134,6 +134,8 @@ void add_common(CLI::App& app, CommonOptions& common) {
   add_text(app, "--devices", "all|cpu|gpu",
            "What runs the operations that a GPU can (default: all)",
            [&](const std::string& text) { common.run.devices = parse_devices(text); });
+  app.add_flag("--skip-bad-tiles", common.run.skip_bad_tiles,
+               "Take tiles that cannot be decoded as background, and list them in the report");
   add_resources(app, common);
   add_path(app, "--report", "FILE", "Write times and counts as JSON", common.report);
   add_path(app, "--trace", "FILE", "Write a timeline of the tasks for Perfetto", common.run.trace);

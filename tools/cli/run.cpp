@@ -49,8 +49,11 @@ void run_workflow(const Workflow& flow, const std::string& title, const CommonOp
     runtime.on_first_rank([&] { save_text(common.dot, flow.to_dot(common.run)); });
   Progress progress(title, common);
   const Report report = runtime.run(flow, progress.run_options());
-  if (!common.report.empty())
-    runtime.on_first_rank([&] { save_text(common.report, report.to_json()); });
+  progress.hide();
+  runtime.on_first_rank([&] {
+    warn_of_bad_tiles(report);
+    if (!common.report.empty()) save_text(common.report, report.to_json());
+  });
 }
 
 ExitStatus run(const SynthCommand& command, const CommonOptions& common, Runtime& runtime) {

@@ -7,7 +7,10 @@ BUILD_PACKAGES=(
   libjpeg62-turbo-dev libnifti2-dev libopenmpi-dev libopenslide-dev libpng-dev libpugixml-dev
   libtiff-dev nlohmann-json3-dev ocl-icd-opencl-dev openmpi-bin zlib1g-dev
 )
-TEST_PACKAGES=(libboost-context-dev libgmock-dev libgtest-dev libopencv-imgproc-dev pocl-opencl-icd)
+TEST_PACKAGES=(
+  libboost-context-dev libgmock-dev libgtest-dev libopencv-imgproc-dev locales pocl-opencl-icd
+)
+SANITIZER_PACKAGES=(clang libclang-rt-dev llvm)
 PYTHON_PACKAGES=(python3 python3-venv)
 LINT_PACKAGES=(clang-format clang-tidy git shellcheck)
 

@@ -95,6 +95,12 @@ build_starpu_once() {
   STARPU_PREFIX=$prefix
 }
 
+install_own_starpu() {
+  local cuda
+  cuda=$(cuda_root)
+  build_starpu_once compile_starpu "${cuda:+cuda}" "$cuda"
+}
+
 install_system_starpu() {
   pkg-config --exists starpumpi-1.4 || pkg-config --exists starpumpi-1.3 || install_packages libstarpu-dev
 }
@@ -112,7 +118,5 @@ install_starpu() {
     install_system_starpu
     return
   fi
-  local cuda
-  cuda=$(cuda_root)
-  build_starpu_once compile_starpu "${cuda:+cuda}" "$cuda" || fall_back_to_system_starpu
+  install_own_starpu || fall_back_to_system_starpu
 }

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <charconv>
 #include <set>
-#include <sstream>
 
 #include "tilewave/io/file.hpp"
 #include "tilewave/io/save.hpp"
+#include "tilewave/io/text.hpp"
 #include "tilewave/workflows/cores/cores.hpp"
 
 namespace tilewave {
@@ -16,34 +16,9 @@ constexpr std::string_view remedy =
     "its first line must name the columns row, column, x, y and radius, and the others give "
     "numbers";
 
-/// In lower case, and without the quotes and spaces that a spreadsheet or R may have added. Where
-/// semicolons part the fields, a comma is a decimal point.
-std::vector<std::string> fields_of(const std::string& line, char separator) {
-  std::vector<std::string> fields(1);
-  bool is_quoted = false;
-  for (const char letter : line) {
-    if (letter == '"') {
-      is_quoted = !is_quoted;
-    } else if (letter == separator && !is_quoted) {
-      fields.emplace_back();
-    } else if (letter == ',' && separator == ';') {
-      fields.back() += '.';
-    } else if (letter != ' ' && letter != '\r') {
-      fields.back() += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    }
-  }
-  return fields;
-}
-
-char separator_in(const std::string& header) {
-  char best = ',';
-  for (const char other : {';', '\t'}) {
-    if (fields_of(header, other).size() > fields_of(header, best).size()) best = other;
-  }
-  return best;
-}
-
-double number_in(const std::string& field) {
+/// A comma within a field is a decimal point.
+double number_in(std::string field) {
+  std::replace(field.begin(), field.end(), ',', '.');
   double value = NAN;
   const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
   return error == std::errc{} && end == field.data() + field.size() ? value : NAN;
@@ -60,19 +35,22 @@ void save_cores(const std::filesystem::path& path, const std::vector<Core>& core
 }
 
 std::vector<Core> read_cores(const std::filesystem::path& path) {
-  const std::vector<std::byte> bytes = detail::InputFile(path).read_all();
-  std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  std::istringstream lines{std::string(text)};
-  std::string line;
-  std::getline(lines, line);
-  const char separator = separator_in(line);
-  const std::vector<std::string> names = fields_of(line, separator);
+  const std::string text = detail::read_text(path);
+  char separator = ',';
+  std::vector<std::string> names;
   std::vector<Core> cores;
   std::set<std::pair<int, int>> places;
-  for (int number = 2; std::getline(lines, line); ++number) {
-    std::vector<std::string> fields = fields_of(line, separator);
+  int number = 0;
+  for (const std::string_view line : detail::lines_of(text)) {
+    ++number;
+    if (names.empty()) separator = detail::separator_in(line);
+    std::vector<std::string> fields =
+        detail::fields_of(detail::lower_case(std::string(line)), separator);
     if (std::all_of(fields.begin(), fields.end(), std::mem_fn(&std::string::empty))) continue;
+    if (names.empty()) {
+      names = fields;
+      continue;
+    }
     if (fields.size() > names.size())
       detail::fail_on(path, fmt::format("line {} has more fields than the header", number), remedy);
     fields.resize(names.size());

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "tilewave/tilewave.hpp"
+#include "tilewave/workflows/nuclei/earlier_files.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
 #include "tilewave/workflows/nuclei/record.hpp"
 #include "tilewave/workflows/nuclei/slide.hpp"
@@ -122,6 +123,17 @@ class CohortRun {
   std::mutex telling_;
 };
 
+/// One slide's output may be another's input.
+void check_cohort_survives(const Cohort& cohort, const NucleiOptions& options) {
+  std::vector<std::filesystem::path> inputs;
+  std::vector<std::filesystem::path> outputs{cohort.directory / summary_name};
+  for (const CohortSlide& slide : cohort.slides) {
+    for (const auto& input : inputs_of(slide.input, options)) inputs.push_back(input);
+    for (const auto& output : outputs_in(slide.directory, options)) outputs.push_back(output);
+  }
+  check_inputs_survive(inputs, outputs);
+}
+
 }  // namespace
 
 Index analyse_cohort(Runtime& runtime, const Cohort& cohort, const NucleiOptions& options,
@@ -130,6 +142,7 @@ Index analyse_cohort(Runtime& runtime, const Cohort& cohort, const NucleiOptions
   runtime.on_first_rank([&] {
     // What would fail every slide is better said once.
     check_options(options);
+    check_cohort_survives(cohort, options);
     open_target(options);
     if (!options.roi.empty() && !is_directory(options.roi)) {
       if (is_table_of_cores(options.roi)) {

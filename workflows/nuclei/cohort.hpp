@@ -14,9 +14,9 @@ struct Cohort {
   std::vector<CohortSlide> slides;
 };
 
-/// Takes each file once, and of a folder the slides and pictures that lie directly in it. A slide's
-/// directory has its name. Where another file has that, now or from an earlier run, "-2" or a
-/// higher number follows.
+/// Takes each file once; of a folder the slides and pictures that lie directly in it; and of a
+/// `.txt`, `.csv`, `.tsv`, `.list` or `.lst` file those that it lists. A slide's directory has its
+/// name. Where another file has that, now or from an earlier run, "-2" or a higher number follows.
 Cohort find_cohort(Runtime& runtime, const std::vector<std::filesystem::path>& inputs,
                    const std::filesystem::path& directory);
 

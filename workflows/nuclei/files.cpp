@@ -45,6 +45,18 @@ fs::path roi_file(const fs::path& slide, const NucleiOptions& options) {
 
 bool is_table_of_cores(const fs::path& roi) { return extension_of(roi) == ".csv"; }
 
+std::vector<fs::path> inputs_of(const fs::path& slide, const NucleiOptions& options) {
+  return {slide, roi_file(slide, options), options.normalisation_target};
+}
+
+std::vector<fs::path> outputs_in(const fs::path& directory, const NucleiOptions& options) {
+  std::vector<fs::path> outputs;
+  if (!options.roi.empty()) outputs.push_back(directory / per_core_name);
+  for (const std::string& name : nuclei_files(options.outputs, 0))
+    outputs.push_back(directory / name);
+  return outputs;
+}
+
 OutputDirectory::~OutputDirectory() {
   std::error_code ignored;
   for (const fs::path& directory : created_) fs::remove(directory, ignored);

@@ -25,6 +25,12 @@ std::filesystem::path roi_file(const std::filesystem::path& slide, const NucleiO
 
 bool is_table_of_cores(const std::filesystem::path& roi);
 
+/// All the files that a slide's run reads, and those that it may write.
+std::vector<std::filesystem::path> inputs_of(const std::filesystem::path& slide,
+                                             const NucleiOptions& options);
+std::vector<std::filesystem::path> outputs_in(const std::filesystem::path& directory,
+                                              const NucleiOptions& options);
+
 /// Removes the directories that it has created, if nothing was written to them.
 class OutputDirectory {
  public:

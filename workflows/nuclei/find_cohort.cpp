@@ -3,7 +3,9 @@
 #include <set>
 
 #include "tilewave/io/file.hpp"
+#include "tilewave/io/user_files.hpp"
 #include "tilewave/workflows/nuclei/cohort.hpp"
+#include "tilewave/workflows/nuclei/earlier_files.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
 #include "tilewave/workflows/nuclei/record.hpp"
 
@@ -30,9 +32,21 @@ std::vector<fs::path> slides_in(const fs::path& folder) {
             "check its permissions");
   if (slides.empty())
     fail_on(folder, "no slide or picture lies directly in this directory",
-            "name the files themselves");
+            "name the files themselves, or one file of a DICOM slide");
   std::sort(slides.begin(), slides.end());
   return slides;
+}
+
+std::vector<fs::path> with_lists_opened(const std::vector<fs::path>& inputs) {
+  const std::set<std::string> extensions{".txt", ".csv", ".tsv", ".list", ".lst"};
+  std::vector<fs::path> paths;
+  for (const fs::path& input : inputs) {
+    std::error_code ignored;
+    const bool is_list = extensions.contains(extension_of(input)) && !is_directory(input, ignored);
+    for (const fs::path& path : is_list ? read_paths(input) : std::vector{input})
+      paths.push_back(path);
+  }
+  return paths;
 }
 
 std::vector<fs::path> distinct_files(const std::vector<fs::path>& inputs) {
@@ -111,7 +125,8 @@ Cohort find_cohort(Runtime& runtime, const std::vector<fs::path>& inputs,
                    const fs::path& directory) {
   std::string list;
   runtime.on_first_rank([&] {
-    const std::vector<fs::path> files = distinct_files(inputs);
+    check_inputs_survive(inputs, {directory / summary_name});
+    const std::vector<fs::path> files = distinct_files(with_lists_opened(inputs));
     Names free(directory, files);
     std::vector<std::string> names(files.size());
     std::transform(files.begin(), files.end(), names.begin(),

@@ -2,6 +2,7 @@
 
 #include "tilewave/tilewave.hpp"
 #include "tilewave/workflows/cores/per_core.hpp"
+#include "tilewave/workflows/nuclei/earlier_files.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
 #include "tilewave/workflows/nuclei/overlay.hpp"
 #include "tilewave/workflows/nuclei/page.hpp"
@@ -84,10 +85,13 @@ NucleiResult analyse(Runtime& runtime, const fs::path& path, const fs::path& dir
     target = open_target(options);
   });
   OutputDirectory output;
+  EarlierResults earlier;
   runtime.on_first_rank([&] {
+    check_inputs_survive(inputs_of(path, options), outputs_in(directory, options));
     output.create(directory);
     for (const std::string& name : nuclei_files(options.outputs, 0))
       check_writable(directory / name);
+    earlier.hold(directory);
   });
 
   const double surveying = source->info().levels.size() > 1 ? 0.02 : 0.3;
@@ -115,17 +119,22 @@ NucleiResult analyse(Runtime& runtime, const fs::path& path, const fs::path& dir
   result.report.include(survey.report);
   result.nuclei = summary.get().rows;
   runtime.on_first_rank([&] {
-    record.add_results(full.info(), slide.rgb.info(), survey.square_millimetres, summary.get(),
-                       result.report);
-    if (overlay) {
-      save_picture(directory / overlay_name, overlay->draw().view());
-      save_text(directory / page_name, report_page(record.json(), summary.get(), *overlay));
-    }
     std::vector<std::string> files = nuclei_files(options.outputs, result.nuclei);
-    if (per_core)
-      save_text(directory / files.emplace_back(per_core_name),
-                per_core_table(selection.cores(), per_core->get()));
-    result.report_json = record.save(directory, files);
+    if (per_core) files.emplace_back(per_core_name);
+    try {
+      record.add_results(full.info(), slide.rgb.info(), survey.square_millimetres, summary.get(),
+                         result.report);
+      if (overlay) {
+        save_picture(directory / overlay_name, overlay->draw().view());
+        save_text(directory / page_name, report_page(record.json(), summary.get(), *overlay));
+      }
+      if (per_core)
+        save_text(directory / per_core_name, per_core_table(selection.cores(), per_core->get()));
+      result.report_json = record.save(directory, files);
+    } catch (...) {
+      earlier.restore(files);
+      throw;
+    }
   });
   result.report_json = runtime.from_first_rank(result.report_json);
   return result;

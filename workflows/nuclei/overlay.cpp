@@ -47,7 +47,7 @@ void outline(Raster& picture, const Colour& colour, RegionAt region_at) {
 
 /// How much red the cells that are worked on absorb there, as both nuclear stains do.
 Index darkness_of(const Box& box, const Survey& survey, Size full) {
-  const ConstView overview = survey.overview->view();
+  const ConstView overview = survey.overview.view();
   const Box seen = rescale(box, full, overview.box.size());
   Index sum = 0;
   for_each_pixel(seen, [&](Point at) {
@@ -64,7 +64,7 @@ Index darkness_of(const Box& box, const Survey& survey, Size full) {
 /// usual tissue.
 std::vector<Box> choose_crops(const Survey& survey, Size full) {
   const Size size{std::min(overlay_side, full.width), std::min(overlay_side, full.height)};
-  const Index step = std::max(overlay_side / 3, full.width / survey.overview->size().width);
+  const Index step = std::max(overlay_side / 3, full.width / survey.overview.size().width);
   std::vector<std::pair<Index, Box>> places;
   for (Index y = 0; y + size.height <= full.height; y += step) {
     for (Index x = 0; x + size.width <= full.width; x += step) {
@@ -132,7 +132,7 @@ Overlay::Overlay(Workflow& flow, const Image& slide, const Segmentation& found,
 
 Raster Overlay::draw_overview(std::size_t marked_crops) const {
   constexpr double fullest = 0.35 * 255;
-  Raster picture = *survey_.overview;
+  Raster picture = survey_.overview;
   const Size size = picture.size();
   for_each_pixel(Box::of(size), [&](Point at) {
     tint(picture, at, crowded, 0.8 * std::min(1.0, sample(density_.get(), at, size) / fullest));

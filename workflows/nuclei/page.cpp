@@ -82,6 +82,13 @@ std::string facts(const Json& signature) {
   return R"(<div class="row">)" + html + "</div>\n";
 }
 
+std::string damage(const Json& bad_tiles) {
+  if (bad_tiles.empty()) return "";
+  return fmt::format(
+      "<p><b>{} bad tile(s) of the file were taken as glass.</b> report.json lists them.</p>\n",
+      bad_tiles.size());
+}
+
 std::string pictures(const Overlay& overlay) {
   std::string html = "<h2>Overview</h2>\n" +
                      figure(overlay.draw_overview(overlay.crop_count()),
@@ -186,9 +193,9 @@ std::string timing(const Json& record) {
 std::string report_page(const Json& record, const TableSummary& summary, const Overlay& overlay) {
   const std::filesystem::path input = record.at("input").at("path").get<std::string>();
   return head + fmt::format("<title>{0}</title>\n<h1>{0}</h1>\n", escaped(input.filename())) +
-         facts(record.at("signature")) + pictures(overlay) + "<h2>Features</h2>\n" +
-         histograms(summary) + "<h2>Parameters</h2>\n" + settings(record) + "<h2>Timing</h2>\n" +
-         timing(record) + "</html>\n";
+         facts(record.at("signature")) + damage(record.at("bad_tiles")) + pictures(overlay) +
+         "<h2>Features</h2>\n" + histograms(summary) + "<h2>Parameters</h2>\n" + settings(record) +
+         "<h2>Timing</h2>\n" + timing(record) + "</html>\n";
 }
 
 }  // namespace tilewave::detail

@@ -1,6 +1,7 @@
 #include "tilewave/workflows/nuclei/patches.hpp"
 
 #include "tilewave/core/bits.hpp"
+#include "tilewave/io/bad_tiles.hpp"
 #include "tilewave/workflows/nuclei/slide.hpp"
 
 namespace tilewave::detail {
@@ -16,14 +17,16 @@ Index usual_side(const ImageInfo& full) {
 
 class Patches final : public ImageSource {
  public:
-  Patches(SourcePtr slide, const ImageInfo& full, Size patch, std::vector<Point> corners)
+  Patches(SourcePtr slide, const ImageInfo& full, Size patch, std::vector<Point> corners,
+          bool skips_bad_tiles)
       : ImageSource({.kind = "patches of " + slide->info().kind,
                      .levels = {{{patch.width * patches_across, patch.height * patches_across},
                                  full.format,
                                  full.mpp}}}),
         slide_(std::move(slide)),
         patch_(patch),
-        corners_(std::move(corners)) {}
+        corners_(std::move(corners)),
+        skips_bad_tiles_(skips_bad_tiles) {}
 
   Index read(int /*level*/, const View& pixels, Scratch& scratch) const override {
     Index decodes = 0;
@@ -34,7 +37,10 @@ class Patches final : public ImageSource {
       if (part.empty()) continue;
       const Scratch::Scope scope(scratch);
       const View own = scratch.image(part.moved(corners_[index] - place), pixels.format);
-      decodes += slide_->read(0, own, scratch);
+      // The slide's own reading reports them, in its own coordinates.
+      decodes += skips_bad_tiles_
+                     ? read_around_bad_tiles(*slide_, 0, own, scratch, [](const Box&) {})
+                     : slide_->read(0, own, scratch);
       copy_pixels(own.placed_at(part.begin), pixels);
     }
     return decodes;
@@ -44,6 +50,7 @@ class Patches final : public ImageSource {
   SourcePtr slide_;
   Size patch_;
   std::vector<Point> corners_;
+  bool skips_bad_tiles_;
 };
 
 /// The set cell with so many before it in raster order.
@@ -66,7 +73,8 @@ bool is_worth_sampling(const ImageInfo& full) {
   return full.size.pixels() > 2 * patch_count * usual_side(full) * usual_side(full);
 }
 
-SourcePtr sample_patches(const SourcePtr& source, const ImageInfo& full, const Raster& cells) {
+SourcePtr sample_patches(const SourcePtr& source, const ImageInfo& full, const Raster& cells,
+                         bool skips_bad_tiles) {
   const Size patch{std::min(usual_side(full), full.size.width),
                    std::min(usual_side(full), full.size.height)};
   const Size grid = cells.size();
@@ -87,7 +95,7 @@ SourcePtr sample_patches(const SourcePtr& source, const ImageInfo& full, const R
     corners.push_back(min_per_axis(max_per_axis(corner, {}), {full.size.width - patch.width,
                                                               full.size.height - patch.height}));
   }
-  return std::make_shared<Patches>(source, full, patch, std::move(corners));
+  return std::make_shared<Patches>(source, full, patch, std::move(corners), skips_bad_tiles);
 }
 
 }  // namespace tilewave::detail

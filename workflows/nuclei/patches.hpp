@@ -11,6 +11,7 @@ bool is_worth_sampling(const ImageInfo& full);
 
 /// Square patches side by side, from places spread evenly over the cells that are set, or over all
 /// if none is.
-SourcePtr sample_patches(const SourcePtr& source, const ImageInfo& full, const Raster& cells);
+SourcePtr sample_patches(const SourcePtr& source, const ImageInfo& full, const Raster& cells,
+                         bool skips_bad_tiles);
 
 }  // namespace tilewave::detail

@@ -37,7 +37,7 @@ SlidePlan plan_slide(Runtime& runtime, const std::filesystem::path& slide,
                  .tile = options.run.tile,
                  .speeds = speeds,
                  .partitioner = options.run.partitioner,
-                 .overview = *survey.overview};
+                 .overview = survey.overview};
   if (plan.tile == 0) {
     const Index usual = detail::usual_tile(full.size(), std::max<Index>(1, std::ssize(speeds)));
     plan.tile = detail::in_stored_tiles(usual, source->info().stored_tile);

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "tilewave/io/save.hpp"
+#include "tilewave/io/text.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
 
 namespace tilewave::detail {
@@ -89,6 +90,7 @@ std::string text_of(const Json& record) {
 
 Record::Record(const fs::path& slide, const NucleiOptions& options)
     : outputs_(options.outputs),
+      skips_bad_tiles_(options.run.skip_bad_tiles),
       json_{{"format_version", format_version},
             {"tilewave_version", version()},
             {"input", {{"path", as_utf8(slide)}, {"file", stamp_of(slide)}}},
@@ -120,6 +122,7 @@ std::string Record::finished_in(const fs::path& directory) const {
   for (const char* key : {"tilewave_version", "parameters", "nuclei_per_file"}) {
     if (earlier[key] != json_[key]) return "";
   }
+  if (!skips_bad_tiles_ && !earlier.value("bad_tiles", Json()).empty()) return "";
   std::vector<std::string> names = nuclei_files(outputs_, earlier["nuclei"]);
   if (earlier["files"].contains(per_core_name)) names.emplace_back(per_core_name);
   for (const std::string& name : names) {
@@ -134,7 +137,9 @@ Json read_record(const fs::path& directory) {
   std::error_code ignored;
   if (!is_regular_file(directory / report_name, ignored)) return nullptr;
   std::ifstream file(directory / report_name);
-  Json record = Json::parse(file, nullptr, false);
+  const std::string text(std::istreambuf_iterator<char>(file), {});
+  if (nests_too_deeply(text)) return nullptr;
+  Json record = Json::parse(text, nullptr, false);
   if (!record.is_object() || record["format_version"] != format_version) return nullptr;
   for (const char* key : {"input", "parameters", "signature", "files"}) {
     if (!record[key].is_object()) return nullptr;

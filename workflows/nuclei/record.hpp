@@ -27,6 +27,7 @@ class Record {
 
  private:
   NucleiOutputs outputs_;
+  bool skips_bad_tiles_;
   Json json_;
 };
 

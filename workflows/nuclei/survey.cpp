@@ -2,6 +2,7 @@
 
 #include "tilewave/schedulers/placement.hpp"
 #include "tilewave/tilewave.hpp"
+#include "tilewave/workflows/nuclei/bright_field.hpp"
 #include "tilewave/workflows/nuclei/overlay.hpp"
 #include "tilewave/workflows/nuclei/patches.hpp"
 
@@ -71,15 +72,13 @@ Survey survey_slide(Runtime& runtime, const SourcePtr& source, const ImageInfo& 
                                                       options.normalisation != Normalisation::none);
   const bool has_cells = options.tissue_mask || !selection.areas().empty();
   std::optional<Result<Raster>> tissue;
-  std::optional<Result<Raster>> overview;
   std::optional<Result<Raster>> shares;
   if (options.tissue_mask || is_sampled) {
     const Image mask = tissue_mask(reduced_to(cells));
     tissue = flow.collect(mask);
     if (options.tissue_mask) shares = flow.collect(resize_by_area(mask, panel.width, panel.height));
   }
-  if (has_cells || options.outputs.overlay || runtime.ranks() > 1)
-    overview = flow.collect(reduced_to(panel));
+  const Result<Raster> overview = flow.collect(reduced_to(panel));
   RunOptions run = options.run;
   run.trace.clear();
   run.tile = tile_for(*source, cells, run.tile);
@@ -92,13 +91,13 @@ Survey survey_slide(Runtime& runtime, const SourcePtr& source, const ImageInfo& 
                        ? worked
                        : set_in_both(worked, selection.cells_near(cells, selection_margin));
   }
-  if (is_sampled) survey.patches = sample_patches(source, full, tissue->get());
-  if (!overview) return survey;
+  if (is_sampled) survey.patches = sample_patches(source, full, tissue->get(), run.skip_bad_tiles);
 
-  survey.overview = overview->get();
-  const Overview seen{full.size, overview->get(),
+  survey.overview = overview.get();
+  const Overview seen{full.size, overview.get(),
                       shares ? shares->get() : all_set(panel, grey_format)};
   runtime.on_every_rank([&] {
+    check_bright_field(source->info().path, overview.get(), options);
     CostMap costs = options.cost(seen);
     if (survey.cells) costs.keep_where(*survey.cells);
     survey.costs = std::make_shared<const CostMap>(std::move(costs));

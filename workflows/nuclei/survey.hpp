@@ -8,10 +8,10 @@ namespace tilewave::detail {
 struct Survey {
   /// The cells to work on, unless that is all: the tissue, near the selection.
   std::optional<Raster> cells;
-  double square_millimetres = 0;         ///< Of the tissue within the selection.
-  SourcePtr patches;                     ///< If statistics are needed, and the slide is large.
-  std::optional<Raster> overview;        ///< If cells, the overlay or several ranks need it.
-  std::shared_ptr<const CostMap> costs;  ///< Likewise.
+  double square_millimetres = 0;  ///< Of the tissue within the selection.
+  SourcePtr patches;              ///< If statistics are needed, and the slide is large.
+  Raster overview;
+  std::shared_ptr<const CostMap> costs;
   Report report;
 };
 

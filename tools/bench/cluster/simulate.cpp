@@ -31,6 +31,8 @@ double disk_bytes_per_second = 0;
 double latency_seconds = 0;
 double link_bytes_per_second = 0;
 
+constexpr std::size_t room_bytes = std::size_t{1} << 30;
+
 /// Under SimGrid only StarPU's thread may call MPI. But all ranks are in one process, and take
 /// turns, so they can share the first one's memory.
 struct Common {
@@ -38,6 +40,7 @@ struct Common {
   double disk_busy_until = 0;
   int arrivals = 0;
   double first_arrival = 0;
+  void* room = std::malloc(room_bytes);
 };
 Common* common = nullptr;
 
@@ -55,6 +58,16 @@ void share_common(int rank, int ranks) {
     starpu_mpi_send(address, other, 0, MPI_COMM_WORLD);
   }
   starpu_data_unregister(address);
+}
+
+/// Nothing looks at the tiles, but SimGrid copies those that travel. So all lie in one place.
+void let_tiles_overlap() {
+  starpu_malloc_set_hooks(
+      [](unsigned /*node*/, void** memory, std::size_t bytes, int /*flags*/) {
+        *memory = common->room;
+        return bytes <= room_bytes ? 0 : -ENOMEM;
+      },
+      [](unsigned /*node*/, void* /*memory*/, std::size_t /*bytes*/, int /*flags*/) { return 0; });
 }
 
 struct Cue {
@@ -121,6 +134,7 @@ class Rank {
       for (const script::Operand& operand : cue.operands) ++data_[operand.tag].uses;
     }
     starpu_pthread_barrier_wait(&common->meeting);
+    let_tiles_overlap();
     const double start = now();
     double owed = 0;
     for (Cue& cue : cues) {
@@ -215,7 +229,6 @@ int main(int argc, char** argv) {
   disk_bytes_per_second = std::strtod(argv[3], nullptr);
   latency_seconds = std::strtod(argv[4], nullptr);
   link_bytes_per_second = std::strtod(argv[5], nullptr);
-  // Nothing touches the tiles, so they need only addresses.
   starpu_malloc_on_node_set_default_flags(STARPU_MAIN_RAM, 0);
   Rank rank;
   rank.follow(argv[1]);

@@ -1,0 +1,20 @@
+# Runs at install time. Copies the headers that users include, and all that those include.
+set(waiting workflows/tilewave.hpp workflows/opencv.hpp core/cuda/available.hpp core/cuda/launch.cuh)
+set(copied "")
+cmake_policy(SET CMP0057 NEW)
+while(waiting)
+  list(POP_FRONT waiting header)
+  if(header IN_LIST copied)
+    continue()
+  endif()
+  list(APPEND copied ${header})
+
+  string(REGEX REPLACE "^workflows/(tilewave|opencv)" "\\1" place ${header})
+  cmake_path(GET place PARENT_PATH folder)
+  cmake_path(APPEND CMAKE_INSTALL_PREFIX ${header_directory} "${folder}" OUTPUT_VARIABLE destination)
+  file(INSTALL ${source_directory}/${header} DESTINATION ${destination})
+
+  file(STRINGS ${source_directory}/${header} included REGEX "^#include \"tilewave/.*/")
+  list(TRANSFORM included REPLACE "^#include \"tilewave/([^\"]*)\".*" "\\1")
+  list(APPEND waiting ${included})
+endwhile()

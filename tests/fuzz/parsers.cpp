@@ -1,0 +1,92 @@
+#include "fuzz/parsers.hpp"
+
+#include "cli/quantities.hpp"
+#include "tilewave/io/bad_tiles.hpp"
+#include "tilewave/io/jpeg.hpp"
+#include "tilewave/io/nifti/nifti_source.hpp"
+#include "tilewave/io/png.hpp"
+#include "tilewave/io/text.hpp"
+#include "tilewave/io/tiff/layout.hpp"
+#include "tilewave/io/tiff/tiff_source.hpp"
+#include "tilewave/tilewave.hpp"
+#include "tilewave/workflows/nuclei/record.hpp"
+#include "tilewave/workflows/nuclei/summary.hpp"
+
+namespace tilewave::fuzz {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::ensure;
+
+/// A file may rightly claim more, but would then take all of the fuzzer's time.
+constexpr Index most_samples = 1 << 18;
+
+void read_corners(const SourcePtr& source) {
+  Scratch scratch;
+  for (int level = 0; source && level < std::ssize(source->info().levels); ++level) {
+    const ImageInfo& image = source->info().levels[level];
+    const Box whole = Box::of(image.size);
+    const Point reach{image.format.channels > 16 ? 1 : 24, 3, 2};
+    for (const Box& corner : {Box{{}, reach}, Box{whole.end - reach, whole.end}}) {
+      const Scratch::Scope scope(scratch);
+      const View pixels = scratch.image(intersection(corner, whole), image.format);
+      detail::read_around_bad_tiles(*source, level, pixels, scratch, [](const Box&) {});
+    }
+  }
+}
+
+void read_if_small(const SourcePtr& source) {
+  if (source && source->info().levels[0].size.pixels() <= most_samples) read_corners(source);
+}
+
+}  // namespace
+
+void annotations(const fs::path& file) {
+  const std::vector<Polygon> polygons = read_annotations(file);
+  const detail::PolygonSet set(polygons);
+  for (const Polygon& polygon : polygons) set.holds(polygon[0][1]);
+}
+
+void array(const fs::path& file) {
+  const std::string text = read_array(file).text();
+  ensure(Array::parse(text).text() == text, "an array's text does not give the array");
+}
+
+void cores(const fs::path& file) { ensure(!read_cores(file).empty(), "no cores, and no error"); }
+
+void nifti(const fs::path& file) { read_if_small(detail::open_nifti(file)); }
+
+void paths(const fs::path& file) { ensure(!read_paths(file).empty(), "no paths, and no error"); }
+
+void picture(const fs::path& file) {
+  std::byte first{};
+  detail::InputFile(file).read(0, {&first, 1});
+  read_if_small(first == std::byte{0x89} ? detail::open_png(file) : detail::open_jpeg(file));
+}
+
+void quantities(const fs::path& file) {
+  const std::string text = detail::read_text(file);
+  const std::string rest = text.substr(std::min<std::size_t>(1, text.size()));
+  if (text.starts_with('m')) ensure(cli::parse_memory(rest) > 0, "no memory");
+  if (text.starts_with('s')) ensure(!Box::of(cli::parse_size(rest)).empty(), "no size");
+  if (text.starts_with('r')) ensure(!cli::parse_region(rest).empty(), "no region");
+  if (text.starts_with('v')) ensure(!cli::parse_speeds(rest).empty(), "no speeds");
+}
+
+void record(const fs::path& file) {
+  const fs::path directory = file.parent_path();
+  if (detail::read_record(directory).is_null()) return;
+  detail::Record("slide.png", {}).finished_in(directory);
+  detail::write_summary({directory, {{"slide.png", directory}}}, {true});
+}
+
+void tiff(const fs::path& file) {
+  const detail::TiffLayout layout{detail::InputFile(file)};
+  const auto is_small = [](const detail::TiffPage& page) {
+    return page.chunk_size.pixels() * page.samples <= most_samples;
+  };
+  const SourcePtr source = detail::open_tiff(file);
+  if (std::all_of(layout.pages.begin(), layout.pages.end(), is_small)) read_corners(source);
+}
+
+}  // namespace tilewave::fuzz

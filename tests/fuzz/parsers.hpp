@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+
+/// Each gives a file to one parser, and uses the result. A parser may only throw an `Error`.
+namespace tilewave::fuzz {
+
+void annotations(const std::filesystem::path& file);
+void array(const std::filesystem::path& file);
+void cores(const std::filesystem::path& file);
+void nifti(const std::filesystem::path& file);
+void paths(const std::filesystem::path& file);
+void picture(const std::filesystem::path& file);
+void quantities(const std::filesystem::path& file);
+/// The file must be named report.json.
+void record(const std::filesystem::path& file);
+void tiff(const std::filesystem::path& file);
+
+}  // namespace tilewave::fuzz

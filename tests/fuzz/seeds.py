@@ -1,0 +1,103 @@
+"""Small valid files, from which each fuzzer starts."""
+
+import gzip
+import io
+import json
+
+import nibabel
+import numpy as np
+import tifffile
+from PIL import Image
+
+RGB = np.random.default_rng(0).integers(0, 256, (18, 20, 3), np.uint8)
+
+
+def tiff_of(pixels, **options):
+    file = io.BytesIO()
+    tifffile.imwrite(file, pixels, **options)
+    return file.getvalue()
+
+
+def pyramid(**options):
+    file = io.BytesIO()
+    with tifffile.TiffWriter(file) as tiff:
+        tiff.write(RGB, tile=(16, 16), compression="jpeg", metadata=None, **options)
+        tiff.write(RGB[::2, ::2], tile=(16, 16), subfiletype=1, metadata=None)
+    return file.getvalue()
+
+
+def saved(mode, kind, **options):
+    file = io.BytesIO()
+    exif = Image.Exif()
+    exif[274] = 6
+    Image.fromarray(RGB[:6, :9]).convert(mode).save(file, kind, exif=exif, **options)
+    return file.getvalue()
+
+
+def tiff():
+    stack = np.arange(2 * 2 * 4 * 5, dtype=np.uint16).reshape(2, 2, 4, 5)
+    axes = {"photometric": "minisblack", "metadata": {"axes": "ZCYX"}}
+    return [
+        pyramid(description="Aperio\n|AppMag = 20|MPP = 0.5"),
+        pyramid(subifds=1),
+        tiff_of(RGB[:4].T, photometric="rgb", planarconfig="separate", compression="lzw"),
+        tiff_of(stack[0, 0] / 3, byteorder=">", bigtiff=True, rowsperstrip=2),
+        tiff_of(stack[0, 0], bitspersample=12, photometric="miniswhite"),
+        *(tiff_of(stack, **axes, **kind) for kind in [{}, {"imagej": True}, {"ome": True}]),
+        *(saved(mode, "TIFF") for mode in ["1", "P", "CMYK", "RGBA", "LA"]),
+    ]
+
+
+def nifti():
+    volumes = np.arange(48).reshape(2, 3, 4, 2)
+    files = [
+        kind(volumes.astype(dtype), np.diag([1, 2, 3, 1]), dtype=dtype).to_bytes()
+        for kind in [nibabel.Nifti1Image, nibabel.Nifti2Image]
+        for dtype in ["u1", "i2", "i8", "f4"]
+    ]
+    return [*files, gzip.compress(files[1])]
+
+
+def picture():
+    pngs = [saved(mode, "PNG", dpi=(9e4, 9e4)) for mode in ["1", "P", "LA", "RGB"]]
+    jpegs = [saved(mode, "JPEG", progressive=mode == "RGB") for mode in ["L", "RGB", "CMYK"]]
+    return pngs + jpegs
+
+
+def in_both_encodings(*texts):
+    return [text.encode(encoding) for text in texts for encoding in ["utf-8-sig", "utf-16"]]
+
+
+def annotations():
+    ring = [[0, 0], [9, 0.5], [4, 7e1], [0, 0]]
+    feature = {"geometry": {"type": "Polygon", "coordinates": [ring]}}
+    feature["properties"] = {"objectType": "annotation"}
+    several = {"geometries": [{"type": "MultiPolygon", "coordinates": [[ring, ring]]}]}
+    return in_both_encodings(json.dumps({"features": [feature]}), json.dumps([several]))
+
+
+def array():
+    return in_both_encodings("1,0,-1;2,0,-2", '"0,5";+1e3\r\n2;3\r\n', "1\t2\n/\n3\t4\n")
+
+
+def cores():
+    return in_both_encodings("row,column,x,y,radius\n1,1,5.5,6,7\n", '"x";y;Row;column;radius\r')
+
+
+def paths():
+    return in_both_encodings('# slides\r\n a.svs\r\n\r\n"b, c.svs"\r\n', "id;path\n1;a.svs\n")
+
+
+def quantities():
+    return [b"m1.5 GiB", b"s8000x6000", b"r1,2,30,40", b"v1,1,4.5"]
+
+
+def record():
+    report = {"format_version": 1, "tilewave_version": "0", "nuclei": 3, "nuclei_per_file": 0}
+    report["input"] = {"path": "=a.svs", "file": {"real_path": "/a.svs"}}
+    report["parameters"] = {"mpp": 0.5, "method": "stain"}
+    report["signature"] = {"nuclei": 3, "area_mean": 1.5, "area_sd": None}
+    return [json.dumps({**report, "files": {"nuclei.csv": 9}, "bad_tiles": []}).encode()]
+
+
+ALL = [annotations, array, cores, nifti, paths, picture, quantities, record, tiff]

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tilewave/workflows/nuclei/nuclei.hpp"
+
+namespace tilewave::detail {
+
+/// Throws if an overview in RGB shows fluorescence, or is grey where the options need colours.
+/// The methods would find something in those too, but not nuclei.
+void check_bright_field(const std::filesystem::path& slide, const Raster& overview,
+                        const NucleiOptions& options);
+
+}  // namespace tilewave::detail
