@@ -74,19 +74,23 @@ class Panel {
   }
 
   static void transpose_four(const float* from, Index from_stride, float* to, Index to_stride) {
-    using Four = float __attribute__((vector_size(16), aligned(4), may_alias));
+    using Four = float __attribute__((vector_size(16)));
     const auto row = [=](Index at) {
-      return *reinterpret_cast<const Four*>(from + at * from_stride);
+      Four four;
+      std::memcpy(&four, from + at * from_stride, sizeof four);
+      return four;
     };
-    const auto column = [=](Index at) { return reinterpret_cast<Four*>(to + at * to_stride); };
+    const auto put = [=](Index at, Four four) {
+      std::memcpy(to + at * to_stride, &four, sizeof four);
+    };
     const Four upper_left = __builtin_shufflevector(row(0), row(1), 0, 4, 1, 5);
     const Four upper_right = __builtin_shufflevector(row(0), row(1), 2, 6, 3, 7);
     const Four lower_left = __builtin_shufflevector(row(2), row(3), 0, 4, 1, 5);
     const Four lower_right = __builtin_shufflevector(row(2), row(3), 2, 6, 3, 7);
-    *column(0) = __builtin_shufflevector(upper_left, lower_left, 0, 1, 4, 5);
-    *column(1) = __builtin_shufflevector(upper_left, lower_left, 2, 3, 6, 7);
-    *column(2) = __builtin_shufflevector(upper_right, lower_right, 0, 1, 4, 5);
-    *column(3) = __builtin_shufflevector(upper_right, lower_right, 2, 3, 6, 7);
+    put(0, __builtin_shufflevector(upper_left, lower_left, 0, 1, 4, 5));
+    put(1, __builtin_shufflevector(upper_left, lower_left, 2, 3, 6, 7));
+    put(2, __builtin_shufflevector(upper_right, lower_right, 0, 1, 4, 5));
+    put(3, __builtin_shufflevector(upper_right, lower_right, 2, 3, 6, 7));
   }
 
   void move(Index first_pixel, Index pixels, Row* rows) const {
@@ -106,12 +110,14 @@ class Panel {
 
   /// A plain loop would become a call of `memmove`.
   static void copy_row(Sample* samples, Lane* lanes) {
-    using Eight = float __attribute__((vector_size(32), aligned(4), may_alias));
+    using Eight = float __attribute__((vector_size(32)));
     for (Index at = 0; at < panel_lanes; at += 8) {
+      Eight eight;
+      std::memcpy(&eight, reads ? samples + at : lanes + at, sizeof eight);
       if constexpr (reads) {
-        *reinterpret_cast<Eight*>(lanes + at) = *reinterpret_cast<const Eight*>(samples + at);
+        std::memcpy(lanes + at, &eight, sizeof eight);
       } else {
-        *reinterpret_cast<Eight*>(samples + at) = *reinterpret_cast<const Eight*>(lanes + at);
+        std::memcpy(samples + at, &eight, sizeof eight);
       }
     }
   }
