@@ -4,11 +4,11 @@ tilewave_add_layer(codelets
     diffusion/diffusion.cpp diffusion/eliminate_cpu.cpp diffusion/gradient_cpu.cpp
     features/edges.cpp features/gradients_cpu.cpp features/haralick.cpp features/hull.cpp
     features/moments.cpp features/stained.cpp features/surroundings.cpp
-    filters/convolve.cpp filters/gaussian.cpp filters/separable_cpu.cpp filters/taps.cpp
-    filters/taps_cpu.cpp
+    filters/convolve.cpp filters/gaussian.cpp filters/median_cpu.cpp filters/separable_cpu.cpp
+    filters/taps.cpp filters/taps_cpu.cpp
     functors/own.cpp functors/vectorised.cpp
-    geometry/geometry.cpp geometry/resize_cpu.cpp geometry/sampler.cpp geometry/sampler_cpu.cpp
-    geometry/thin_cpu.cpp geometry/transform.cpp
+    geometry/geometry.cpp geometry/picker_cpu.cpp geometry/resize_cpu.cpp geometry/sampler.cpp
+    geometry/sampler_cpu.cpp geometry/thin_cpu.cpp geometry/transform.cpp
     lines/bank.cpp lines/lines.cpp lines/lines_cpu.cpp
     morphology/element_rules.cpp morphology/morphology.cpp morphology/morphology_cpu.cpp
     morphology/passes.cpp
@@ -25,7 +25,7 @@ tilewave_add_layer(codelets
     tissue/tissue.cpp
     volumes/volumes.cpp volumes/volumes_cpu.cpp
     wavefront/extrema.cpp wavefront/reconstruct.cpp wavefront/reconstruct_cpu.cpp
-    wavefront/sweeps_cpu.cpp wavefront/watershed.cpp
+    wavefront/spans_cpu.cpp wavefront/sweeps_cpu.cpp wavefront/watershed.cpp
   KERNELS
     diffusion/eliminate_cuda.cu diffusion/gradient_cuda.cu
     filters/separable_cuda.cu filters/taps_cuda.cu
@@ -50,6 +50,7 @@ set_source_files_properties(diffusion/gradient_cpu.cpp features/gradients_cpu.cp
   geometry/sampler_cpu.cpp outlines/contrast_cpu.cpp point/arithmetic_cpu.cpp point/colour.cpp
   point/convert_cpu.cpp statistics/moments_cpu.cpp
   PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
-set_source_files_properties(outlines/fit_cpu.cpp PROPERTIES COMPILE_OPTIONS -funroll-loops)
+set_source_files_properties(outlines/fit_cpu.cpp PROPERTIES COMPILE_OPTIONS
+  "-funroll-loops;-fno-tree-slp-vectorize")
 # Each target is one more compilation of every kernel, and these two would seldom be chosen.
 target_compile_definitions(tilewave_codelets PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")

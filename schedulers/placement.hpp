@@ -16,10 +16,12 @@ struct Placement {
 Placement place(const TileGrid& grid, std::span<const double> costs, std::span<const double> speeds,
                 Partitioner partitioner);
 
-/// The side of a flat image's tiles if memory is ample. StarPU's handles cost 7 KB each, which
-/// tells if one rank has much of a large slide.
-inline Index usual_tile(Size image, Index ranks) {
-  return image.pixels() / ranks > Index{1} << 32 ? 2048 : 1024;
+/// The side of a flat image's tiles if memory is ample. Large ones spend less on halos and on
+/// StarPU's handles, which cost 7 KB each, but a worker needs dozens for an even end.
+inline Index usual_tile(Size image, Index ranks, Index workers) {
+  constexpr Index large = 2048;
+  const Index tiles_of_a_rank = image.pixels() / ranks / (large * large);
+  return tiles_of_a_rank >= 32 * std::min<Index>(workers, 32) ? large : large / 2;
 }
 
 /// The nearest side in whole tiles of the file, whose side is 0 if it has none.

@@ -18,11 +18,19 @@ add_executable(tilewave_partition_costs EXCLUDE_FROM_ALL bench/partition_costs.c
 target_link_libraries(tilewave_partition_costs PRIVATE tilewave::tilewave)
 tilewave_set_warnings(tilewave_partition_costs)
 
+add_executable(tilewave_operations EXCLUDE_FROM_ALL bench/operations.cpp)
+target_link_libraries(tilewave_operations PRIVATE tilewave::tilewave fmt::fmt)
+tilewave_set_warnings(tilewave_operations)
+
 add_executable(tilewave_wavefront_variants EXCLUDE_FROM_ALL bench/wavefront_variants.cpp)
 target_link_libraries(tilewave_wavefront_variants
   PRIVATE tilewave::tilewave fmt::fmt PkgConfig::Highway)
 target_compile_options(tilewave_wavefront_variants PRIVATE -march=native)
 tilewave_set_warnings(tilewave_wavefront_variants)
+
+add_custom_target(tilewave_benchmarks)
+add_dependencies(tilewave_benchmarks
+  tilewave_operations tilewave_read_with_openslide tilewave_wavefront_variants)
 
 foreach(program record rehearse)
   add_executable(tilewave_${program} EXCLUDE_FROM_ALL bench/cluster/${program}.cpp)

@@ -39,30 +39,62 @@ HWY_INLINE void weigh(const HalfKernel& weights, const float* const* rows, Index
   }
 }
 
+/// The last chunk overlaps the one before, which spares a loop over single samples.
+template <Index Chunk, class From, class To, class Function>
+HWY_INLINE void convert(const From* HWY_RESTRICT from, Index count, To* HWY_RESTRICT to,
+                        Function function) {
+  if (count < Chunk) {
+    std::transform(from, from + count, to, function);
+    return;
+  }
+  for (Index next = 0; next < count; next += Chunk) {
+    const Index first = std::min(next, count - Chunk);
+#pragma GCC unroll 1
+    for (Index x = 0; x < Chunk; ++x) to[first + x] = function(from[first + x]);
+  }
+}
+
+/// Strips are so narrow that the rows which a result needs stay in the first cache.
 template <class T>
 void convolve_slice(const HalfKernel& weights, const KernelCall& call, Index z) {
+  constexpr Index cached_floats = 6144;
+  constexpr Index chunk = 64;
+  constexpr Index cache_line = 16;
   const Scratch::Scope scope(call.scratch);
   const Index radius = std::ssize(weights) - 1;
+  const Index rows = 2 * radius + 1;
   const Index channels = call.output.format.channels;
-  const Index length = call.output.width() * channels;
-  const Index padded = round_up(length, row_unit);
+  const Index whole_length = call.output.width() * channels;
   const Index margin = radius * channels;
-  float* source = call.scratch.filled<float>(padded + 2 * margin, 0).data();
-  float* sums = aligned_array<float>(call.scratch, padded);
+  const Index strip = round_up(std::max(cached_floats / (rows + 2), 2 * margin), row_unit);
+  float* source = call.scratch.filled<float>(strip + 2 * margin, 0).data();
+  float* sums = aligned_array<float>(call.scratch, strip);
+  // An odd number of cache lines spreads the rows over the cache's sets.
+  float* ring = aligned_array<float>(call.scratch, rows * (strip + cache_line));
   std::vector<const float*> shifted;
   std::vector<float*> blurred;
-  for (Index at = 0; at <= 2 * radius; ++at) {
-    shifted.push_back(source + at * channels);
-    blurred.push_back(aligned_array<float>(call.scratch, padded));
-  }
-  for (Index y = -radius; y < call.output.height() + radius; ++y) {
-    std::copy_n(call.inputs[0].row<T>(y, z) - margin, length + 2 * margin, source);
-    std::rotate(blurred.begin(), blurred.begin() + 1, blurred.end());
-    weigh(weights, &shifted[radius], length, blurred.back());
-    if (y < radius) continue;
-    weigh(weights, &blurred[radius], length, sums);
-    T* result = call.output.row<T>(y - radius, z);
-    for (Index x = 0; x < length; ++x) result[x] = rounded_mean<T>(sums[x]);
+  for (Index at = 0; at < rows; ++at) shifted.push_back(source + at * channels);
+  for (Index at = 0; at < 2 * rows; ++at)
+    blurred.push_back(ring + at % rows * (strip + cache_line));
+
+  for (Index left = 0; left < whole_length; left += strip) {
+    const Index length = std::min(strip, whole_length - left);
+    for (Index y = -radius, newest = 0; y < call.output.height() + radius; ++y) {
+      const T* input = call.inputs[0].row<T>(y, z) + left - margin;
+      // The processor does not foresee the rows of a strip.
+      const T* later =
+          call.inputs[0].row<T>(std::min(y + 4, call.output.height() + radius - 1), z) + left -
+          margin;
+      for (Index x = 0; x < length + 2 * margin; x += chunk / Index{sizeof(T)})
+        __builtin_prefetch(later + x);
+      convert<chunk>(input, length + 2 * margin, source, [](T value) { return value; });
+      newest = newest + 1 == rows ? 0 : newest + 1;
+      weigh(weights, &shifted[radius], length, blurred[newest]);
+      if (y < radius) continue;
+      weigh(weights, &blurred[newest + 1 + radius], length, sums);
+      convert<chunk>(sums, length, call.output.row<T>(y - radius, z) + left,
+                     [](float mean) { return rounded_mean<T>(mean); });
+    }
   }
 }
 

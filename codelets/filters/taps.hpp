@@ -61,7 +61,9 @@ void visit_fold(Fold fold, SampleType type, Visit visit) {
 
 namespace cpu {
 void fold_taps(Fold fold, const Taps& taps, const KernelCall& call);
-}
+/// For squares of 3 and 5 on unsigned samples. Else it does nothing, and returns false.
+bool median_by_network(const Taps& taps, const KernelCall& call);
+}  // namespace cpu
 
 namespace cuda {
 void fold_taps(Fold fold, const Taps& taps, const CudaCall& call);

@@ -79,6 +79,7 @@ void fold_rows(std::span<const PlacedTap> taps, const KernelCall& call) {
 }  // namespace
 
 void fold_taps(Fold fold, const Taps& taps, const KernelCall& call) {
+  if (fold == Fold::median && median_by_network(taps, call)) return;
   const std::vector<PlacedTap> placed = place_taps(taps, call.inputs[0]);
   visit_fold(fold, call.output.format.type,
              [&]<Fold Kind, class T>() { fold_rows<Kind, T>(placed, call); });

@@ -3,121 +3,18 @@
 #include <deque>
 #include <queue>
 
-#include "tilewave/codelets/functors/pixels.hpp"
-#include "tilewave/graph/patterns.hpp"
+#include "tilewave/codelets/functors/front.hpp"
+#include "tilewave/codelets/functors/rising_queue.hpp"
 
 /// Wavefronts whose rule is a functor, in images and volumes.
 namespace tilewave::detail {
-
-/// The offsets of a pixel's neighbours, in raster order.
-struct Neighbours {
-  Neighbours(Connectivity connectivity, bool has_slices) {
-    for (int place = 0; place < 27; ++place) {
-      const Point offset{place % 3 - 1, place / 3 % 3 - 1, place / 9 - 1};
-      const Index steps = offset.x * offset.x + offset.y * offset.y + offset.z * offset.z;
-      if (steps == 0 || (steps > 1 && connectivity == Connectivity::four)) continue;
-      if (has_slices || offset.z == 0) offsets[count++] = offset;
-    }
-  }
-  constexpr const Point* begin() const { return offsets.data(); }
-  constexpr const Point* end() const { return begin() + count; }
-
-  std::array<Point, 26> offsets{};
-  int count = 0;
-};
-
-/// One tile's state under a rule. Places count from the tile's corner.
-template <class Rule, class State, class Guide, class Byte = std::byte>
-struct Front {
-  /// What a pixel becomes by a neighbour at some offset from it.
-  TILEWAVE_HOST_DEVICE State apply(const State& own, const State& neighbour, const Guide& led_by,
-                                   Point offset) const {
-    if constexpr (std::is_invocable_v<Rule, State, State, Guide, Point>) {
-      return rule(own, neighbour, led_by, offset);
-    } else {
-      return rule(own, neighbour, led_by);
-    }
-  }
-
-  /// False if that is no change.
-  TILEWAVE_HOST_DEVICE bool changes(Point at, const State& neighbour, Point offset,
-                                    State& result) const {
-    result = apply(state_at(at), neighbour, guide_at(at), offset);
-    return differ(result, state_at(at));
-  }
-
-  TILEWAVE_HOST_DEVICE bool offer(Point at, const State& neighbour, Point offset) const {
-    State result;
-    if (!changes(at, neighbour, offset, result)) return false;
-    state_at(at) = result;
-    return true;
-  }
-
-  /// Takes in the neighbours that lie in a view: the state's own, or another tile's.
-  TILEWAVE_HOST_DEVICE bool pull(Point at, const Point* first, const Point* last,
-                                 const ConstView& from) const {
-    bool has_changed = false;
-    for (const Point* offset = first; offset != last; ++offset) {
-      const Point place = state.box.begin + at + *offset;
-      if (!from.box.holds(place)) continue;
-      const Point inner = place - from.box.begin;
-      has_changed |= offer(at, from.row<State>(inner.y, inner.z)[inner.x], *offset);
-    }
-    return has_changed;
-  }
-
-  TILEWAVE_HOST_DEVICE auto& state_at(Point at) const {
-    return state.template row<State>(at.y, at.z)[at.x];
-  }
-
-  TILEWAVE_HOST_DEVICE Guide guide_at(Point at) const {
-    return pixel_in<Guide>(guide.row<std::byte>(at.y, at.z), at.x);
-  }
-
-  /// A NaN that stays one has not changed.
-  template <class Value>
-  TILEWAVE_HOST_DEVICE static bool differ(const Value& a, const Value& b) {
-    if constexpr (std::is_class_v<Value>) {
-      bool any = false;
-      for (std::size_t channel = 0; channel < a.size(); ++channel)
-        any |= differ(a[channel], b[channel]);
-      return any;
-    } else if constexpr (std::is_floating_point_v<Value>) {
-      return a != b && !(std::isnan(a) && std::isnan(b));
-    } else {
-      return a != b;
-    }
-  }
-
-  Rule rule;
-  BasicView<Byte> state;
-  ConstView guide;
-};
-
-/// Calls `visit(pixel of the tile, neighbour's state, offset to it)` for each pair that touches.
-template <class State, class Visit>
-void for_each_touch(Connectivity connectivity, const ConstView& other, const Box& tile,
-                    Visit visit) {
-  if (intersection(other.box.grown({1, 1, 1}), tile).empty()) return;
-  for (const Point offset : Neighbours(connectivity, true)) {
-    const Box touched = intersection(other.box.moved(Point{} - offset), tile);
-    if (touched.empty()) continue;
-    for (Index z = touched.begin.z; z < touched.end.z; ++z) {
-      for (Index y = touched.begin.y; y < touched.end.y; ++y) {
-        for (Index x = touched.begin.x; x < touched.end.x; ++x) {
-          const Point from = Point{x, y, z} + offset - other.box.begin;
-          visit(Point{x, y, z} - tile.begin, other.row<State>(from.y, from.z)[from.x], offset);
-        }
-      }
-    }
-  }
-}
 
 namespace cpu {
 
 /// Two raster sweeps and then a queue (Vincent, 1993). If the rule has `goes_first(a, b)`, that
 /// orders the queue. With `is_final(state, guide)` and `is_inert(state)`, it spares the pixels that
-/// cannot change, and those that cannot change others.
+/// cannot change, and those that cannot change others. A rule that never hands on a lower
+/// `rank(state)` than it got needs no sweeps: in that order, each pixel spreads once.
 template <class Rule, class State, class Guide>
 class Spreading {
  public:
@@ -134,6 +31,44 @@ class Spreading {
     }
   }
 
+  void start() {
+    if constexpr (is_rising) {
+      for_each_row(front_.state, [&](Index y, Index z) {
+        for (Index x = 0; x < inside_.end.x; ++x) {
+          if (!Rule::is_inert(front_.state_at({x, y, z}))) enqueue({x, y, z});
+        }
+      });
+    } else {
+      sweep();
+    }
+  }
+
+  void offer(Point at, const State& neighbour, Point offset) {
+    if (front_.offer(at, neighbour, offset)) enqueue(at);
+  }
+
+  void drain() {
+    while (!queue_.empty()) {
+      const Entry entry = next();
+      queue_.pop();
+      const Point at{entry.x, entry.y, entry.z};
+      // If it has changed since, a later entry spreads that.
+      if (!front_.differ(entry.state, front_.state_at(at))) push(at, 0);
+    }
+  }
+
+ private:
+  static constexpr bool is_ordered = requires(State state) { Rule::goes_first(state, state); };
+  static constexpr bool is_rising = requires(State state) { Rule::rank(state); };
+  struct Entry {
+    bool operator<(const Entry& other) const { return Rule::goes_first(other.state, state); }
+    std::uint64_t rank() const { return Rule::rank(state); }
+
+    State state;
+    std::uint16_t x, y, z;
+  };
+  using Heap = std::conditional_t<is_rising, RisingQueue<Entry>, std::priority_queue<Entry>>;
+
   void sweep() {
     const int middle = neighbours_.count / 2;
     const Point last = inside_.end - Point{1, 1, 1};
@@ -149,32 +84,12 @@ class Spreading {
     });
   }
 
-  void offer(Point at, const State& neighbour, Point offset) {
-    if (!front_.offer(at, neighbour, offset)) return;
+  void enqueue(Point at) {
     queue_.push({front_.state_at(at), static_cast<std::uint16_t>(at.x),
                  static_cast<std::uint16_t>(at.y), static_cast<std::uint16_t>(at.z)});
   }
 
-  void drain() {
-    while (!queue_.empty()) {
-      const Entry entry = next();
-      queue_.pop();
-      const Point at{entry.x, entry.y, entry.z};
-      // If it has changed since, a later entry spreads that.
-      if (!front_.differ(entry.state, front_.state_at(at))) push(at, 0);
-    }
-  }
-
- private:
-  static constexpr bool is_ordered = requires(State state) { Rule::goes_first(state, state); };
-  struct Entry {
-    bool operator<(const Entry& other) const { return Rule::goes_first(other.state, state); }
-
-    State state;
-    std::uint16_t x, y, z;
-  };
-
-  Entry next() const {
+  Entry next() {
     if constexpr (is_ordered) {
       return queue_.top();
     } else {
@@ -226,7 +141,7 @@ class Spreading {
   const Box core_;  ///< Where all neighbours are inside.
   std::array<Index, 26> states_away_{};
   std::array<Index, 26> guide_rows_away_{};
-  std::conditional_t<is_ordered, std::priority_queue<Entry>, std::queue<Entry>> queue_;
+  std::conditional_t<is_ordered, Heap, std::queue<Entry>> queue_;
 };
 
 }  // namespace cpu
@@ -239,7 +154,7 @@ Wavefront spreading(const Rule& rule, Connectivity connectivity) {
   pattern.solve = [=](const KernelCall& call) {
     copy_pixels(call.inputs[0], call.output);
     Tile tile(rule, connectivity, call.output, call.inputs[1]);
-    tile.sweep();
+    tile.start();
     tile.drain();
   };
   pattern.would_change = [=](const ConstView& other, const ConstView& state,

@@ -1,4 +1,5 @@
 #include "tilewave/codelets/functors/vectorised.hpp"
+#include "tilewave/codelets/geometry/picker.hpp"
 #include "tilewave/codelets/geometry/sampler.hpp"
 
 namespace tilewave::detail::cpu {
@@ -15,23 +16,11 @@ class RowSampler {
       : job_(job),
         channels_(job.output.format.channels),
         length_(job.output.width() * channels_),
-        source_(scratch.filled<T>((job.input.width() + 1) * channels_, job.fill)),
-        places_(scratch.array<std::int32_t>(Count * length_).data()),
+        source_(scratch.filled<T>((job.input.width() + 1) * channels_ + Picker::slack, job.fill)),
+        picked_(scratch.array<T>(Count * length_ + Picker::slack).data()),
         weights_(scratch.array<Real>(Count * length_).data()),
-        rows_(scratch.array<Value>(kept * length_).data()) {
-    for (Index x = 0; x < job.output.width(); ++x) {
-      const auto taps =
-          job.sampler.template taps<Real, Count>(0, job.output.box.begin + Point{x}, job.input.box);
-      for (int tap = 0; tap < Count; ++tap) {
-        const Index place = taps.places[tap] == taps.beyond ? job.input.width() : taps.places[tap];
-        for (Index channel = 0; channel < channels_; ++channel) {
-          places_[tap * length_ + x * channels_ + channel] =
-              static_cast<std::int32_t>(place * channels_ + channel);
-          weights_[tap * length_ + x * channels_ + channel] = taps.weights[tap];
-        }
-      }
-    }
-  }
+        rows_(scratch.array<Value>(kept * length_).data()),
+        picker_(place_taps(scratch), sizeof(T)) {}
 
   void write_row(Index y, Index z) {
     const Point pixel = job_.output.box.begin + Point{0, y, z};
@@ -63,6 +52,24 @@ class RowSampler {
     Index last_use = 0;
   };
 
+  /// Also sets their weights. All first taps come before all second ones.
+  std::span<const std::int32_t> place_taps(Scratch& scratch) {
+    const auto places = scratch.array<std::int32_t>(Count * length_);
+    for (Index x = 0; x < job_.output.width(); ++x) {
+      const Point pixel = job_.output.box.begin + Point{x};
+      const auto taps = job_.sampler.template taps<Real, Count>(0, pixel, job_.input.box);
+      for (int tap = 0; tap < Count; ++tap) {
+        const Index place = taps.places[tap] == taps.beyond ? job_.input.width() : taps.places[tap];
+        for (Index channel = 0; channel < channels_; ++channel) {
+          const Index at = tap * length_ + x * channels_ + channel;
+          places[at] = static_cast<std::int32_t>(place * channels_ + channel);
+          weights_[at] = taps.weights[tap];
+        }
+      }
+    }
+    return places;
+  }
+
   const Value* sampled(Index y, Index z) {
     auto slot = std::find_if(slots_.begin(), slots_.end(), [&](const Slot& held) {
       return held.row == Point{0, y, z};
@@ -86,15 +93,15 @@ class RowSampler {
                   source_.begin());
     }
     const Index length = length_;
-    const T* source = source_.data();
-    const std::int32_t* places = places_;
+    picker_.pick(source_.data(), picked_);
+    const T* picked = picked_;
     const Real* all_weights = weights_;
 #pragma GCC ivdep
     for (Index x = 0; x < length; ++x) {
       std::array<Real, Count> weights;
       for (int tap = 0; tap < Count; ++tap) weights[tap] = all_weights[tap * length + x];
-      values[x] = weigh_taps<Real, Count>(
-          weights, [&](int tap) { return source[places[tap * length + x]]; });
+      values[x] =
+          weigh_taps<Real, Count>(weights, [&](int tap) { return picked[tap * length + x]; });
     }
   }
 
@@ -102,9 +109,10 @@ class RowSampler {
   const Index channels_;
   const Index length_;
   std::span<T> source_;  ///< A row of the input, then a pixel of the constant border.
-  std::int32_t* places_;
+  T* picked_;
   Real* weights_;
   Value* rows_;
+  Picker picker_;
   std::array<Slot, kept> slots_;
   Index now_ = 0;
 };

@@ -71,7 +71,7 @@ void filter(Operations operations, const Decomposition& element, const KernelCal
   const Index channels = output.format.channels;
   const Index left = divide_up(radius * channels, unit);
   const Index stride = left + divide_up((output.width() + radius) * channels, unit);
-  const Index strip_rows = std::min(output.height(), std::max<Index>(128, 8 * radius));
+  const Index strip_rows = std::min(output.height(), std::max<Index>(64, 8 * radius));
   // Passes reach into the rows above and below as well, by up to the halo.
   const Index room = (strip_rows + 2 * radius) * stride + 2 * left + slack;
   T* from = call.scratch.array<T>(room).data() + left + 1;

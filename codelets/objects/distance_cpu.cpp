@@ -1,27 +1,11 @@
 // A run's ends give each pixel its distance along the row. The exact distance is then the least
 // of dy^2 + (that distance, dy rows away)^2 over the pixel's column.
 
+#include "tilewave/codelets/functors/vectorised.hpp"
 #include "tilewave/codelets/objects/kernels.hpp"
 
 namespace tilewave::detail::cpu {
 namespace {
-
-/// Trying the nearby rows costs as much as the distance is long, so beyond this an envelope is
-/// used.
-constexpr Index thin = 48;
-
-/// Squared, and 0 on the background. Returns the largest.
-Index fill_row_distances(Size image, Object object, const Patch& patch, std::span<Index> squared) {
-  Index largest = 0;
-  for (const Run& run : object) {
-    Index* row = &squared[patch.start_of(run)];
-    for (Index x = 0; x < run.length(); ++x) {
-      row[x] = squared_distance_along(run, run.begin + x, image.width);
-      largest = std::max(largest, row[x]);
-    }
-  }
-  return largest;
-}
 
 /// The patch's rows that lie in the image.
 struct Rows {
@@ -29,14 +13,58 @@ struct Rows {
   Index last;
 };
 
-Index search_column(const Index* pixel, Index stride, Index above, Index below) {
-  Index best = *pixel;
-  for (Index dy = 1; dy * dy < best; ++dy) {
-    const Index nearer =
-        std::min(pixel[-std::min(dy, above) * stride], pixel[std::min(dy, below) * stride]);
-    best = std::min(best, nearer + dy * dy);
+/// Tries one more row up and down for the whole patch at a time, in 16 bits. That costs as much as
+/// the longest distance is long. Returns false if it is too long.
+bool search_columns(Size image, Object object, const Patch& patch, Rows rows,
+                    std::span<Index> result, Scratch& scratch) {
+  using Short = std::int16_t;
+  constexpr Short farthest = 100;
+  constexpr Short block = 16;
+  const Scratch::Scope scope(scratch);
+  const Index begin = rows.first * patch.stride();
+  const Index end = (rows.last + 1) * patch.stride();
+  // With room on both sides, each loop can go on to the end of its last block.
+  Short* along = scratch.filled<Short>(patch.size() + 2 * Index{block}, 0).data() + block;
+  Short* best = scratch.array<Short>(patch.size() + 2 * Index{block}).data() + block;
+  for (const Run& run : object) {
+    const Index length = run.length();
+    const Index before = run.begin == 0 ? farthest : 0;
+    const Index after = run.end == image.width ? farthest : 0;
+    for (Index first = 0; first < length; first += block) {
+      const auto from_left = static_cast<Short>(std::min<Index>(before + first + 1, farthest));
+      const Index to_end = std::min<Index>(length - first, farthest + block);
+      const auto from_right = static_cast<Short>(after + to_end);
+      Short* row = along + patch.start_of(run) + first;
+#pragma GCC unroll 1
+      for (Short x = 0; x < block; ++x) {
+        const Short nearest =
+            std::min<Short>(std::min<Short>(from_left + x, from_right - x), +farthest);
+        row[x] = static_cast<Short>(x < static_cast<Short>(to_end) ? nearest * nearest : 0);
+      }
+    }
   }
-  return best;
+  std::copy_n(along - block, patch.size() + 2 * Index{block}, best - block);
+  std::fill_n(along + begin - block, block, farthest * farthest);
+  std::fill_n(along + end, block, farthest * farthest);
+
+  Short largest = farthest * farthest;
+  for (Short dy = 1; dy * dy < largest && dy <= rows.last - rows.first; ++dy) {
+    const Index away = dy * patch.stride();
+    const Index count = round_up(end - begin - away, block);
+    const auto offer = [&](Short* __restrict to, const Short* __restrict from) {
+      for (Index at = 0; at < (count & -block); ++at)
+        to[at] = std::min(to[at], static_cast<Short>(from[at] + dy * dy));
+    };
+    offer(best + begin, along + begin + away);
+    offer(best + end - count, along + end - count - away);
+    largest = 0;
+    for (Index at = 0; at < (round_up(end, block) & -block); ++at)
+      largest = std::max(largest, best[at]);
+  }
+  if (largest >= farthest * farthest) return false;
+  auto next = result.begin();
+  patch.for_each_pixel(object, [&](Index at) { *next++ = best[at]; });
+  return true;
 }
 
 /// The lower envelope of parabolas (Meijster, Roerdink and Hesselink, 2000), in place.
@@ -79,26 +107,22 @@ class Envelope {
 std::span<const Index> squared_distances(Size image, Object object, const Patch& patch,
                                          Scratch& scratch) {
   const auto result = scratch.array<Index>(area_of(object));
-  const Scratch::Scope scope(scratch);
-  const auto squared = scratch.filled<Index>(patch.size(), 0);
-  const Index largest = fill_row_distances(image, object, patch, squared);
   const Index top = patch.box().begin.y;
   const Rows rows{std::max<Index>(0, -top), std::min(patch.box().end.y, image.height) - 1 - top};
+  bool is_thin = false;
+  vectorised([&] { is_thin = search_columns(image, object, patch, rows, result, scratch); });
+  if (is_thin) return result;
 
-  auto next = result.begin();
-  if (largest <= thin * thin) {
-    for (const Run& run : object) {
-      const Index* pixel = &squared[patch.start_of(run)];
-      for (Index x = 0; x < run.length(); ++x) {
-        *next++ = search_column(pixel + x, patch.stride(), run.y - top - rows.first,
-                                rows.last - (run.y - top));
-      }
-    }
-    return result;
+  const Scratch::Scope scope(scratch);
+  const auto squared = scratch.filled<Index>(patch.size(), 0);
+  for (const Run& run : object) {
+    for (Index x = 0; x < run.length(); ++x)
+      squared[patch.start_of(run) + x] = squared_distance_along(run, run.begin + x, image.width);
   }
   Envelope envelope(patch.box().height(), scratch);
   for (Index x = 1; x + 1 < patch.stride(); ++x)
     envelope.transform(&squared[x], patch.stride(), rows);
+  auto next = result.begin();
   patch.for_each_pixel(object, [&](Index at) { *next++ = squared[at]; });
   return result;
 }

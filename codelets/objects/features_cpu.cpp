@@ -1,3 +1,4 @@
+#include "tilewave/codelets/functors/vectorised.hpp"
 #include "tilewave/codelets/objects/kernels.hpp"
 #include "tilewave/codelets/objects/shape.hpp"
 
@@ -6,7 +7,7 @@ namespace tilewave::detail::cpu {
 void measure(const ImageInfo& image, Object object, std::span<const ConstView> images,
              std::span<double> row, Scratch& /*scratch*/) {
   ShapeSums sums{};
-  for (std::size_t run = 0; run < object.size(); ++run) sums.add(object, run);
+  vectorised([&] { sums.add_all(object); });
   describe_shape(image, object, sums, row);
 
   const std::span<double> means = row.last(images[0].format.channels);

@@ -16,20 +16,26 @@ struct ShapeSums {
 
   TILEWAVE_HOST_DEVICE void add(Object object, std::size_t index) {
     const Run& run = object[index];
-    const Index x = run.begin - object[0].begin;
-    const Index y = run.y - object[0].y;
-    const Index length = run.length();
-    const Index steps = length * (length - 1) / 2;
-    const Wide along = length * x + steps;
-    area += length;
-    sum_x += along;
-    sum_y += Wide{length} * y;
-    three_sum_xx += 3 * (along + steps) * x + Wide{steps} * (2 * length - 1);
-    sum_yy += Wide{length} * y * y;
-    sum_xy += along * y;
+    add_moments(run, object[0]);
     for (Index first = run.begin; first < run.end; first += window) {
-      add_border(rows_around(object, index, first - 2), std::min<Index>(run.end - first, +window));
+      add_border(rows_around(object, index, first - 2).data(),
+                 bits::lowest(std::min<Index>(run.end - first, +window)) << 2);
     }
+  }
+
+  /// An object as small as a nucleus is drawn once, with a word for each row.
+  void add_all(Object object) {
+    const Box box = box_of(object);
+    if (box.width() > window || box.height() > window) {
+      for (std::size_t index = 0; index < object.size(); ++index) add(object, index);
+      return;
+    }
+    std::array<Word, window + 4> rows{};
+    for (const Run& run : object) {
+      add_moments(run, object[0]);
+      rows[run.y - box.begin.y + 2] |= bits::lowest(run.length()) << (run.begin - box.begin.x);
+    }
+    for (Index y = 0; y < box.height(); ++y) add_border(&rows[y], ~Word{0});
   }
 
   TILEWAVE_HOST_DEVICE friend ShapeSums operator+(const ShapeSums& a, const ShapeSums& b) {
@@ -46,6 +52,20 @@ struct ShapeSums {
  private:
   /// A word holds this many pixels with two more on each side.
   static constexpr Index window = word_bits - 4;
+
+  TILEWAVE_HOST_DEVICE void add_moments(const Run& run, const Run& origin) {
+    const Index x = run.begin - origin.begin;
+    const Index y = run.y - origin.y;
+    const Index length = run.length();
+    const Index steps = length * (length - 1) / 2;
+    const Wide along = length * x + steps;
+    area += length;
+    sum_x += along;
+    sum_y += Wide{length} * y;
+    three_sum_xx += 3 * (along + steps) * x + Wide{steps} * (2 * length - 1);
+    sum_yy += Wide{length} * y * y;
+    sum_xy += along * y;
+  }
 
   /// The object's pixels from `x` on, in a run's row and in two above and below.
   TILEWAVE_HOST_DEVICE static std::array<Word, 5> rows_around(Object object, std::size_t index,
@@ -69,28 +89,34 @@ struct ShapeSums {
     return rows;
   }
 
-  /// Each pixel on the border counts by how many others lie beside it and at its corners (Benkrid
-  /// and Crookes, as scikit-image has it).
-  TILEWAVE_HOST_DEVICE void add_border(const std::array<Word, 5>& rows, Index count) {
+  /// For each bit, how many of four words have it.
+  struct Tally {
+    TILEWAVE_HOST_DEVICE Tally(Word a, Word b, Word c, Word d)
+        : odd(a ^ b ^ c ^ d),
+          two_or_three((a & b) ^ (c & d) ^ ((a ^ b) & (c ^ d))),
+          none(~(a | b | c | d)) {}
+    Word odd, two_or_three, none;
+  };
+
+  /// Each pixel on the border, in the middle of five rows, counts by how many others lie beside it
+  /// and at its corners (Benkrid and Crookes, as scikit-image has it).
+  TILEWAVE_HOST_DEVICE void add_border(const Word* rows, Word wanted) {
     const auto border_of = [](Word above, Word row, Word below) {
       return row & ~(above & below & row << 1 & row >> 1);
     };
     const Word above = border_of(rows[0], rows[1], rows[2]);
     const Word here = border_of(rows[1], rows[2], rows[3]);
     const Word below = border_of(rows[2], rows[3], rows[4]);
-    for (Word left = here & bits::lowest(count) << 2; left != 0; left &= left - 1) {
-      const int before = bits::first_one(left) - 1;
-      const auto at = [before](Word row, int step) {
-        return static_cast<int>(row >> (before + step) & 1);
-      };
-      const int sides = at(here, 0) + at(here, 2) + at(above, 1) + at(below, 1);
-      const int corners = at(above, 0) + at(above, 2) + at(below, 0) + at(below, 2);
-      // Bit 5 * sides + corners of each number says whether the pixel is of that kind.
-      const int kind = 5 * sides + corners;
-      straight += 0b00111'00111'00000'00000 >> kind & 1;
-      slanted += 0b01000'00100 >> kind & 1;
-      bent += 0b00110'00000 >> kind & 1;
-    }
+    const Tally sides(here << 1, here >> 1, above, below);
+    const Tally corners(above << 1, above >> 1, below << 1, below >> 1);
+    const Word one_side = sides.odd & ~sides.two_or_three;
+    const Word one_corner = corners.odd & ~corners.two_or_three;
+    const Word two_corners = corners.two_or_three & ~corners.odd;
+    const Word three_corners = corners.two_or_three & corners.odd;
+    const Word own = here & wanted;
+    straight += bits::ones(own & sides.two_or_three & (corners.none | one_corner | two_corners));
+    slanted += bits::ones(own & ((sides.none & two_corners) | (one_side & three_corners)));
+    bent += bits::ones(own & one_side & (one_corner | two_corners));
   }
 };
 

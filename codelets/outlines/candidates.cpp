@@ -1,21 +1,23 @@
 #include "tilewave/codelets/outlines/candidates.hpp"
 
+#include <utility>
+
 #include "tilewave/core/bits.hpp"
 
 namespace tilewave::detail {
 namespace {
 
-constexpr std::int32_t not_fitted = -1;
+/// The outlines of so many seeds stay in the cache while they are followed.
+constexpr std::size_t seeds_at_once = 1024;
 
 }  // namespace
 
 Candidates::Candidates(const StarGeometry& geometry, double min_score, const ConstView& seeds,
-                       FitOutlines fit, Scratch& scratch)
+                       FitOutlines fit)
     : geometry_(geometry),
       min_score_(min_score),
       seeds_(seeds),
       fit_(std::move(fit)),
-      fit_of_pixel_(scratch.filled(seeds.box.size().pixels(), not_fitted)),
       blocks_(divide_up(seeds.width(), block_side) * divide_up(seeds.height(), block_side)) {}
 
 Index Candidates::reach(const StarGeometry& geometry) {
@@ -46,69 +48,105 @@ void Candidates::add_seeds(const Box& box, std::vector<Point>& points) const {
   }
 }
 
-void Candidates::fit_new(std::span<const Point> points) {
+Candidates::Block& Candidates::block_at(Point pixel) {
+  const Point at = pixel - seeds_.box.begin;
+  return blocks_[at.y / block_side * divide_up(seeds_.width(), block_side) + at.x / block_side];
+}
+
+std::vector<std::int32_t> Candidates::fit_around(std::span<const Point> points) {
+  std::vector<std::int32_t> places;
   std::vector<Point> centres;
+  places.reserve(points.size());
+  centres.reserve(points.size());
   for (const Point point : points) {
-    if (fit_at(point) != not_fitted) continue;
-    fit_at(point) = static_cast<std::int32_t>(outlines_.size() + centres.size());
-    centres.push_back(point);
+    Block& block = block_at(point);
+    block.fit_of_pixel.resize(block_side * block_side);
+    std::uint16_t& known =
+        block
+            .fit_of_pixel[(point.y & (block_side - 1)) * block_side + (point.x & (block_side - 1))];
+    if (known == 0) {
+      block.fits.reserve(block_side);
+      block.fits.push_back(static_cast<std::int32_t>(fits_.size() + centres.size()));
+      known = static_cast<std::uint16_t>(block.fits.size());
+      centres.push_back(point);
+    }
+    places.push_back(block.fits[known - 1]);
   }
-  if (centres.empty()) return;
-  outlines_.resize(outlines_.size() + centres.size());
-  is_judged_.resize(outlines_.size());
-  fit_(centres, std::span(outlines_).last(centres.size()));
+  if (centres.empty()) return places;
+  Outline* outline =
+      outlines_.emplace_back(std::make_unique_for_overwrite<Outline[]>(centres.size())).get();
+  fit_(centres, {outline, centres.size()});
+  for (const Point centre : centres) fits_.push_back({centre, outline++, false});
+  return places;
 }
 
 void Candidates::follow(std::vector<Point> points) {
   for (int move = 0; move < moves; ++move) {
-    fit_new(points);
-    for (Point& point : points) {
-      point = max_per_axis(seeds_.box.begin, point + geometry_.move_of(outlines_[fit_at(point)]));
-      point = min_per_axis(point, seeds_.box.end - Point{1, 1, 1});
+    auto point = points.begin();
+    for (const std::int32_t place : fit_around(points)) {
+      const Point moved = fits_[place].centre + geometry_.move_of(*fits_[place].outline);
+      *point++ =
+          min_per_axis(max_per_axis(seeds_.box.begin, moved), seeds_.box.end - Point{1, 1, 1});
     }
   }
-  fit_new(points);
-  for (const Point point : points) {
-    if (is_judged_[fit_at(point)]) continue;
-    is_judged_[fit_at(point)] = true;
-    const std::optional<Star> star = geometry_.star_of(point, outlines_[fit_at(point)], min_score_);
+  for (const std::int32_t place : fit_around(points)) {
+    Fit& fit = fits_[place];
+    if (std::exchange(fit.is_judged, true)) continue;
+    const std::optional<Star> star = geometry_.star_of(fit.centre, *fit.outline, min_score_);
     if (!star) continue;
     candidates_.push_back({*star});
-    for_each_block(Box::at(point, {1, 1}),
-                   [&](Block& block, Point) { block.candidates.push_back(&candidates_.back()); });
+    block_at(fit.centre)
+        .members.push_back({static_cast<std::int32_t>(fit.centre.x),
+                            static_cast<std::int32_t>(fit.centre.y), &candidates_.back()});
   }
 }
 
-std::vector<Candidates::Candidate*> Candidates::within(const Box& box) {
+void Candidates::search(const Box& box) {
   const Index journey = moves * geometry_.longest_move();
   std::vector<Point> seeds;
   for_each_block(box.grown({journey, journey}), [&](Block& block, Point corner) {
-    if (block.is_searched) return;
-    block.is_searched = true;
+    if (std::exchange(block.is_searched, true)) return;
     add_seeds(intersection(Box::at(corner, {block_side, block_side}), Box::of(seeds_.box.size())),
               seeds);
+    if (seeds.size() >= seeds_at_once) follow(std::exchange(seeds, {}));
   });
-  follow(std::move(seeds));
+  if (!seeds.empty()) follow(std::move(seeds));
+}
 
-  std::vector<Candidate*> found;
+void Candidates::within(const Box& box, std::vector<Candidate*>& found) {
+  search(box);
+  std::size_t count = 0;
   for_each_block(box, [&](const Block& block, Point) {
-    for (Candidate* candidate : block.candidates) {
-      if (box.holds(candidate->star.centre)) found.push_back(candidate);
+    if (found.size() < count + block.members.size()) found.resize(2 * count + block.members.size());
+    for (const auto& [x, y, candidate] : block.members) {
+      found[count] = candidate;
+      // It is negative if any of them is, which a branch could not foresee.
+      const Index outside =
+          (x - box.begin.x) | (box.end.x - 1 - x) | (y - box.begin.y) | (box.end.y - 1 - y);
+      count += outside >= 0 ? 1 : 0;
     }
   });
-  return found;
+  found.resize(count);
+}
+
+void Candidates::list_rivals(Candidate& candidate) {
+  const Star& star = candidate.star;
+  within(Box::at(star.centre, {1, 1}).grown({geometry_.rivalry(), geometry_.rivalry()}), near_);
+  candidate.first_rival = static_cast<std::int32_t>(rivals_.size());
+  for (Candidate* other : near_) {
+    if (!other->star.outranks(star) || !geometry_.exclude_each_other(star, other->star)) continue;
+    rivals_.push_back(other);
+    ++candidate.rival_count;
+  }
 }
 
 bool Candidates::is_kept(Candidate& candidate, int depth) {
   if (depth == 0) return true;
   if (candidate.verdicts[depth] == 0) {
-    const Star& star = candidate.star;
-    const std::vector<Candidate*> near =
-        within(Box::at(star.centre, {1, 1}).grown({geometry_.rivalry(), geometry_.rivalry()}));
-    const bool is_excluded = std::any_of(near.begin(), near.end(), [&](Candidate* rival) {
-      return rival->star.outranks(star) && geometry_.exclude_each_other(star, rival->star) &&
-             is_kept(*rival, depth - 1);
-    });
+    if (candidate.first_rival < 0) list_rivals(candidate);
+    bool is_excluded = false;
+    for (std::int32_t rival = 0; rival < candidate.rival_count && !is_excluded; ++rival)
+      is_excluded = is_kept(*rivals_[candidate.first_rival + rival], depth - 1);
     candidate.verdicts[depth] = is_excluded ? -1 : 1;
   }
   return candidate.verdicts[depth] > 0;

@@ -2,9 +2,9 @@
 
 #include <deque>
 #include <functional>
+#include <memory>
 
 #include "tilewave/codelets/outlines/star.hpp"
-#include "tilewave/core/scratch.hpp"
 
 namespace tilewave::detail {
 
@@ -18,16 +18,21 @@ class Candidates {
     Star star;
     /// For each depth of `is_kept`: 0 while unknown, else -1 or 1.
     std::array<std::int8_t, 4> verdicts{};
+    /// Where those that outrank and exclude it are listed, once that is known.
+    std::int32_t first_rival = -1;
+    std::int32_t rival_count = 0;
   };
 
   Candidates(const StarGeometry& geometry, double min_score, const ConstView& seeds,
-             FitOutlines fit, Scratch& scratch);
+             FitOutlines fit);
 
   /// How far from its centre lie the pixels on which a verdict depends.
   static Index reach(const StarGeometry& geometry);
 
-  /// Those whose centres lie in the box.
-  std::vector<Candidate*> within(const Box& box);
+  /// Finds those whose centres lie in the box. That is cheaper for a large box than bit by bit.
+  void search(const Box& box);
+  /// Gives them, in place of what `found` holds.
+  void within(const Box& box, std::vector<Candidate*>& found);
 
   /// Keeping the best first, then each that no kept one excludes, could pass a decision along any
   /// distance. This looks only so many rivals deep. At an odd depth, it keeps no star that the
@@ -39,30 +44,43 @@ class Candidates {
   static constexpr int moves = 2;
   static constexpr Index block_side = 32;
 
+  struct Fit {
+    Point centre;
+    const Outline* outline;
+    bool is_judged;
+  };
+
   struct Block {
+    struct Member {
+      std::int32_t x, y;
+      Candidate* candidate;
+    };
     bool is_searched = false;
-    std::vector<Candidate*> candidates;
+    std::vector<Member> members;
+    std::vector<std::int32_t> fits;
+    /// For each pixel, 0 or its place in `fits`, from 1. Empty until it is needed.
+    std::vector<std::uint16_t> fit_of_pixel;
   };
 
   template <class Visit>
   void for_each_block(const Box& box, Visit visit);
+  Block& block_at(Point pixel);
   void add_seeds(const Box& box, std::vector<Point>& points) const;
-  void fit_new(std::span<const Point> points);
+  /// Gives each point's place in `fits_`.
+  std::vector<std::int32_t> fit_around(std::span<const Point> points);
   void follow(std::vector<Point> points);
-  std::int32_t& fit_at(Point pixel) {
-    return fit_of_pixel_[(pixel.y - seeds_.box.begin.y) * seeds_.width() + pixel.x -
-                         seeds_.box.begin.x];
-  }
+  void list_rivals(Candidate& candidate);
 
   const StarGeometry& geometry_;
   double min_score_;
   ConstView seeds_;
   FitOutlines fit_;
-  std::span<std::int32_t> fit_of_pixel_;
-  std::vector<Outline> outlines_;
-  std::vector<bool> is_judged_;
+  std::vector<std::unique_ptr<Outline[]>> outlines_;
+  std::vector<Fit> fits_;
   std::vector<Block> blocks_;
   std::deque<Candidate> candidates_;
+  std::vector<Candidate*> rivals_;
+  std::vector<Candidate*> near_;
 };
 
 }  // namespace tilewave::detail

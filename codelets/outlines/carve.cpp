@@ -8,31 +8,31 @@ namespace {
 
 bool meet(const Box& a, const Box& b) { return !intersection(a, b).empty(); }
 
-std::vector<const Star*> neighbours_of(const Star& star, Index radius, Candidates& candidates) {
-  std::vector<const Star*> neighbours;
-  for (Candidates::Candidate* other : candidates.within(star.box.grown({radius, radius}))) {
-    if (&other->star != &star && meet(other->star.box, star.box) && candidates.is_kept(*other))
-      neighbours.push_back(&other->star);
+void draw(const StarGeometry& geometry, const Star& star, const View& mask) {
+  for (Index y = 0; y < mask.height(); ++y) {
+    for (Index x = 0; x < mask.width(); x += word_bits) {
+      mask.row<Word>(y)[x / word_bits] = geometry.covered(star, mask.box.begin + Point{x, y},
+                                                          std::min(word_bits, mask.width() - x));
+    }
   }
-  return neighbours;
 }
 
-void draw(const StarGeometry& geometry, const Star& star, std::span<const Star* const> neighbours,
-          const View& mask) {
-  for (Index y = 0; y < mask.height(); ++y) {
+/// Clears the pixels that lie deeper in the other.
+void yield_to(const StarGeometry& geometry, const Star& star, const Star& other, const View& mask) {
+  const Box shared = intersection(other.box, mask.box).moved(Point{} - mask.box.begin);
+  if (shared.empty()) return;
+  const bool loses_ties = other.outranks(star);
+  for (Index y = shared.begin.y; y < shared.end.y; ++y) {
     Word* row = mask.row<Word>(y);
-    std::fill_n(row, divide_up(mask.width(), word_bits), 0);
-    for (Index x = 0; x < mask.width(); ++x) {
-      const Point pixel = mask.box.begin + Point{x, y};
-      const float depth = geometry.depth(star, pixel);
-      const auto takes_it = [&](const Star* other) {
-        if (!other->box.holds(pixel)) return false;
-        const float theirs = geometry.depth(*other, pixel);
-        return theirs < depth || (theirs == depth && other->outranks(star));
-      };
-      if (depth <= 1 && std::none_of(neighbours.begin(), neighbours.end(), takes_it))
-        row[x / word_bits] |= Word{1} << (x % word_bits);
-    }
+    bits::for_each_word(shared.begin.x, shared.end.x, [&](Index word, Word inside) {
+      for (Word left = row[word] & inside; left != 0; left &= left - 1) {
+        const int bit = bits::first_one(left);
+        const Point pixel = mask.box.begin + Point{word * word_bits + bit, y};
+        const float own = geometry.depth(star, pixel);
+        const float theirs = geometry.depth(other, pixel);
+        row[word] ^= Word{loses_ties ? theirs <= own : theirs < own} << bit;
+      }
+    });
   }
 }
 
@@ -56,12 +56,21 @@ void carve_stars(const StarGeometry& geometry, Candidates& candidates, const Box
   // An object holds its centre, and so never starts below it.
   Box centres = tile.grown({radius, 0});
   centres.end.y += radius;
-  for (Candidates::Candidate* candidate : candidates.within(centres)) {
+  candidates.search(tile.grown({radius + geometry.rivalry(), radius + geometry.rivalry()}));
+  std::vector<Candidates::Candidate*> all;
+  std::vector<Candidates::Candidate*> near;
+  candidates.within(centres, all);
+  for (Candidates::Candidate* candidate : all) {
     const Star& star = candidate->star;
     if (!meet(star.box, tile) || !candidates.is_kept(*candidate)) continue;
     const Scratch::Scope scope(scratch);
     const View mask = scratch.image(intersection(star.box, window), binary_format);
-    draw(geometry, star, neighbours_of(star, radius, candidates), mask);
+    draw(geometry, star, mask);
+    candidates.within(star.box.grown({radius, radius}), near);
+    for (Candidates::Candidate* other : near) {
+      if (other != candidate && meet(other->star.box, star.box) && candidates.is_kept(*other))
+        yield_to(geometry, star, other->star, mask);
+    }
     const std::vector<Run> runs = part_around(star.centre, mask, scratch);
     if (tile.holds(runs[0].first()) && static_cast<double>(area_of(runs)) >= min_area) emit(runs);
   }

@@ -2,6 +2,7 @@
 
 #include "tilewave/codelets/outlines/candidates.hpp"
 #include "tilewave/core/object.hpp"
+#include "tilewave/core/scratch.hpp"
 
 namespace tilewave::detail {
 

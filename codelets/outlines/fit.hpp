@@ -7,11 +7,13 @@
 
 #include "tilewave/core/gpu.hpp"
 
-/// Tells GCC that no step of a loop reads what another writes.
+/// Tells GCC that no step of a loop reads what another writes, or to write out all steps.
 #if defined(__CUDACC__) || defined(__clang__)
 #define TILEWAVE_INDEPENDENT_STEPS
+#define TILEWAVE_UNROLLED
 #else
 #define TILEWAVE_INDEPENDENT_STEPS _Pragma("GCC ivdep")
+#define TILEWAVE_UNROLLED _Pragma("GCC unroll 32")
 #endif
 
 /// Finds the closed path around a pixel that runs best along falling edges. The CPU and the GPU
@@ -74,9 +76,10 @@ class OutlineFitter {
   /// These two are for a caller that has a faster way to the same samples.
   Numbers& level(int ray, int radius) { return levels_[ray][radius]; }
   TILEWAVE_HOST_DEVICE void fit_to_levels(int count, Outline* outlines) {
-    for (int ray = 0; ray < ray_count; ++ray) rate(ray);
     for (Numbers& total : totals_[0]) total = {};
     for (int turn = 0; turn < turns; ++turn) {
+      if (turn < ray_count) rate((turn + ray_count - lead) % ray_count);
+      TILEWAVE_UNROLLED
       for (int radius = nearest_radius; radius <= farthest_radius; ++radius) advance(turn, radius);
     }
     trace_back(count, outlines);

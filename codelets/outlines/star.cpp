@@ -3,6 +3,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "tilewave/codelets/functors/vectorised.hpp"
+
 namespace tilewave::detail {
 namespace {
 
@@ -31,12 +33,32 @@ struct Looks {
   double rank() const { return score() - 0.02 * radius - 0.3 * dents; }
 };
 
-/// Each ray by itself first, as that becomes vector code; the sums keep their order.
-Looks looks_of(const Outline& outline) {
+double mean(double sum) { return sum / ray_count; }
+
+/// Without the slant and the dents, which are slow to find and can only lower the score.
+Looks first_looks_of(const Outline& outline) {
   constexpr double edge_unit = 230;
   constexpr int weak_edge = 60;
-  constexpr double noise_slope = 20;
   constexpr int darkest_rim = 520;
+  int edge = 0;
+  int gaps = 0;
+  int twice_rim = 0;
+  int squares = 0;
+  for (const Outline::Crossing& at : outline.at) {
+    edge += at.edge;
+    gaps += std::max(0, weak_edge - at.edge);
+    twice_rim += std::min(2 * darkest_rim, 2 * at.level + at.slope);
+    squares += at.radius * at.radius;
+  }
+  return {.edge = mean(edge) / edge_unit,
+          .gaps = mean(gaps) / edge_unit,
+          .rim = mean(twice_rim / 2.0) / 256 - 1.5,
+          .radius = std::sqrt(mean(squares))};
+}
+
+/// Each ray by itself first, as that becomes vector code; the sums keep their order.
+void look_closer(const Outline& outline, Looks& looks) {
+  constexpr double noise_slope = 20;
   constexpr int wrap = 2;
   std::array<double, ray_count + 2 * wrap> radii;
   std::array<double, ray_count + 2 * wrap> levels;
@@ -61,23 +83,8 @@ Looks looks_of(const Outline& outline) {
     slants[ray] = along / (std::sqrt(along * along + slopes[at] * slopes[at]) + noise_slope);
     dents[ray] = (dent + std::abs(dent)) / 2;
   }
-  int edge = 0;
-  int gaps = 0;
-  int twice_rim = 0;
-  int squares = 0;
-  for (const Outline::Crossing& at : outline.at) {
-    edge += at.edge;
-    gaps += std::max(0, weak_edge - at.edge);
-    twice_rim += std::min(2 * darkest_rim, 2 * at.level + at.slope);
-    squares += at.radius * at.radius;
-  }
-  const auto mean = [](double sum) { return sum / ray_count; };
-  return {mean(edge) / edge_unit,
-          mean(gaps) / edge_unit,
-          mean(std::accumulate(slants.begin(), slants.end(), 0.0)),
-          mean(twice_rim / 2.0) / 256 - 1.5,
-          mean(std::accumulate(dents.begin(), dents.end(), 0.0)),
-          std::sqrt(mean(squares))};
+  looks.slant = mean(std::accumulate(slants.begin(), slants.end(), 0.0));
+  looks.dents = mean(std::accumulate(dents.begin(), dents.end(), 0.0));
 }
 
 }  // namespace
@@ -91,7 +98,8 @@ StarGeometry::StarGeometry(double step)
   for (int ray = 0; ray < ray_count; ++ray) {
     const int x = saturate<int>(direction_unit * std::cos(ray * ray_angle));
     const int y = saturate<int>(direction_unit * std::sin(ray * ray_angle));
-    directions_[ray] = {x, y};
+    directions_[0][ray] = x;
+    directions_[1][ray] = y;
     for (int radius = 0; radius < ray_length; ++radius) {
       const int right = saturate<int>(16 * radius * step * x / direction_unit);
       const int down = saturate<int>(16 * radius * step * y / direction_unit);
@@ -113,23 +121,33 @@ StarGeometry::StarGeometry(double step)
 }
 
 Point StarGeometry::move_of(const Outline& outline) const {
-  int area = 0;
-  std::array<int, 2> moment{};
-  for (int ray = 0; ray < ray_count; ++ray) {
-    const int radius = outline.at[ray].radius;
-    area += radius * radius;
-    for (const int axis : {0, 1}) moment[axis] += radius * radius * radius * directions_[ray][axis];
-  }
-  const auto along = [&](int axis) {
-    return std::clamp<Index>(saturate<int>(2 * step_ * moment[axis] / (3 * direction_unit * area)),
-                             -longest_move_, longest_move_);
-  };
-  return {along(0), along(1)};
+  Point move;
+  vectorised([&] {
+    int area = 0;
+    int moment_x = 0;
+    int moment_y = 0;
+    for (int ray = 0; ray < ray_count; ++ray) {
+      const int radius = outline.at[ray].radius;
+      area += radius * radius;
+      moment_x += radius * radius * radius * directions_[0][ray];
+      moment_y += radius * radius * radius * directions_[1][ray];
+    }
+    const auto along = [&](int moment) {
+      return std::clamp<Index>(saturate<int>(2 * step_ * moment / (3 * direction_unit * area)),
+                               -longest_move_, longest_move_);
+    };
+    move = {along(moment_x), along(moment_y)};
+  });
+  return move;
 }
 
 std::optional<Star> StarGeometry::star_of(Point centre, const Outline& outline,
                                           double min_score) const {
-  const Looks looks = looks_of(outline);
+  Looks looks;
+  vectorised([&] {
+    looks = first_looks_of(outline);
+    if (looks.score() >= min_score) look_closer(outline, looks);
+  });
   if (looks.score() < min_score) return std::nullopt;
   Star star{.centre = centre, .score = looks.score(), .rank = looks.rank()};
   Point lowest;
@@ -140,8 +158,8 @@ std::optional<Star> StarGeometry::star_of(Point centre, const Outline& outline,
     const double radius = step_ * (outline.at[ray].radius * (1 - 2 * neighbour_share) +
                                    beside * neighbour_share + widening);
     star.radii[ray] = static_cast<float>(radius);
-    const Point tip{static_cast<Index>(radius * directions_[ray][0] / direction_unit),
-                    static_cast<Index>(radius * directions_[ray][1] / direction_unit)};
+    const Point tip{static_cast<Index>(radius * directions_[0][ray] / direction_unit),
+                    static_cast<Index>(radius * directions_[1][ray] / direction_unit)};
     lowest = min_per_axis(lowest, tip);
     highest = max_per_axis(highest, tip);
   }

@@ -40,6 +40,14 @@ class StarGeometry {
     const Polar& polar = polar_of(pixel - star.centre);
     return polar.distance / radius_towards(star, polar);
   }
+  /// A bit for each of up to 64 pixels of a row whose depth is at most 1.
+  Word covered(const Star& star, Point first, Index count) const {
+    const Polar* polars = &polar_of(first - star.centre);
+    Word bits = 0;
+    for (Index x = count - 1; x >= 0; --x)
+      bits = 2 * bits + (polars[x].distance <= radius_towards(star, polars[x]) ? 1 : 0);
+    return bits;
+  }
   bool exclude_each_other(const Star& a, const Star& b) const;
 
  private:
@@ -61,7 +69,7 @@ class StarGeometry {
   Index longest_move_;
   Index rivalry_;
   Rays rays_{};
-  std::array<std::array<int, 2>, ray_count> directions_{};
+  std::array<std::array<int, ray_count>, 2> directions_{};  ///< Their x, and their y.
   std::vector<Polar> polars_;
 };
 

@@ -119,6 +119,16 @@ struct WithNumber {
   Number number;
 };
 
+/// For a number that a float holds. It rounds as `WithNumber` does, in twice as many lanes.
+template <Operator Kind, class T>
+struct WithFloat {
+  TILEWAVE_HOST_DEVICE T operator()(T a, T /*same*/) const {
+    return narrow<T>(calculated<Kind>(a, number));
+  }
+
+  T number;
+};
+
 template <Operator Kind, class T>
 struct OfOne {
   TILEWAVE_HOST_DEVICE T operator()(T a, T /*same*/) const {
@@ -150,6 +160,20 @@ void visit_among(Operator chosen, Visit& visit, Given... given) {
   ((chosen == Kinds ? visit(Function<Kinds, T>{given...}) : void()), ...);
 }
 
+template <class T, class Visit>
+void visit_with_number(Operator kind, double number, Visit& visit) {
+  using O = Operator;
+  const auto as = [&]<template <Operator, class> class Function>(auto given) {
+    visit_among<T, Function, O::add, O::subtract, O::multiply, O::divide, O::minimum, O::maximum,
+                O::subtract_from, O::divide_into>(kind, visit, given);
+  };
+  if constexpr (std::is_floating_point_v<T>) {
+    if (std::abs(number) <= std::numeric_limits<T>::max() && static_cast<T>(number) == number)
+      return as.template operator()<WithFloat>(static_cast<T>(number));
+  }
+  as.template operator()<WithNumber>(number);
+}
+
 /// Calls `visit` with the function of two samples that does the calculation.
 template <class T, class Visit>
 void visit_calculation(Calculation calculation, Visit visit) {
@@ -158,8 +182,7 @@ void visit_calculation(Calculation calculation, Visit visit) {
     calculation = {O::multiply, 0};
   const auto [kind, number] = calculation;
   if (number) {
-    visit_among<T, WithNumber, O::add, O::subtract, O::multiply, O::divide, O::minimum, O::maximum,
-                O::subtract_from, O::divide_into>(kind, visit, *number);
+    visit_with_number<T>(kind, *number, visit);
   } else {
     visit_among<T, OfTwo, O::add, O::subtract, O::multiply, O::divide, O::minimum, O::maximum>(
         kind, visit);

@@ -45,6 +45,10 @@ struct Flood {
 
   static constexpr bool is_wet(const Pair& state) { return state[1] != dry && state[1] != walled; }
   static constexpr bool goes_first(const Pair& a, const Pair& b) { return is_before(a, b); }
+  static constexpr std::uint64_t rank(const Pair& state) {
+    return static_cast<std::uint64_t>(Index{state[0]} - INT32_MIN) << 32 |
+           static_cast<std::uint32_t>(state[1]);
+  }
   static constexpr bool is_inert(const Pair& state) { return !is_wet(state); }
   constexpr Pair operator()(const Pair& own, const Pair& neighbour, std::int32_t level) const {
     if (own[1] == walled || !is_wet(neighbour)) return own;

@@ -38,28 +38,6 @@ class Queue {
   std::priority_queue<Entry> heap_;
 };
 
-template <>
-class Queue<std::uint8_t> {
- public:
-  void push(std::uint8_t value, Spot spot) { buckets_[value].push_back(spot); }
-
-  /// `visit` pushes nothing higher than it was given.
-  template <class Visit>
-  void drain(Visit visit) {
-    for (int value = 255; value >= 0; --value) {
-      std::vector<Spot>& bucket = buckets_[value];
-      while (!bucket.empty()) {
-        const Spot spot = bucket.back();
-        bucket.pop_back();
-        visit(static_cast<std::uint8_t>(value), spot);
-      }
-    }
-  }
-
- private:
-  std::array<std::vector<Spot>, 256> buckets_;
-};
-
 template <class T>
 class Reconstruction {
  public:
@@ -75,15 +53,18 @@ class Reconstruction {
     queue_.push(allowed, {static_cast<std::uint16_t>(at.x), static_cast<std::uint16_t>(at.y)});
   }
 
-  void enqueue(Spot spot) { queue_.push(state_.row<T>(spot.y)[spot.x], spot); }
-
   void spread() {
+    if constexpr (std::is_same_v<T, std::uint8_t>) {
+      if (spread_by_spans(connectivity_, state_, mask_, queue_)) return;
+    }
     if (connectivity_ == Connectivity::eight) {
       spread_among<8>();
     } else {
       spread_among<4>();
     }
   }
+
+  void sweep_bytes(const KernelCall& call) { cpu::sweep_bytes(connectivity_, call, queue_); }
 
   /// Vincent's two raster sweeps, for the types that have no vector ones. The second queues the
   /// pixels that could still raise one that it has passed.
@@ -135,7 +116,7 @@ class Reconstruction {
   const Connectivity connectivity_;
   const View state_;
   const ConstView mask_;
-  Queue<T> queue_;
+  std::conditional_t<std::is_same_v<T, std::uint8_t>, ByteQueue, Queue<T>> queue_;
 };
 
 /// Calls `visit(pixel of the tile, value)` for each value that a neighbour holds next to a pixel.
@@ -160,9 +141,7 @@ void reconstruct(Connectivity connectivity, const KernelCall& call) {
   visit_sample_type(call.output.format.type, [&]<class T>(T) {
     Reconstruction<T> tile(connectivity, call.output, call.inputs[1]);
     if constexpr (std::is_same_v<T, std::uint8_t>) {
-      std::vector<Spot> unsettled;
-      sweep_bytes(connectivity, call, unsettled);
-      for (const Spot spot : unsettled) tile.enqueue(spot);
+      tile.sweep_bytes(call);
     } else {
       tile.sweep(call.inputs[0]);
     }

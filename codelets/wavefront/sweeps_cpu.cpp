@@ -80,8 +80,7 @@ HWY_NOINLINE void sweep(Padded tile, bool corners) {
 }
 
 /// Raises each pixel once more from all its neighbours, and notes those that rose.
-void raise_and_note(const Padded& tile, bool corners, const View& output,
-                    std::vector<cpu::Spot>& risen) {
+void raise_and_note(const Padded& tile, bool corners, const View& output, cpu::ByteQueue& risen) {
   for (Index y = 0; y < tile.height; ++y) {
     const uint8_t* state = tile.state + y * tile.stride;
     auto* result = output.row<uint8_t>(y);
@@ -100,13 +99,14 @@ void raise_and_note(const Padded& tile, bool corners, const View& output,
       for (; bits != 0; bits &= bits - 1) {
         const int lane = std::countr_zero(bits);
         result[x + lane] = values[lane];
-        risen.push_back({static_cast<std::uint16_t>(x + lane), static_cast<std::uint16_t>(y)});
+        risen.push(values[lane],
+                   {static_cast<std::uint16_t>(x + lane), static_cast<std::uint16_t>(y)});
       }
     }
   }
 }
 
-void sweep_tile(bool corners, const KernelCall& call, std::vector<cpu::Spot>& unsettled) {
+void sweep_tile(bool corners, const KernelCall& call, cpu::ByteQueue& unsettled) {
   const Index width = call.output.width();
   const Index height = call.output.height();
   const Index stride = round_up(width, lanes) + 16;
@@ -139,8 +139,7 @@ namespace tilewave::detail {
 
 HWY_EXPORT(sweep_tile);
 
-void cpu::sweep_bytes(Connectivity connectivity, const KernelCall& call,
-                      std::vector<Spot>& unsettled) {
+void cpu::sweep_bytes(Connectivity connectivity, const KernelCall& call, ByteQueue& unsettled) {
   HWY_DYNAMIC_DISPATCH(sweep_tile)(connectivity == Connectivity::eight, call, unsettled);
 }
 

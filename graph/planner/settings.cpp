@@ -51,7 +51,7 @@ Index choose_tile(const Plan& plan, Index memory, Index workers, Index ranks) {
     }
   }
   const bool is_volume = largest.depth > 1;
-  Index tile = is_volume ? 128 : usual_tile(largest, ranks);
+  Index tile = is_volume ? 128 : usual_tile(largest, ranks, workers);
   while (tile > (is_volume ? 16 : 256) && least_memory(plan, tile, workers) > memory / 2) tile /= 2;
   return is_volume || has<MergeTree>(plan) ? tile : in_stored_tiles(tile, stored);
 }

@@ -50,6 +50,29 @@ TEST(Gaussian, MatchesPlainVersion) {
       60);
 }
 
+TEST(Median, MatchesPlainVersion) {
+  for_each_case(
+      24,
+      [](Case& trial) {
+        Raster pixels = trial.image(
+            {trial.one_of({SampleType::uint8, SampleType::uint16}), trial.one_of({1, 1, 3})});
+        const int radius = trial.one_of({1, 2});
+        const Image filtered = median(trial.input(pixels), square(radius), {BorderRule::nearest});
+        trial.expect(filtered, plain::make(trial.size, pixels.format(), [&](Point at, int channel) {
+                       std::vector<double> window;
+                       for (const Point step : plain::pixels_of({2 * radius + 1, 2 * radius + 1})) {
+                         const Point from{
+                             std::clamp<Index>(at.x + step.x - radius, 0, trial.size.width - 1),
+                             std::clamp<Index>(at.y + step.y - radius, 0, trial.size.height - 1)};
+                         window.push_back(pixels.get(from, channel));
+                       }
+                       std::sort(window.begin(), window.end());
+                       return window[window.size() / 2];
+                     }));
+      },
+      100);
+}
+
 TEST(ThinOut, KeepsEveryNthPixel) {
   for_each_case(
       12,

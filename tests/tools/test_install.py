@@ -1,5 +1,6 @@
 """An installed Tilewave, moved elsewhere, serves its command and an outside project."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -17,8 +18,12 @@ def run(*command):
     return result.stdout
 
 
+def blocks(page, language):
+    return re.findall(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
 def first_block(page, language):
-    return re.search(f"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1]
+    return blocks(page, language)[0]
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +64,22 @@ def test_the_project_that_the_docs_show(tilewave, prefix, slide):
         tables.add(Path("elsewhere/nuclei.csv").rename("taken.csv").read_text())
     (table,) = tables
     assert table.count("\n") > 100
+
+
+def test_every_command_of_the_tutorial(tilewave, prefix):
+    Path("CMakeLists.txt").write_text(first_block("docs/installing.md", "cmake"))
+    Path("main.cpp").write_text(first_block("docs/tutorial.md", "cpp"))
+    shell = replace(tilewave, path=Path("bash"))
+    installed = {"PATH": f"{prefix}/bin:{os.environ['PATH']}"}
+    outputs = [
+        shell("-e", "-c", block, env=installed).stdout for block in blocks("docs/tutorial.md", "sh")
+    ]
+    spots = Path("spots.csv").read_text().count("\n") - 1
+    assert spots > 100
+    assert outputs[-1].endswith(f"\n{spots} spots" * 2 + "\n")
+    assert Path("cohort/summary.csv").read_text().count("\n") == 3
+    for name in ["report.html", "nuclei.geojson", "overlay.jpg"]:
+        assert Path("results/slide", name).exists()
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")

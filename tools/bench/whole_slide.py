@@ -1,81 +1,73 @@
 """Times the whole `tilewave nuclei` command against OpenSlide's mere reading of the same slide."""
 
-import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
-import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
-from dense_slide import write_slide
-
 YARDSTICK = "OpenSlide, reading only"
+MORPHOLOGICAL = "morphological, table"
+STAIN = "stain, table"
 
 
-def make_slide(directory: Path, side: int, tilewave: Path) -> tuple[Path, str]:
-    path = directory / "slide.svs"
-    if data := os.environ.get("TILEWAVE_TEST_DATA"):
-        write_slide(path, (side, side), Path(data, "nuclei/monuseg"))
-        return path, "real tissue everywhere"
-    subprocess.run([tilewave, "synth", "-o", path, "--size", f"{side}x{side}"], check=True)
-    return path, "synthetic and half glass, so much easier; set TILEWAVE_TEST_DATA for real tissue"
+@dataclass
+class Contender:
+    command: list[object]
+    against: str | None = None
+    workers: int = 1
+
+    def seconds(self) -> float:
+        """All its threads share as many cores as it has workers."""
+        cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[: self.workers]))
+        environment = os.environ | {"STARPU_NCPU": str(self.workers), "STARPU_NCUDA": "0"}
+        start = time.perf_counter()
+        subprocess.run(
+            ["taskset", "-c", cores, *map(str, self.command)], env=environment, check=True
+        )
+        return time.perf_counter() - start
 
 
-def seconds_for(command: list[str], workers: int) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, env={**os.environ, "STARPU_NCPU": str(workers)}, check=True)
-    return time.perf_counter() - start
-
-
-def compare(programs: Path, slide: Path, output: Path, repeats: int) -> None:
-    nuclei = [str(programs / "tilewave"), "nuclei", str(slide), "-o", str(output), "--quiet"]
-    table = [*nuclei, "--write", "table"]
-    contenders = {
-        YARDSTICK: ([str(programs / "tilewave_read_with_openslide"), str(slide)], 1),
-        "morphological, table, 1 worker": ([*table, "--method", "morphological"], 1),
-        "stain, full table, 1 worker": ([*table, "--features", "full"], 1),
-        "stain, default outputs, 1 worker": (nuclei, 1),
-        "stain, table, 2 workers": (table, 2),
-        "stain, table, 1 worker": (table, 1),
+def contenders_for(programs: Path, slide: Path, picture: Path, out: Path) -> dict[str, Contender]:
+    nuclei: list[object] = [programs / "tilewave", "nuclei", "-o", out, "--quiet"]
+    table = [*nuclei, slide, "--write", "table"]
+    morphological = [*table, "--method", "morphological"]
+    return {
+        YARDSTICK: Contender([programs / "tilewave_read_with_openslide", slide]),
+        "morphological, table, --ghost 100": Contender([*morphological, "--ghost", 100], YARDSTICK),
+        MORPHOLOGICAL: Contender(morphological, YARDSTICK),
+        STAIN: Contender(table, YARDSTICK),
+        "stain, table, 2 workers": Contender(table, STAIN, 2),
+        "stain, with GeoJSON, overlay and report": Contender([*nuclei, slide], STAIN),
+        "stain, table, --features full": Contender([*table, "--features", "full"], STAIN),
+        "a PNG of 1000 x 1000, all outputs": Contender([*nuclei, picture, "--mpp", 0.5]),
     }
-    # They take turns, so that a change in the machine's load meets all. The first turn warms up.
-    times: dict[str, list[float]] = {name: [] for name in contenders}
-    for _ in range(repeats + 1):
-        for name, (command, workers) in contenders.items():
-            for earlier in output.glob("*/*"):
-                earlier.unlink()
-            times[name].append(seconds_for(command, workers))
 
-    report = json.loads(next(output.glob("*/report.json")).read_text())
+
+def print_profile(name: str, report_file: Path) -> None:
+    report = json.loads(report_file.read_text())
     pixels = report["input"]["width"] * report["input"]["height"]
-    print(f"{report['input']['width']} x {report['input']['height']}, {report['nuclei']} nuclei")
-    print(f"\n{f'median of {repeats} whole processes':<36}seconds  ns/pixel  ratio to OpenSlide")
-    for name, turns in times.items():
-        median = statistics.median(turns[1:])
-        ratio = median / statistics.median(times[YARDSTICK][1:])
-        print(f"{name:<36}{median:7.2f}{1e9 * median / pixels:10.1f}{ratio:7.2f}")
-    print("\nns/pixel of the slowest codelets, in the last run")
-    for codelet in sorted(report["operations"], key=lambda entry: -entry["seconds"])[:8]:
-        print(f"{1e9 * codelet['seconds'] / pixels:6.1f}  {codelet['name']}")
+    print(f"\n{name}: {report['nuclei']} nuclei; ns per pixel of the slowest codelets")
+    for codelet in sorted(report["operations"], key=lambda entry: -entry["seconds"])[:6]:
+        print(f"{1e9 * codelet['seconds'] / pixels:6.1f}  {codelet['name'][:90]}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="tools/dev bench", description=__doc__)
-    parser.add_argument("slide", type=Path, nargs="?", help="without one, a slide is made")
-    parser.add_argument("--side", type=int, default=8192, help="of the slide that is made")
-    parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    programs = arguments.build / "bin"
-    with tempfile.TemporaryDirectory() as name:
-        slide, content = arguments.slide, str(arguments.slide)
-        if slide is None:
-            slide, content = make_slide(Path(name), arguments.side, programs / "tilewave")
-        print(f"Slide: {content}", flush=True)
-        compare(programs, slide, Path(name, "results"), arguments.repeats)
-
-
-if __name__ == "__main__":
-    main()
+def compare(programs: Path, scratch: Path, slide: Path, picture: Path, repeats: int) -> None:
+    out = scratch / "results"
+    contenders = contenders_for(programs, slide, picture, out)
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    # They take turns, so that a change in the machine's load meets all.
+    for turn in range(repeats):
+        for name, contender in contenders.items():
+            shutil.rmtree(out, ignore_errors=True)
+            times[name].append(contender.seconds())
+            if turn == repeats - 1 and name in (MORPHOLOGICAL, STAIN):
+                print_profile(name, next(out.glob("*/report.json")))
+    medians = {name: statistics.median(turns) for name, turns in times.items()}
+    print(f"\nWhole processes, median of {repeats}\n| Work | Seconds | Ratio | To |")
+    for name, contender in contenders.items():
+        ratio = f"{medians[name] / medians[contender.against]:.2f}" if contender.against else ""
+        print(f"| {name} | {medians[name]:.2f} | {ratio} | {contender.against or ''} |", flush=True)

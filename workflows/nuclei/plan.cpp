@@ -39,7 +39,8 @@ SlidePlan plan_slide(Runtime& runtime, const std::filesystem::path& slide,
                  .partitioner = options.run.partitioner,
                  .overview = survey.overview};
   if (plan.tile == 0) {
-    const Index usual = detail::usual_tile(full.size(), std::max<Index>(1, std::ssize(speeds)));
+    const Index usual = detail::usual_tile(full.size(), std::max<Index>(1, std::ssize(speeds)),
+                                           std::ssize(runtime.info().workers));
     plan.tile = detail::in_stored_tiles(usual, source->info().stored_tile);
   }
   const auto start = std::chrono::steady_clock::now();
