@@ -5,6 +5,9 @@
 namespace tilewave {
 
 std::byte* Scratch::take(std::size_t bytes) {
+  // An array begins at a cache line, so that its vectors do not straddle two.
+  constexpr std::size_t alignment = detail::is_sanitized ? 1 : 64;
+  bytes += alignment - 1;
   if (used_ == blocks_.size()) blocks_.emplace_back();
   // The smallest free block that fits, else the largest, so that few blocks grow large.
   const auto rank = [bytes](const std::vector<std::byte>& block) {
@@ -19,7 +22,7 @@ std::byte* Scratch::take(std::size_t bytes) {
     *first_free = std::vector<std::byte>();
     first_free->resize(bytes + bytes / 16);
   }
-  return first_free->data();
+  return first_free->data() + -reinterpret_cast<std::uintptr_t>(first_free->data()) % alignment;
 }
 
 }  // namespace tilewave

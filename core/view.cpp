@@ -8,6 +8,13 @@ namespace tilewave {
 namespace {
 
 void copy_bits(const Word* from, Index from_x, Word* to, Index to_x, Index count) {
+  if (from_x % word_bits == 0 && to_x % word_bits == 0) {
+    const Index whole = count - count % word_bits;
+    std::copy_n(from + from_x / word_bits, whole / word_bits, to + to_x / word_bits);
+    from_x += whole;
+    to_x += whole;
+    count -= whole;
+  }
   while (count > 0) {
     const Index shift = to_x % word_bits;
     const Index step = std::min(count, word_bits - shift);

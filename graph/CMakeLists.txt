@@ -3,7 +3,7 @@ tilewave_add_layer(graph
     dag.cpp iterate.cpp node.cpp operation.cpp report.cpp runtime.cpp workflow.cpp
     planner/dot.cpp planner/fusion.cpp planner/phases.cpp planner/plan.cpp planner/settings.cpp
     lowering/collect.cpp lowering/column_tally.cpp lowering/component_summary.cpp
-    lowering/component_tree.cpp lowering/components.cpp lowering/executor.cpp lowering/fused.cpp
+    lowering/component_tree.cpp lowering/components.cpp lowering/executor.cpp lowering/filter_draft.cpp lowering/fused.cpp
     lowering/fused_program.cpp lowering/gate.cpp lowering/gather_report.cpp lowering/ghost.cpp
     lowering/line_mesh.cpp lowering/line_slices.cpp lowering/line_step.cpp
     lowering/local_objects.cpp lowering/lower.cpp lowering/measure.cpp lowering/objects.cpp

@@ -1,6 +1,5 @@
 #include "tilewave/codelets/diffusion/kernels.hpp"
 #include "tilewave/codelets/diffusion/panel.hpp"
-#include "tilewave/codelets/functors/aligned.hpp"
 #include "tilewave/codelets/functors/vectorised.hpp"
 
 namespace tilewave::detail {
@@ -19,12 +18,12 @@ class Eliminator {
         channels_(call.inputs[0].format.channels),
         length_(call.inputs[0].box.size().*extent_along(call.axis)),
         all_lines_(call.lines()),
-        samples_(aligned_array<Lanes<float>>(scratch, chunk * channels_)),
-        g_(aligned_array<Lanes<float>>(scratch, chunk + 1) + 1),
-        state_(aligned_array<Lanes<double>>(scratch, Elimination::carried_d + channels_)),
-        r_(aligned_array<Lanes<double>>(scratch, chunk)),
-        c_(aligned_array<Lanes<double>>(scratch, is_backward_ ? length_ : chunk)),
-        e_(aligned_array<Lanes<double>>(scratch, is_backward_ ? length_ * channels_ : 0)) {}
+        samples_(scratch.array<Lanes<float>>(chunk * channels_).data()),
+        g_(scratch.array<Lanes<float>>(chunk + 1).data() + 1),
+        state_(scratch.array<Lanes<double>>(Elimination::carried_d + channels_).data()),
+        r_(scratch.array<Lanes<double>>(chunk).data()),
+        c_(scratch.array<Lanes<double>>(is_backward_ ? length_ : chunk).data()),
+        e_(scratch.array<Lanes<double>>(is_backward_ ? length_ * channels_ : 0).data()) {}
 
   void run(Point first, Index first_line, Index lines) {
     first_line_ = first_line;

@@ -1,5 +1,4 @@
 #include "tilewave/codelets/diffusion/kernels.hpp"
-#include "tilewave/codelets/functors/aligned.hpp"
 #include "tilewave/codelets/functors/vectorised.hpp"
 
 namespace tilewave::detail {
@@ -57,10 +56,10 @@ class Block {
         length_((output.width() + 2) * channels_),
         wide_length_(length_ + 2 * radius_.x * channels_),
         pitch_(round_up(wide_length_, lanes)),
-        along_z_(aligned_array<double>(scratch, pitch_ * (output.height() + 2 + 2 * radius_.y))),
-        row_(aligned_array<double>(scratch, pitch_)) {
+        along_z_(scratch.array<double>(pitch_ * (output.height() + 2 + 2 * radius_.y)).data()),
+        row_(scratch.array<double>(pitch_).data()) {
     for (Index slice = 0; slice <= 2 * gradient.step().z; ++slice)
-      slices_.push_back(aligned_array<double>(scratch, pitch_ * (output.height() + 2)));
+      slices_.push_back(scratch.array<double>(pitch_ * (output.height() + 2)).data());
   }
 
   template <Response::Kind Kind>

@@ -16,12 +16,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 using std::array;
 using std::size_t;
 
-/// Those from `First` on, at every other place.
-template <size_t First, class V, size_t Count>
-HWY_INLINE auto alternate(const array<V, Count>& all) {
-  array<V, (Count + 1 - First) / 2> taken;
+/// Copies them one by one: GCC would move a whole array through memory.
+template <size_t First, size_t Step, class V, size_t Count>
+HWY_INLINE auto every(const array<V, Count>& all) {
+  array<V, (Count + Step - 1 - First) / Step> taken;
 #pragma GCC unroll 16
-  for (size_t at = 0; at != taken.size(); ++at) taken[at] = all[First + 2 * at];
+  for (size_t at = 0; at != taken.size(); ++at) taken[at] = all[First + Step * at];
   return taken;
 }
 
@@ -29,14 +29,14 @@ HWY_INLINE auto alternate(const array<V, Count>& all) {
 template <class V, size_t A, size_t B>
 HWY_INLINE array<V, A + B> merged(const array<V, A>& a, const array<V, B>& b) {
   if constexpr (A == 0) {
-    return b;
+    return every<0, 1>(b);
   } else if constexpr (B == 0) {
-    return a;
+    return every<0, 1>(a);
   } else if constexpr (A + B == 2) {
     return {hn::Min(a[0], b[0]), hn::Max(a[0], b[0])};
   } else {
-    const auto even = merged(alternate<0>(a), alternate<0>(b));
-    const auto odd = merged(alternate<1>(a), alternate<1>(b));
+    const auto even = merged(every<0, 2>(a), every<0, 2>(b));
+    const auto odd = merged(every<1, 2>(a), every<1, 2>(b));
     array<V, A + B> all;
     all.front() = even.front();
     all.back() = even.size() == odd.size() ? odd.back() : even.back();
@@ -69,57 +69,83 @@ HWY_INLINE V middle_of(const array<V, Many>& many, const array<V, Few>& few) {
   return middle;
 }
 
-/// Goes down one vector of columns, through an even number of rows.
-template <Index Radius, class T>
-HWY_NOINLINE void filter_column(const KernelCall& call, Point top, Index rows) {
-  const hn::ScalableTag<T> tag;
-  const ConstView input = call.inputs[0];
-  const View output = call.output;
-  const Index channels = input.format.channels;
-  const auto row = [&](Index y) HWY_ATTR {
-    return sorted_from<2 * Radius + 1>(input.row<T>(y, top.z) + top.x - Radius * channels,
-                                       channels);
-  };
-  auto above = row(top.y - Radius);
-  auto next = row(top.y + Radius - 1);
-  auto middle = row(top.y);
-  auto earlier_pair = merged(row(top.y - 1), middle);
-  for (Index y = top.y; y < top.y + rows; y += 2) {
-    const auto last = row(y + Radius);
-    const auto pair = merged(next, last);
-    next = row(y + Radius + 1);
-    const auto store = [&](const auto& shared) HWY_ATTR {
-      hn::StoreU(middle_of(shared, above), tag, output.row<T>(y, top.z) + top.x);
-      hn::StoreU(middle_of(shared, next), tag, output.row<T>(y + 1, top.z) + top.x);
-    };
-    if constexpr (Radius == 1) {
-      store(pair);
-      above = last;
-    } else {
-      store(merged(earlier_pair, pair));
-      earlier_pair = pair;
-      above = middle;
-      middle = last;
+Index row_length(const View& view) { return view.width() * view.format.channels; }
+
+/// Holds each row of the input with the windows along it sorted, a vector of windows at a time.
+template <size_t Side, class T>
+class SquareFilter {
+ public:
+  explicit SquareFilter(const KernelCall& call)
+      : input_(call.inputs[0]), output_(call.output), length_(row_length(call.output)) {
+    for (T*& row : rows_) row = call.scratch.array<T>(round_up(length_, lanes) * side).data();
+  }
+
+  void filter_slice(Index z) {
+    for (Index y = 0, next = -radius; y < output_.height(); y += 2) {
+      y = std::min(y, output_.height() - 2);
+      for (; next <= y + 1 + radius; ++next) sort_row(input_.row<T>(next, z));
+      write_rows(output_.row<T>(y, z), output_.row<T>(y + 1, z));
     }
   }
-}
+
+ private:
+  using Tag = hn::ScalableTag<T>;
+  using Rows = array<T*, Side + 1>;
+  static constexpr Index side = Side;
+  static constexpr Index radius = side / 2;
+  static constexpr Index lanes = hn::MaxLanes(Tag());
+
+  HWY_NOINLINE void sort_row(const T* row) {
+    std::rotate(rows_.begin(), rows_.begin() + 1, rows_.end());
+    const Index channels = input_.format.channels;
+    T* ranks = rows_.back();
+    for (Index x = 0, last = length_ - lanes; x < last + lanes; x += lanes, ranks += side * lanes) {
+      const auto sorted = sorted_from<Side>(row + std::min(x, last) - radius * channels, channels);
+#pragma GCC unroll 16
+      for (Index rank = 0; rank < side; ++rank)
+        hn::StoreU(sorted[rank], Tag(), ranks + rank * lanes);
+    }
+  }
+
+  template <size_t First, size_t Count>
+  static HWY_INLINE auto merged_rows(const Rows& rows, Index x) {
+    if constexpr (Count == 1) {
+      array<hn::Vec<Tag>, Side> sorted;
+#pragma GCC unroll 16
+      for (Index rank = 0; rank < side; ++rank)
+        sorted[rank] = hn::LoadU(Tag(), rows[First] + x * side + rank * lanes);
+      return sorted;
+    } else {
+      return merged(merged_rows<First, Count / 2>(rows, x),
+                    merged_rows<First + Count / 2, Count / 2>(rows, x));
+    }
+  }
+
+  HWY_NOINLINE void write_rows(T* upper, T* lower) const {
+    const Rows rows = rows_;
+    for (Index x = 0, last = length_ - lanes; x < last + lanes; x += lanes) {
+      const auto shared = merged_rows<1, Side - 1>(rows, x);
+      hn::StoreU(middle_of(shared, merged_rows<0, 1>(rows, x)), Tag(), upper + std::min(x, last));
+      hn::StoreU(middle_of(shared, merged_rows<Side, 1>(rows, x)), Tag(),
+                 lower + std::min(x, last));
+    }
+  }
+
+  ConstView input_;
+  View output_;
+  Index length_;
+  Rows rows_;
+};
 
 template <class T>
 bool filter_samples(Index radius, const KernelCall& call) {
-  constexpr Index strip = 32;
   const auto lanes = static_cast<Index>(hn::Lanes(hn::ScalableTag<T>()));
-  const Index length = call.output.width() * call.output.format.channels;
-  const Index height = call.output.height();
-  if (length < lanes || height < 2) return false;
-  const auto filter = radius == 1 ? filter_column<1, T> : filter_column<2, T>;
-  for (Index z = 0; z < call.output.depth(); ++z) {
-    for (Index y = 0, rows = 0; y < height; y += rows) {
-      y = std::min(y, height - 2);
-      rows = std::min(strip, (height - y) / 2 * 2);
-      for (Index x = 0; x < length; x += lanes)
-        filter(call, {std::min(x, length - lanes), y, z}, rows);
-    }
-  }
+  if (row_length(call.output) < lanes || call.output.height() < 2) return false;
+  const auto filter_all = [&](auto filter) HWY_ATTR {
+    for (Index z = 0; z < call.output.depth(); ++z) filter.filter_slice(z);
+  };
+  if (radius == 1) filter_all(SquareFilter<3, T>(call));
+  if (radius == 2) filter_all(SquareFilter<5, T>(call));
   return true;
 }
 

@@ -1,7 +1,6 @@
 #include <array>
 
 #include "tilewave/codelets/filters/kernels.hpp"
-#include "tilewave/codelets/functors/aligned.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tilewave/codelets/filters/separable_cpu.cpp"
@@ -68,9 +67,9 @@ void convolve_slice(const HalfKernel& weights, const KernelCall& call, Index z) 
   const Index margin = radius * channels;
   const Index strip = round_up(std::max(cached_floats / (rows + 2), 2 * margin), row_unit);
   float* source = call.scratch.filled<float>(strip + 2 * margin, 0).data();
-  float* sums = aligned_array<float>(call.scratch, strip);
+  float* sums = call.scratch.array<float>(strip).data();
   // An odd number of cache lines spreads the rows over the cache's sets.
-  float* ring = aligned_array<float>(call.scratch, rows * (strip + cache_line));
+  float* ring = call.scratch.array<float>(rows * (strip + cache_line)).data();
   std::vector<const float*> shifted;
   std::vector<float*> blurred;
   for (Index at = 0; at < rows; ++at) shifted.push_back(source + at * channels);

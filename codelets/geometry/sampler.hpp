@@ -30,7 +30,8 @@ TILEWAVE_HOST_DEVICE T rounded_sample(Real value) {
     constexpr int highest = std::numeric_limits<T>::max();
     constexpr Real half = 0.5;
     const int whole = static_cast<int>(value + (lift + half)) - lift;
-    return static_cast<T>(whole < lowest ? lowest : (whole > highest ? highest : whole));
+    const int raised = whole < lowest ? lowest : whole;
+    return static_cast<T>(raised > highest ? highest : raised);
   }
 }
 

@@ -44,7 +44,7 @@ TILEWAVE_HOST_DEVICE T narrow(From value) {
   using Limits = std::numeric_limits<T>;
   if constexpr (std::is_floating_point_v<T>) {
     // Devices differ in the NaN that they make.
-    return std::isnan(static_cast<double>(value)) ? Limits::quiet_NaN() : static_cast<T>(value);
+    return std::isnan(value) ? Limits::quiet_NaN() : static_cast<T>(value);
   } else if constexpr (std::is_floating_point_v<From>) {
     double rounded = std::isnan(value) ? 0 : std::floor(value + 0.5);
     rounded = rounded < Limits::lowest() ? Limits::lowest() : rounded;
@@ -61,7 +61,8 @@ constexpr bool gives_fractions =
 
 template <Operator Kind, class Number>
 TILEWAVE_HOST_DEVICE Number calculated(Number a, Number b) {
-  const bool is_nan = std::is_floating_point_v<Number> && std::isnan(static_cast<double>(a));
+  bool is_nan = false;
+  if constexpr (std::is_floating_point_v<Number>) is_nan = std::isnan(a);
   switch (Kind) {
     case Operator::add:
       return a + b;
@@ -137,7 +138,7 @@ struct OfOne {
     } else if constexpr (Kind == Operator::invert) {
       return -a;
     } else if constexpr (Kind == Operator::absolute) {
-      return narrow<T>(std::abs(Wider<T>{a}));
+      return narrow<T>(std::abs(std::conditional_t<std::is_integral_v<T>, Wider<T>, T>{a}));
     } else if constexpr (Kind == Operator::root) {
       return narrow<T>(std::sqrt(a));
     } else {

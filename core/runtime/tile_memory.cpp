@@ -13,6 +13,8 @@
 namespace tilewave::detail {
 namespace {
 
+constexpr std::size_t cache_line = 64;
+
 std::mutex mutex;
 /// Its best fit fills holes before it touches new pages.
 std::optional<boost::interprocess::managed_external_buffer> region;
@@ -20,7 +22,7 @@ std::optional<boost::interprocess::managed_external_buffer> region;
 int allocate(unsigned /*node*/, void** memory, std::size_t bytes, int /*flags*/) {
   {
     const std::lock_guard lock(mutex);
-    *memory = region->allocate(bytes, std::nothrow);
+    *memory = region->allocate_aligned(bytes, cache_line, std::nothrow);
   }
   if (*memory == nullptr) *memory = std::malloc(bytes);
   return *memory != nullptr ? 0 : -ENOMEM;
@@ -44,6 +46,7 @@ void allocate_tiles_from_region(Index budget) {
   void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) return keep_malloc_within_budget();
+  madvise(pages, bytes, MADV_HUGEPAGE);  // Page faults would take a tenth of a run.
 
   region.emplace(boost::interprocess::create_only, pages, bytes);
   starpu_malloc_set_hooks(allocate, release);

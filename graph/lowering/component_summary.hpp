@@ -63,6 +63,10 @@ class TileComponents {
                  Scratch& scratch);
 
   Summary summary() const;
+  /// For one that touches a side.
+  std::int32_t place_in_summary(std::int32_t component) const {
+    return place_in_summary_[component];
+  }
   /// Takes the whole image's facts on the components of the summary.
   void complete(std::span<const ComponentFacts> verdicts);
 

@@ -1,5 +1,7 @@
 #include "tilewave/graph/lowering/component_tree.hpp"
 
+#include "tilewave/graph/lowering/filter_draft.hpp"
+
 namespace tilewave::detail {
 namespace {
 
@@ -62,6 +64,13 @@ ComponentTreeStep::ComponentTreeStep(const Site& where, bool value, Connectivity
       summaries_(grid.count()),
       constants_(grid.count()) {}
 
+ComponentTreeStep::ComponentTreeStep(const Site& where, const ComponentFilter& filter)
+    : ComponentTreeStep(where, filter.of_set_pixels, filter.connectivity) {
+  filter_ = &filter;
+  draft_series_ = run.queue.new_series(grid.count());
+  drafts_.resize(grid.count());
+}
+
 ComponentSource ComponentTreeStep::source_in(const std::vector<TaskWindow>& inputs,
                                              TaskContext& context) const {
   return {inputs[0].view(context), inputs.size() > 1 ? inputs[1].view(context) : ConstView{},
@@ -83,12 +92,28 @@ void ComponentTreeStep::submit(Index tile, const std::vector<Window>& windows) {
       store(context, output, summary_of_whole(box, is_seeded));
     };
   } else {
-    task.body = [this, inputs = read_windows(task, windows),
+    std::optional<Output> draft;
+    if (filter_ != nullptr && !constants_[tile])
+      draft = task.write(drafts_[tile] = draft_series_.make(tile, task.rank));
+    task.body = [this, draft, inputs = read_windows(task, windows),
                  output = task.write(summaries_[tile])](TaskContext& context) {
-      store(context, output, summary_of(source_in(inputs, context), context.processor()));
+      summarise(source_in(inputs, context), context, output, draft);
     };
   }
   run.queue.submit(std::move(task));
+}
+
+void ComponentTreeStep::summarise(const ComponentSource& source, TaskContext& context,
+                                  Output summary, std::optional<Output> draft) const {
+  FilterDraft made;
+  if (draft && context.processor().gpu == nullptr) {
+    const TileComponents components = components_of(source, context.processor());
+    store(context, summary, components.summary());
+    made = FilterDraft::make(*filter_, source.mask, components, context.scratch());
+  } else {
+    store(context, summary, summary_of(source, context.processor()));
+  }
+  if (draft) context.store(*draft, made.pixels, made.open_runs, made.presumed);
 }
 
 void ComponentTreeStep::finish() {

@@ -11,6 +11,8 @@ namespace tilewave::detail {
 class ComponentTreeStep final : public Step {
  public:
   ComponentTreeStep(const Site& where, bool value, Connectivity connectivity);
+  /// Also leaves a `FilterDraft` of each tile.
+  ComponentTreeStep(const Site& where, const ComponentFilter& filter);
 
   void finish() override;
 
@@ -18,6 +20,7 @@ class ComponentTreeStep final : public Step {
   std::optional<bool> constant(Index tile) const { return constants_[tile]; }
   /// Null where a constant tile has no component. The tree lets go of it.
   DatumPtr take_verdicts(Index tile) { return std::move(verdicts_[tile]); }
+  DatumPtr take_draft(Index tile) { return std::move(drafts_[tile]); }
 
   /// For a task that has read the windows of this step's inputs.
   ComponentSource source_in(const std::vector<TaskWindow>& inputs, TaskContext& context) const;
@@ -29,12 +32,17 @@ class ComponentTreeStep final : public Step {
   };
 
   void submit(Index tile, const std::vector<Window>& windows) override;
+  void summarise(const ComponentSource& source, TaskContext& context, Output summary,
+                 std::optional<Output> draft) const;
   Level join_level(const Level& below);
   std::vector<DatumPtr> split_level(const Level& below, const std::vector<DatumPtr>& verdicts);
 
   bool value_;
   Connectivity connectivity_;
+  const ComponentFilter* filter_ = nullptr;
   DatumSeries series_;
+  DatumSeries draft_series_;
+  std::vector<DatumPtr> drafts_;
   std::vector<DatumPtr> summaries_;
   std::vector<DatumPtr> verdicts_;
   std::vector<std::optional<bool>> constants_;

@@ -1,5 +1,5 @@
-
 #include "tilewave/graph/lowering/component_tree.hpp"
+#include "tilewave/graph/lowering/filter_draft.hpp"
 #include "tilewave/graph/lowering/lower.hpp"
 
 namespace tilewave::detail {
@@ -39,7 +39,10 @@ class FilterStep final : public Step {
     if (any_constant) run.wait_and_sum(inverted_);
   }
 
-  void finish() override { verdicts_.clear(); }
+  void finish() override {
+    verdicts_.clear();
+    for (Index tile = 0; tile < grid.count(); ++tile) tree_.take_draft(tile);
+  }
 
  private:
   void submit(Index tile, const std::vector<Window>& windows) override {
@@ -50,13 +53,17 @@ class FilterStep final : public Step {
     }
     Task task = task_for(tile);
     const DatumPtr verdicts = std::move(verdicts_[tile]);
-    submit_pixels(task, *site.output, tile,
-                  [this, inputs = read_windows(task, windows), whole = task.read(verdicts)](
-                      TaskContext& context, const View& output) {
-                    filter_tile(filter_, tree_.source_in(inputs, context),
-                                SectionReader(context.bytes(whole)).next<ComponentFacts>(), output,
-                                context.processor());
-                  });
+    const auto fill = [this, inputs = read_windows(task, windows), whole = task.read(verdicts),
+                       draft = task.read(tree_.take_draft(tile))](TaskContext& context,
+                                                                  const View& output) {
+      const auto facts = SectionReader(context.bytes(whole)).next<ComponentFacts>();
+      if (context.processor().gpu == nullptr &&
+          FilterDraft::load(context.bytes(draft)).complete(filter_, facts, output)) {
+        return;
+      }
+      filter_tile(filter_, tree_.source_in(inputs, context), facts, output, context.processor());
+    };
+    submit_pixels(task, *site.output, tile, fill);
   }
 
   const ComponentFilter& filter_;
@@ -68,7 +75,7 @@ class FilterStep final : public Step {
 }  // namespace
 
 void lower(const Site& site, const ComponentFilter& filter, Schedule& schedule) {
-  auto& tree = schedule.add<ComponentTreeStep>(site, filter.of_set_pixels, filter.connectivity);
+  auto& tree = schedule.add<ComponentTreeStep>(site, filter);
   schedule.add<FilterStep>(site.in_phase(site.phase + 1), filter, tree);
 }
 

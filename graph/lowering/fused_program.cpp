@@ -3,8 +3,8 @@
 namespace tilewave::detail {
 namespace {
 
-/// Small enough for the intermediates of a strip to stay in the cache.
-constexpr Index strip_pixels = 16384;
+/// Of all the images of a strip, so that they stay in the cache.
+constexpr Index strip_bytes = 128 << 10;
 
 Point halo_of(const NodeData& node) {
   const auto* stencil = std::get_if<Stencil>(&node.action);
@@ -68,7 +68,9 @@ void FusedProgram::run(const Box& image, const std::vector<View>& inputs,
     run_on(tile, image, inputs, results, processor);
     return;
   }
-  const Index rows = std::max<Index>(1, strip_pixels / tile.width());
+  Index row_bytes = 0;
+  for (const Register& value : registers_) row_bytes += value.format.row_bytes(tile.width());
+  const Index rows = std::max<Index>(1, strip_bytes / row_bytes);
   for (Index z = tile.begin.z; z < tile.end.z; ++z) {
     for (Index y = tile.begin.y; y < tile.end.y; y += rows) {
       const Box strip = intersection(tile, Box::at({tile.begin.x, y, z}, {tile.width(), rows}));

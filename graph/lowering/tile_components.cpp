@@ -1,6 +1,5 @@
 #include "tilewave/graph/lowering/tile_components.hpp"
 
-#include "tilewave/core/bits.hpp"
 #include "tilewave/core/cuda/available.hpp"
 
 namespace tilewave::detail {
@@ -21,12 +20,9 @@ void invert_rejected(const ComponentFilter& filter, const TileComponents& compon
   const auto kept = scratch.array<bool>(components.found.count);
   std::transform(components.facts.begin(), components.facts.end(), kept.begin(),
                  [&](const ComponentFacts& facts) { return filter.keep(facts.component()); });
-  const Point corner = output.box.begin;
   for (std::size_t index = 0; index < components.found.runs.size(); ++index) {
-    if (kept[components.found.component[index]]) continue;
-    const Run& pixels = components.found.runs[index];
-    bits::assign(output.row<Word>(pixels.y - corner.y), pixels.begin - corner.x,
-                 pixels.end - corner.x, !filter.of_set_pixels);
+    if (!kept[components.found.component[index]])
+      invert_run(filter, components.found.runs[index], output);
   }
 }
 

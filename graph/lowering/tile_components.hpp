@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tilewave/core/bits.hpp"
 #include "tilewave/graph/lowering/components_cuda.hpp"
 #include "tilewave/graph/patterns.hpp"
 
@@ -10,6 +11,12 @@ namespace tilewave::detail {
 TileComponents components_of(const ComponentSource& source, const Processor& processor);
 
 Summary summary_of(const ComponentSource& source, const Processor& processor);
+
+inline void invert_run(const ComponentFilter& filter, const Run& run, const View& mask) {
+  const Point corner = mask.box.begin;
+  bits::assign(mask.row<Word>(run.y - corner.y), run.begin - corner.x, run.end - corner.x,
+               !filter.of_set_pixels);
+}
 
 /// The verdicts are those on the tile's summary.
 void filter_tile(const ComponentFilter& filter, const ComponentSource& source,

@@ -63,6 +63,7 @@ Index total_bytes(const Plan& plan) {
     const ImageInfo& info = node.data->info;
     if (node.data->kind == NodeKind::statistic || node.data->is<Read>()) continue;
     total += node.data->kind == NodeKind::image ? info.format.bytes(info.size) : info.size.pixels();
+    if (node.data->is<ComponentFilter>()) total += 2 * info.format.bytes(info.size);  // Its drafts.
   }
   return total;
 }

@@ -33,7 +33,7 @@ def survives(build, parser, seconds):
 
 def main():
     command_line = argparse.ArgumentParser(description=__doc__)
-    command_line.add_argument("build", type=Path)
+    command_line.add_argument("build", type=lambda name: Path(name).resolve())
     command_line.add_argument("seconds", type=int, nargs="?", default=600)
     command_line.add_argument("parsers", nargs="*", help=", ".join(PARSERS))
     arguments = command_line.parse_args()
