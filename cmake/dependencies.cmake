@@ -17,6 +17,16 @@ add_library(tilewave_nifti INTERFACE IMPORTED)
 target_include_directories(tilewave_nifti INTERFACE ${NIFTI_HEADERS})
 target_link_libraries(tilewave_nifti INTERFACE ${NIFTI_LIBRARY})
 
+# Not through pkg-config, which wants the development files of all that OpenSlide itself uses.
+set(TILEWAVE_OPENSLIDE "" CACHE PATH "The prefix of another OpenSlide than the system's")
+find_path(openslide_headers openslide.h HINTS ${TILEWAVE_OPENSLIDE}
+  PATH_SUFFIXES include/openslide openslide REQUIRED NO_CACHE)
+find_library(openslide_library openslide HINTS ${TILEWAVE_OPENSLIDE} PATH_SUFFIXES lib
+  REQUIRED NO_CACHE)
+add_library(tilewave_openslide INTERFACE IMPORTED)
+target_include_directories(tilewave_openslide INTERFACE ${openslide_headers})
+target_link_libraries(tilewave_openslide INTERFACE ${openslide_library})
+
 find_package(PkgConfig REQUIRED)
 pkg_search_module(StarPU IMPORTED_TARGET starpumpi-1.4 starpumpi-1.3)
 if(NOT StarPU_FOUND)
@@ -27,7 +37,6 @@ if(NOT StarPU_FOUND)
 endif()
 pkg_check_modules(Hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(OpenSlide REQUIRED IMPORTED_TARGET openslide)
 pkg_check_modules(Deflate REQUIRED IMPORTED_TARGET libdeflate)
 
 # For an example and a test. Only Debian's package of all OpenCV's modules has a file for CMake.

@@ -8,5 +8,5 @@ tilewave_add_layer(io
     tiff/metadata.cpp tiff/page.cpp tiff/pyramid_writer.cpp tiff/tiff_source.cpp
     user_files.cpp volume_writer.cpp
   USES core
-  LIBRARIES JPEG::JPEG PNG::PNG TIFF::TIFF PkgConfig::OpenSlide PkgConfig::Deflate pugixml::pugixml
+  LIBRARIES JPEG::JPEG PNG::PNG TIFF::TIFF tilewave_openslide PkgConfig::Deflate pugixml::pugixml
     nlohmann_json::nlohmann_json tilewave_nifti ZLIB::ZLIB)

@@ -11,7 +11,7 @@ target_link_libraries(tilewave_command
 tilewave_set_warnings(tilewave_command)
 
 add_executable(tilewave_read_with_openslide EXCLUDE_FROM_ALL bench/read_with_openslide.cpp)
-target_link_libraries(tilewave_read_with_openslide PRIVATE PkgConfig::OpenSlide)
+target_link_libraries(tilewave_read_with_openslide PRIVATE tilewave_openslide)
 tilewave_set_warnings(tilewave_read_with_openslide)
 
 add_executable(tilewave_partition_costs EXCLUDE_FROM_ALL bench/partition_costs.cpp)

@@ -1,6 +1,6 @@
-// A strip of rows, with its halo, is copied into one flat array. An offset in the image is then a
-// distance in the array, and a pass is a single long loop. What wraps around a row's end spoils
-// only the halo.
+// A slice, with its halo, is copied into one flat array. An offset in the image is then a distance
+// in the array, and a pass is a plain loop. What wraps around a row's end spoils only the halo. The
+// passes work in place and follow each other a few rows apart, so they stay in the first cache.
 
 #include "tilewave/codelets/morphology/kernels.hpp"
 
@@ -12,9 +12,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace tilewave::detail::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
-
-/// Room after the arrays, so that the last vector of a pass needs no special case.
-constexpr Index slack = 512;
 
 template <Extremum Kind, class T>
 struct SampleOperations {
@@ -47,57 +44,86 @@ struct BitOperations {
   }
 };
 
+/// A pass under way. It leaves each result `lag` elements before its pixel, where it is in no
+/// later pixel's way.
+struct Sweep {
+  Index step;
+  Index second_step;
+  Index lag;
+  Index done = 0;
+};
+
+/// Goes as far as the first `ready` elements allow.
 template <class Operations, class T>
-HWY_NOINLINE void run_pass(Operations operations, const T* from, T* to, Index count, Index step,
-                           Index second_step) {
+HWY_INLINE void advance(Operations operations, Sweep& sweep, T* flat, Index ready) {
   const auto lanes = static_cast<Index>(hn::Lanes(operations.tag));
-  for (Index at = 0; at < count; at += lanes) {
-    const auto pair = [&](Index offset) HWY_ATTR {
-      return operations.pick(operations.load(from + at, -offset),
-                             operations.load(from + at, offset));
-    };
-    auto result = operations.pick(hn::LoadU(operations.tag, from + at), pair(step));
-    if (second_step != 0) result = operations.pick(result, pair(second_step));
-    hn::StoreU(result, operations.tag, to + at);
+  const auto [step, second_step, lag, done] = sweep;
+  const T* from = flat + lag;
+  const auto line = [&](Index at, Index offset) HWY_ATTR {
+    const auto ends =
+        operations.pick(operations.load(from + at, -offset), operations.load(from + at, offset));
+    return operations.pick(hn::LoadU(operations.tag, from + at), ends);
+  };
+  const Index last = ready - 2 * lag - lanes;
+  Index at = done;
+  if (second_step == 0) {
+#pragma GCC unroll 4
+    for (; at <= last; at += lanes) hn::StoreU(line(at, step), operations.tag, flat + at);
+  } else {
+    for (; at <= last; at += lanes)
+      hn::StoreU(operations.pick(line(at, step), line(at, second_step)), operations.tag, flat + at);
+  }
+  sweep.done = at;
+}
+
+template <class Operations>
+void filter_slice(Operations operations, const Decomposition& element, const KernelCall& call,
+                  Index z) {
+  using T = typename Operations::Element;
+  constexpr Index unit = Operations::per_element;
+  constexpr Index per_turn = 4096 / sizeof(T);
+  const auto lanes = static_cast<Index>(hn::Lanes(operations.tag));
+  const View& output = call.output;
+  const Index radius = element.radius;
+  const Index channels = output.format.channels;
+  const Index left = divide_up(radius * channels, unit);
+  const Index length = left + divide_up((output.width() + radius) * channels, unit);
+  const Index stride = round_up(length, lanes);
+  const Index rows = output.height() + 2 * radius;
+
+  std::vector<Sweep> sweeps;
+  Index lags = 0;
+  const auto distance = [&](Point step) { return step.y * stride * unit + step.x * channels; };
+  for (const auto& [step, second_step] : element.passes) {
+    const Index reach = std::max(distance(step), distance(second_step)) / unit + 1;
+    sweeps.push_back({distance(step), distance(second_step), round_up(reach, lanes)});
+    lags += sweeps.back().lag;
+  }
+  // What follows the last row is arbitrary, and only lets the passes finish.
+  const Index room = rows * stride + 3 * lags + std::ssize(sweeps) * lanes;
+  const Scratch::Scope scope(call.scratch);
+  T* flat = call.scratch.array<T>(room).data();
+
+  for (Index taken = 0, given = 0; given < output.height();) {
+    for (const Index end = std::min(rows, taken + divide_up(per_turn, stride)); taken < end;
+         ++taken)
+      std::copy_n(call.inputs[0].row<T>(taken - radius, z) - left, length,
+                  flat + lags + taken * stride);
+    Index ready = taken == rows ? room : lags + taken * stride;
+    for (Sweep& sweep : sweeps) {
+      advance(operations, sweep, flat, ready);
+      ready = sweep.done;
+    }
+    for (; given < output.height() && (given + radius + 1) * stride <= ready; ++given) {
+      std::copy_n(flat + (given + radius) * stride + left,
+                  divide_up(output.width() * channels, unit), output.row<T>(given, z));
+    }
   }
 }
 
 template <class Operations>
 void filter(Operations operations, const Decomposition& element, const KernelCall& call) {
-  using T = typename Operations::Element;
-  constexpr Index unit = Operations::per_element;
-  const View& output = call.output;
-  const Index radius = element.radius;
-  const Index channels = output.format.channels;
-  const Index left = divide_up(radius * channels, unit);
-  const Index stride = left + divide_up((output.width() + radius) * channels, unit);
-  const Index strip_rows = std::min(output.height(), std::max<Index>(64, 8 * radius));
-  // Passes reach into the rows above and below as well, by up to the halo.
-  const Index room = (strip_rows + 2 * radius) * stride + 2 * left + slack;
-  T* from = call.scratch.array<T>(room).data() + left + 1;
-  T* to = call.scratch.array<T>(room).data() + left + 1;
-  const auto distance = [&](Point step) { return step.y * stride * unit + step.x * channels; };
-
-  for (Index z = 0; z < output.depth(); ++z) {
-    for (Index top = 0; top < output.height(); top += strip_rows) {
-      const Index rows = std::min(strip_rows, output.height() - top);
-      for (Index y = 0; y < rows + 2 * radius; ++y) {
-        std::copy_n(call.inputs[0].row<T>(top + y - radius, z) - left, stride, from + y * stride);
-      }
-      Index spent = 0;
-      for (const Pass& pass : element.passes) {
-        spent += pass.step.y + pass.second_step.y;
-        run_pass(operations, from + spent * stride, to + spent * stride,
-                 (rows + 2 * (radius - spent)) * stride, distance(pass.step),
-                 distance(pass.second_step));
-        std::swap(from, to);
-      }
-      for (Index y = 0; y < rows; ++y) {
-        std::copy_n(from + (y + radius) * stride + left, divide_up(output.width() * channels, unit),
-                    output.row<T>(top + y, z));
-      }
-    }
-  }
+  for (Index z = 0; z < call.output.depth(); ++z) filter_slice(operations, element, call, z);
 }
 
 template <Extremum Kind>
