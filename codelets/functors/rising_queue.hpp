@@ -29,6 +29,11 @@ class RisingQueue {
 
   void pop() { lowest_.pop_back(); }
 
+  /// The entry that is likely to come after so many others, or the nearest to that. After `top()`.
+  const Entry& upcoming(std::size_t others) const {
+    return lowest_[lowest_.size() - 1 - std::min(others, lowest_.size() - 1)];
+  }
+
  private:
   void rise() {
     std::vector<Entry>& nearest = higher_[std::countr_zero(filled_)];

@@ -50,6 +50,7 @@ class Spreading {
   void drain() {
     while (!queue_.empty()) {
       const Entry entry = next();
+      if constexpr (is_rising) prefetch(queue_.upcoming(8));
       queue_.pop();
       const Point at{entry.x, entry.y, entry.z};
       // If it has changed since, a later entry spreads that.
@@ -94,6 +95,15 @@ class Spreading {
       return queue_.top();
     } else {
       return queue_.front();
+    }
+  }
+
+  /// The order of ranks jumps all over the tile.
+  [[gnu::always_inline]] void prefetch(const Entry& entry) const {
+    for (const Index y : {entry.y - 1, entry.y + 0, entry.y + 1}) {
+      const Index row = std::clamp<Index>(y, 0, inside_.end.y - 1);
+      __builtin_prefetch(&front_.state_at({entry.x, row, entry.z}));
+      __builtin_prefetch(front_.guide.template row<Guide>(row, entry.z) + entry.x);
     }
   }
 

@@ -45,6 +45,7 @@ struct Flood {
 
   static constexpr bool is_wet(const Pair& state) { return state[1] != dry && state[1] != walled; }
   static constexpr bool goes_first(const Pair& a, const Pair& b) { return is_before(a, b); }
+  /// One number in that order, which spares branches. Dry and walled pixels come last.
   static constexpr std::uint64_t rank(const Pair& state) {
     return static_cast<std::uint64_t>(Index{state[0]} - INT32_MIN) << 32 |
            static_cast<std::uint32_t>(state[1]);
@@ -52,9 +53,9 @@ struct Flood {
   static constexpr bool is_inert(const Pair& state) { return !is_wet(state); }
   constexpr Pair operator()(const Pair& own, const Pair& neighbour, std::int32_t level) const {
     if (own[1] == walled || !is_wet(neighbour)) return own;
-    const Pair offered =
-        level > neighbour[0] ? Pair{level, 0} : Pair{neighbour[0], neighbour[1] + 1};
-    return is_before(offered, own) ? offered : own;
+    const std::uint64_t best = std::min(rank(own), std::max(rank({level, 0}), rank(neighbour) + 1));
+    return {static_cast<std::int32_t>(static_cast<Index>(best >> 32) + INT32_MIN),
+            static_cast<std::int32_t>(best)};
   }
 };
 
@@ -73,21 +74,21 @@ constexpr std::uint8_t direction_of(Point offset) {
 struct FloodedFrom {
   TILEWAVE_HOST_DEVICE std::uint8_t operator()(Neighbourhood<Pair> states,
                                                Neighbourhood<std::int32_t> markers) const {
-    Pair best = states(0, 0);
-    Point from;
-    if (markers(0, 0) != 0 || !Flood::is_wet(best)) return direction_of(from);
+    std::uint64_t best = Flood::rank(states(0, 0));
+    std::uint8_t from = direction_of({});
+    if (markers(0, 0) != 0 || !Flood::is_wet(states(0, 0))) return from;
+    const auto compare = [&](Index x, Index y, Index z) {
+      const std::uint64_t rank = Flood::rank(states(x, y, z));
+      from = rank < best ? direction_of({x, y, z}) : from;
+      best = std::min(best, rank);
+    };
     for (Index z = -slices; z <= slices; ++z) {
       for (Index y = -1; y <= 1; ++y) {
-        for (Index x = -1; x <= 1; ++x) {
-          if (connectivity == Connectivity::four && x * x + y * y + z * z > 1) continue;
-          if (const Pair state = states(x, y, z); Flood::is_wet(state) && is_before(state, best)) {
-            best = state;
-            from = {x, y, z};
-          }
-        }
+        const Index reach = connectivity == Connectivity::four ? 1 - y * y - z * z : 1;
+        for (Index x = -reach; x <= reach; ++x) compare(x, y, z);
       }
     }
-    return direction_of(from);
+    return from;
   }
 
   Connectivity connectivity;
