@@ -25,16 +25,17 @@ class Program:
     def environment(self, changes=None):
         return {**os.environ, **MPI_SETTINGS, **(changes or {})}
 
-    def __call__(self, *arguments, ranks=1, status=0, env=None, within=(), **options):
+    def __call__(self, *arguments, ranks=1, status=0, env=None, within=(), seconds=50, **options):
+        # Unlike a kill, this lets mpirun take its ranks with it.
+        limit = ["timeout", "--kill-after=5", str(seconds)]
         result = subprocess.run(
-            # Unlike a kill, this lets mpirun take its ranks with it.
-            ["timeout", "--kill-after=5", "50", *within, *self.command(*arguments, ranks=ranks)],
+            [*limit, *within, *self.command(*arguments, ranks=ranks)],
             env=self.environment(env),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=60,
+            timeout=seconds + 10,
             check=False,
             **options,
         )

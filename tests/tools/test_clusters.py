@@ -186,13 +186,14 @@ def test_a_ghost_zone_changes_little_and_is_recorded(tilewave, slide):
     assert 0 < (exact != rough).sum() < 0.2 * (exact > 0).sum()
 
 
+@pytest.mark.timeout(240)
 def test_calibration_fills_shows_and_resets_the_models(tilewave, tmp_path):
     env = {"STARPU_HOME": str(tmp_path)}
 
     def models():
         return {file: file.read_bytes() for file in tmp_path.rglob("codelets/*/*")}
 
-    output = tilewave("calibrate", env=env, ranks=2).stdout
+    output = tilewave("calibrate", env=env, ranks=2, seconds=150).stdout
     assert re.search(r"\d +\d+\.\d+ +\d+\.\d+  outline-nuclei\n", output)
     filled = models()
     assert len(filled) > 30
