@@ -26,6 +26,10 @@ foreach(layer IN LISTS layers)
   add_subdirectory(${layer})
 endforeach()
 tilewave_add_library(${layers})
+# conda-forge's OpenSlide needs the newer C++ runtime beside it, which programs must load first.
+if(TILEWAVE_OPENSLIDE AND EXISTS ${TILEWAVE_OPENSLIDE}/lib/libstdc++.so)
+  target_link_libraries(tilewave PUBLIC ${TILEWAVE_OPENSLIDE}/lib/libstdc++.so)
+endif()
 
 # Another project that fetches this one builds the library alone.
 if(NOT PROJECT_IS_TOP_LEVEL)

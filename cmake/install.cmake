@@ -7,7 +7,8 @@ set(own_libraries ${CMAKE_INSTALL_LIBDIR}/tilewave)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(TARGET tilewave APPEND PROPERTY INSTALL_RPATH $ORIGIN/tilewave)
 if(TILEWAVE_OPENSLIDE)
-  set_property(TARGET tilewave APPEND PROPERTY INSTALL_RPATH ${TILEWAVE_OPENSLIDE}/lib)
+  set_property(TARGET tilewave tilewave_command
+    APPEND PROPERTY INSTALL_RPATH ${TILEWAVE_OPENSLIDE}/lib)
 endif()
 set_property(TARGET tilewave_command APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
 

@@ -1,12 +1,12 @@
 """Compares diffusion's slices and mesh: on two real ranks, and on simulated clusters."""
 
 import argparse
+import itertools
 import json
 import os
 import statistics
 import subprocess
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -53,21 +53,19 @@ def compare_real(program: Path, scratch: Path) -> None:
 
 
 def compare_simulated(study: Simulator, sizes: list[int]) -> None:
+    """One at a time, since that of 256 processors takes more than 14 GB."""
     alone = Cluster(1, 1)
-    rows = [(name, Cluster(nodes, 1, NETWORKS[name])) for name in NETWORKS for nodes in sizes]
-    cases = [("mesh", alone)] + [(work, row[1]) for row in rows for work in DECOMPOSITIONS]
-    plans = {case: study.rehearse(*case) for case in cases}
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        times = pool.map(lambda case: study.simulate(*case), cases)
-        serial = next(times)
-        print(f"Simulated speed-ups over the mesh on one processor, which takes {serial:.1f} s")
-        print("| Network | Processors | Slice | Mesh | auto takes | Seconds of planning |")
-        for name, cluster in rows:
-            speed_ups = " | ".join(f"{serial / next(times):.1f}" for _ in DECOMPOSITIONS)
-            own = [plans[work, cluster] for work in DECOMPOSITIONS]
-            planning = ", ".join(f"{plan['planning_seconds']:.3f}" for plan in own)
-            row = f"{name} | {cluster.nodes} | {speed_ups} | {own[0]['auto']} | {planning}"
-            print(f"| {row} |", flush=True)
+    study.rehearse("mesh", alone)
+    serial = study.simulate("mesh", alone)
+    print(f"Simulated speed-ups over the mesh on one processor, which takes {serial:.1f} s")
+    print("| Network | Processors | Slice | Mesh | auto takes | Seconds of planning |")
+    for name, nodes in itertools.product(NETWORKS, sizes):
+        cluster = Cluster(nodes, 1, NETWORKS[name])
+        plans = [study.rehearse(work, cluster) for work in DECOMPOSITIONS]
+        times = [study.simulate(work, cluster) for work in DECOMPOSITIONS]
+        speed_ups = " | ".join(f"{serial / seconds:.1f}" for seconds in times)
+        planning = ", ".join(f"{plan['planning_seconds']:.3f}" for plan in plans)
+        print(f"| {name} | {nodes} | {speed_ups} | {plans[0]['auto']} | {planning} |", flush=True)
 
 
 def main() -> None:
