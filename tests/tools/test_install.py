@@ -48,6 +48,16 @@ def test_the_installed_command_needs_nothing_of_the_build(tilewave, prefix, slid
     assert "MIT" in (prefix / "share/doc/tilewave/LICENSE").read_text()
 
 
+@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
+def test_the_debian_package_names_what_it_needs_and_runs(tilewave, slide):
+    run("cpack", "--config", tilewave.path.parents[1] / "CPackConfig.cmake", "-B", ".")
+    (package,) = Path().glob("*.deb")
+    assert "libopenslide" in run("dpkg-deb", "--field", package, "Depends")
+    run("dpkg-deb", "--extract", package, "root")
+    replace(tilewave, path=Path("root/usr/bin/tilewave").resolve())("nuclei", slide, "-o", ".")
+    assert Path("synthetic/nuclei.csv").read_text().count("\n") > 100
+
+
 def test_the_project_that_the_docs_show(tilewave, prefix, slide):
     project = first_block("docs/installing.md", "cmake")
     assert project.count("\n") == 5

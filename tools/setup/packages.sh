@@ -8,7 +8,8 @@ BUILD_PACKAGES=(
   libtiff-dev nlohmann-json3-dev ocl-icd-opencl-dev openmpi-bin zlib1g-dev
 )
 TEST_PACKAGES=(
-  libboost-context-dev libgmock-dev libgtest-dev libopencv-imgproc-dev locales pocl-opencl-icd
+  dpkg-dev file libboost-context-dev libgmock-dev libgtest-dev libopencv-imgproc-dev locales
+  pocl-opencl-icd
 )
 SANITIZER_PACKAGES=(clang libclang-rt-dev llvm)
 PYTHON_PACKAGES=(python3 python3-venv)
