@@ -52,22 +52,37 @@ HWY_INLINE void test_pixels(const KernelCall& call, OnVectors on_vectors, OnSamp
   });
 }
 
+/// The values of `T` that lie in a range. None is the same as all, negated.
+template <class T>
+struct IntegerRange {
+  explicit IntegerRange(const ValueRange& range) : negated(!range.negated) {
+    const double lowest = std::ceil(std::max<double>(range.lowest, first));
+    const double highest = std::floor(std::min<double>(range.highest, last));
+    if (!(lowest <= highest)) return;
+    first = static_cast<T>(lowest);
+    last = static_cast<T>(highest);
+    negated = range.negated;
+  }
+
+  T first = std::numeric_limits<T>::lowest();
+  T last = std::numeric_limits<T>::max();
+  bool negated;
+};
+
 HWY_FLATTEN void test_range(const ValueRange& range, const KernelCall& call) {
-  const double lowest = std::ceil(std::max(range.lowest, 0.0));
-  const double highest = std::floor(std::min(range.highest, 255.0));
-  // No byte in range is the same as every byte, negated.
-  const bool is_empty = !(lowest <= highest);
-  const auto first = static_cast<std::uint8_t>(is_empty ? 0 : lowest);
-  const auto last = static_cast<std::uint8_t>(is_empty ? 255 : highest);
-  const bool negated = range.negated != is_empty;
   test_pixels(
       call,
-      [=](auto a, auto) HWY_ATTR {
-        const auto clamped = hn::Min(hn::Max(a, hn::Set(Bytes(), first)), hn::Set(Bytes(), last));
-        return negated ? hn::Ne(a, clamped) : hn::Eq(a, clamped);
+      [bytes = IntegerRange<std::uint8_t>(range)](auto a, auto) HWY_ATTR {
+        const auto clamped =
+            hn::Min(hn::Max(a, hn::Set(Bytes(), bytes.first)), hn::Set(Bytes(), bytes.last));
+        return bytes.negated ? hn::Ne(a, clamped) : hn::Eq(a, clamped);
       },
-      [range](double a, double) {
-        return ((a >= range.lowest) & (a <= range.highest)) != static_cast<int>(range.negated);
+      [range, whole = IntegerRange<std::int32_t>(range)]<class T>(T a, T) {
+        if constexpr (std::is_integral_v<T>) {
+          return ((a >= whole.first) & (a <= whole.last)) != static_cast<int>(whole.negated);
+        } else {
+          return ((a >= range.lowest) & (a <= range.highest)) != static_cast<int>(range.negated);
+        }
       });
 }
 

@@ -22,40 +22,59 @@ void for_each_pixel(const Box& box, Visit visit) {
   }
 }
 
-void tint(Raster& picture, Point at, const Colour& colour, double share = 1) {
-  auto* pixel = picture.view().row<std::uint8_t>(at.y) + 3 * at.x;
+void tint(const View& picture, Point at, const Colour& colour, double share = 1) {
+  auto* pixel = picture.row<std::uint8_t>(at.y) + 3 * at.x;
   for (std::size_t channel = 0; channel < 3; ++channel) {
     pixel[channel] =
         static_cast<std::uint8_t>(colour[channel] * share + pixel[channel] * (1 - share));
   }
 }
 
+/// Gives `rescale` of a box's pixels, which count from its corner, without a division for each.
+class Rescaler {
+ public:
+  Rescaler(const Box& box, Size from, Size to) {
+    for (Index x = box.begin.x; x < box.end.x; ++x) xs_.push_back(rescale(Point{x}, from, to).x);
+    for (Index y = box.begin.y; y < box.end.y; ++y) ys_.push_back(rescale(Point{0, y}, from, to).y);
+  }
+  Point operator()(Point at) const { return {xs_[at.x], ys_[at.y]}; }
+
+ private:
+  std::vector<Index> xs_, ys_;
+};
+
+/// Whether a pixel of the overview is worked on.
+auto cell_test(const Survey& survey) {
+  const Size size = survey.overview.size();
+  const ConstView cells = survey.cells ? survey.cells->view() : ConstView{};
+  const Rescaler cell_of(Box::of(size), size, survey.cells ? cells.box.size() : size);
+  return [=](Point at) {
+    const Point cell = cell_of(at);
+    return cells.data == nullptr || bits::test(cells.row<Word>(cell.y), cell.x);
+  };
+}
+
 /// Colours the pixels of each region that lie beside another. Region 0 has no outline.
 template <class RegionAt>
-void outline(Raster& picture, const Colour& colour, RegionAt region_at) {
-  const Box bounds = Box::of(picture.size());
-  for_each_pixel(bounds, [&](Point at) {
-    const auto region = region_at(at);
+void outline(const View& picture, const Colour& colour, const RegionAt& region_at) {
+  for_each_pixel(picture.box, [&](Point at) {
+    const Index region = region_at(at);
     if (region == 0) return;
-    for (const Point step : {Point{-1, 0}, Point{1, 0}, Point{0, -1}, Point{0, 1}}) {
-      if (bounds.contains(Box::at(at + step, {1, 1})) && region_at(at + step) != region) {
-        tint(picture, at, colour);
-      }
-    }
+    const auto differs = [&](Point step) {
+      return picture.box.holds(at + step) && region_at(at + step) != region;
+    };
+    if (differs({-1, 0}) || differs({1, 0}) || differs({0, -1}) || differs({0, 1}))
+      tint(picture, at, colour);
   });
 }
 
 /// How much red the cells that are worked on absorb there, as both nuclear stains do.
-Index darkness_of(const Box& box, const Survey& survey, Size full) {
-  const ConstView overview = survey.overview.view();
+template <class Test>
+Index darkness_of(const Box& box, const ConstView& overview, Size full, const Test& is_worked_on) {
   const Box seen = rescale(box, full, overview.box.size());
   Index sum = 0;
   for_each_pixel(seen, [&](Point at) {
-    if (survey.cells) {
-      const Point cell = rescale(at, overview.box.size(), survey.cells->size());
-      if (!bits::test(survey.cells->view().row<Word>(cell.y), cell.x)) return;
-    }
-    sum += 255 - overview.row<std::uint8_t>(at.y)[3 * at.x];
+    if (is_worked_on(at)) sum += 255 - overview.row<std::uint8_t>(at.y)[3 * at.x];
   });
   return 16 * sum / seen.size().pixels();
 }
@@ -65,12 +84,13 @@ Index darkness_of(const Box& box, const Survey& survey, Size full) {
 std::vector<Box> choose_crops(const Survey& survey, Size full) {
   const Size size{std::min(overlay_side, full.width), std::min(overlay_side, full.height)};
   const Index step = std::max(overlay_side / 3, full.width / survey.overview.size().width);
+  const auto is_worked_on = cell_test(survey);
   std::vector<std::pair<Index, Box>> places;
   for (Index y = 0; y + size.height <= full.height; y += step) {
     for (Index x = 0; x + size.width <= full.width; x += step) {
       const Box box = Box::at({x, y}, size);
-      if (const Index darkness = darkness_of(box, survey, full); darkness > 0)
-        places.emplace_back(darkness, box);
+      const Index darkness = darkness_of(box, survey.overview.view(), full, is_worked_on);
+      if (darkness > 0) places.emplace_back(darkness, box);
     }
   }
   std::stable_sort(places.begin(), places.end(),
@@ -85,21 +105,38 @@ std::vector<Box> choose_crops(const Survey& survey, Size full) {
   return crops;
 }
 
-/// Bilinear, between the centres of the coarse pixels.
-double sample(const Raster& coarse, Point at, Size fine) {
-  const auto position = [](Index pixel, Index from, Index to) {
-    const double centre =
-        (static_cast<double>(pixel) + 0.5) * static_cast<double>(to) / static_cast<double>(from);
-    return std::clamp(centre - 0.5, 0.0, static_cast<double>(to - 1));
-  };
-  const double x = position(at.x, fine.width, coarse.size().width);
-  const double y = position(at.y, fine.height, coarse.size().height);
-  const auto along = [&](double row) {
-    const auto* values = coarse.view().row<std::uint8_t>(static_cast<Index>(row));
-    return std::lerp(values[static_cast<Index>(x)], values[static_cast<Index>(std::ceil(x))],
-                     x - std::floor(x));
-  };
-  return std::lerp(along(y), along(std::ceil(y)), y - std::floor(y));
+/// Where a fine pixel lies between the centres of two coarse ones.
+struct Between {
+  Between(Index pixel, Index fine, Index coarse) {
+    const double centre = (static_cast<double>(pixel) + 0.5) * static_cast<double>(coarse) /
+                          static_cast<double>(fine);
+    const double place = std::clamp(centre - 0.5, 0.0, static_cast<double>(coarse - 1));
+    first = static_cast<Index>(place);
+    second = std::min(first + 1, coarse - 1);
+    part = place - static_cast<double>(first);
+  }
+  double mix(double a, double b) const { return a + part * (b - a); }
+
+  Index first, second;
+  double part;
+};
+
+void tint_by_density(const View& picture, const ConstView& density) {
+  constexpr double share_per_level = 1 / (0.35 * 255);
+  std::vector<Between> columns;
+  for (Index x = 0; x < picture.width(); ++x)
+    columns.emplace_back(x, picture.width(), density.width());
+  for (Index y = 0; y < picture.height(); ++y) {
+    const Between rows(y, picture.height(), density.height());
+    for (Index x = 0; x < picture.width(); ++x) {
+      const auto along = [&column = columns[x], &density](Index row) {
+        const auto* levels = density.row<std::uint8_t>(row);
+        return column.mix(levels[column.first], levels[column.second]);
+      };
+      const double level = rows.mix(along(rows.first), along(rows.second));
+      tint(picture, {x, y}, crowded, 0.8 * std::min(1.0, level * share_per_level));
+    }
+  }
 }
 
 /// The share of each cell that nuclei cover. A cell is at least a few nuclei wide.
@@ -131,21 +168,15 @@ Overlay::Overlay(Workflow& flow, const Image& slide, const Segmentation& found,
 }
 
 Raster Overlay::draw_overview(std::size_t marked_crops) const {
-  constexpr double fullest = 0.35 * 255;
   Raster picture = survey_.overview;
   const Size size = picture.size();
-  for_each_pixel(Box::of(size), [&](Point at) {
-    tint(picture, at, crowded, 0.8 * std::min(1.0, sample(density_.get(), at, size) / fullest));
-  });
-  if (const std::optional<Raster>& tissue = survey_.cells) {
-    outline(picture, tissue_outline,
-            [&](Point at) { return tissue->get(rescale(at, size, tissue->size())); });
-  }
+  tint_by_density(picture.view(), density_.get().view());
+  if (survey_.cells) outline(picture.view(), tissue_outline, cell_test(survey_));
   for (const Crop& marked : std::span(crops_).first(marked_crops)) {
     const Box marker = rescale(marked.box, full_, size).grown({2, 2});
     for (const Box& side : difference(marker, marker.grown({-2, -2}))) {
       for_each_pixel(intersection(side, Box::of(size)),
-                     [&](Point at) { tint(picture, at, crop_marker); });
+                     [&](Point at) { tint(picture.view(), at, crop_marker); });
     }
   }
   return picture;
@@ -155,8 +186,9 @@ Raster Overlay::draw_crop(std::size_t index) const {
   const Crop& shown = crops_[index];
   Raster picture = shown.pixels.get();
   const ConstView labels = shown.labels.get().view();
-  outline(picture, nucleus_outline, [&](Point at) {
-    const Point place = rescale(shown.box.begin + at, full_, working_) - shown.labels_box.begin;
+  const Rescaler working_place(shown.box, full_, working_);
+  outline(picture.view(), nucleus_outline, [&](Point at) {
+    const Point place = working_place(at) - shown.labels_box.begin;
     return labels.row<std::int32_t>(place.y)[place.x];
   });
   return picture;
