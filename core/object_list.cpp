@@ -32,9 +32,13 @@ std::vector<Object> ObjectsView::all() const {
 }
 
 ObjectList join_pieces(std::vector<ObjectPiece> pieces) {
-  std::sort(pieces.begin(), pieces.end(),
-            [](const ObjectPiece& a, const ObjectPiece& b) { return a.key < b.key; });
+  // Most come in order, with which a merge sort is quickest.
+  std::stable_sort(pieces.begin(), pieces.end(),
+                   [](const ObjectPiece& a, const ObjectPiece& b) { return a.key < b.key; });
+  std::size_t runs = 0;
+  for (const ObjectPiece& piece : pieces) runs += piece.runs.size();
   ObjectList joined;
+  joined.runs.reserve(runs);
   for (auto piece = pieces.begin(); piece != pieces.end();) {
     const auto first_piece = piece;
     const Index first_run = std::ssize(joined.runs);

@@ -62,6 +62,8 @@ void fill_pixels(const View& view, const Box& within, const Pixel& value) {
   const Box box = intersection(view.box, within).moved(Point{} - view.box.begin);
   if (box.empty()) return;
   const Index pixel = view.format.pixel_bytes();
+  const bool is_one_byte =
+      !view.format.is_binary() && std::equal(value.data() + 1, value.data() + pixel, value.data());
   const std::byte* first_row = nullptr;
   for (Index z = box.begin.z; z < box.end.z; ++z) {
     for (Index y = box.begin.y; y < box.end.y; ++y) {
@@ -70,7 +72,9 @@ void fill_pixels(const View& view, const Box& within, const Pixel& value) {
         continue;
       }
       std::byte* row = view.row<std::byte>(y, z) + box.begin.x * pixel;
-      if (first_row != nullptr) {
+      if (is_one_byte) {
+        std::fill_n(row, box.width() * pixel, *value.data());
+      } else if (first_row != nullptr) {
         std::memcpy(row, first_row, box.width() * pixel);
       } else {
         std::memcpy(row, value.data(), pixel);

@@ -21,6 +21,7 @@ class MemorySource final : public ImageSource {
     copy_pixels(pixels_, pixels);
     return 0;
   }
+  const ConstView& pixels() const { return pixels_; }
 
  private:
   ConstView pixels_;
@@ -71,6 +72,11 @@ SourcePtr memory_source(Raster pixels) {
 SourcePtr view_source(const ConstView& pixels, std::shared_ptr<const void> owner) {
   detail::check_view(pixels);
   return std::make_shared<MemorySource>(pixels, std::move(owner));
+}
+
+const ConstView* detail::pixels_in_memory(const ImageSource& source) {
+  const auto* memory = dynamic_cast<const MemorySource*>(&source);
+  return memory != nullptr ? &memory->pixels() : nullptr;
 }
 
 SourcePtr detail::decoded_once(SourceInfo info, DecodedOnce::Decode decode) {

@@ -11,4 +11,7 @@ namespace tilewave::detail {
 SourcePtr decoded_once(SourceInfo info,
                        std::function<void(std::span<const std::byte>, const View&)> decode);
 
+/// Null unless it is a `memory_source` or a `view_source`.
+const ConstView* pixels_in_memory(const ImageSource& source);
+
 }  // namespace tilewave::detail

@@ -15,14 +15,34 @@ struct AxisTaps {
   std::array<Real, Count> weights;
 };
 
-template <class T>
-using RealFor = std::conditional_t<std::is_same_v<T, std::int32_t>, double, float>;
+/// Serves linear sampling of flat bytes, with twice the lanes of a float and errors below 0.016. A
+/// value has seven bits after the point, and a weight has fifteen.
+using Fixed = std::int16_t;
+constexpr int fixed_bits = 7;
+
+template <class T, int Count, int Slices>
+using RealFor =
+    std::conditional_t<std::is_same_v<T, std::uint8_t> && Count == 2 && Slices == 1, Fixed,
+                       std::conditional_t<std::is_same_v<T, std::int32_t>, double, float>>;
+
+/// For a part from 0 to 1.
+template <class Real>
+TILEWAVE_HOST_DEVICE Real as_weight(double part) {
+  if constexpr (std::is_same_v<Real, Fixed>) {
+    const int weight = static_cast<int>(part * 65536 + 1) >> 1;
+    return static_cast<Fixed>(weight > INT16_MAX ? INT16_MAX : weight);
+  } else {
+    return static_cast<Real>(part);
+  }
+}
 
 /// `saturate` for a value that is finite and near the type's range, in a form that becomes vector
 /// code.
 template <class T, class Real>
 TILEWAVE_HOST_DEVICE T rounded_sample(Real value) {
-  if constexpr (sizeof(T) == 4) {
+  if constexpr (std::is_same_v<Real, Fixed>) {
+    return static_cast<T>(static_cast<Fixed>(value + (1 << (fixed_bits - 1))) >> fixed_bits);
+  } else if constexpr (sizeof(T) == 4) {
     return saturate<T>(value);
   } else {
     constexpr int lift = std::is_signed_v<T> ? 1 << 15 : 0;  // So that the cast rounds down.
@@ -38,13 +58,15 @@ TILEWAVE_HOST_DEVICE T rounded_sample(Real value) {
 /// For a place that lies `part` of a pixel beyond a whole one.
 template <int Count, class Real>
 TILEWAVE_HOST_DEVICE std::array<Real, Count> weights_at(Real part) {
-  const Real rest = 1 - part;
-  const Real half = 0.5;
   if constexpr (Count == 1) {
     return {1};
+  } else if constexpr (std::is_same_v<Real, Fixed>) {
+    return {0, part};  // The first is implied.
   } else if constexpr (Count == 2) {
-    return {rest, part};
+    return {1 - part, part};
   } else {
+    const Real rest = 1 - part;
+    const Real half = 0.5;
     return {-half * part * rest * rest, 1 + half * part * part * (3 * part - 5),
             1 + half * rest * rest * (3 * rest - 5), -half * rest * part * part};
   }
@@ -67,7 +89,7 @@ struct Sampler {
     const double place = source.along(axis, static_cast<double>(pixel.x),
                                       static_cast<double>(pixel.y), static_cast<double>(pixel.z));
     const double whole = std::floor(Count == 1 ? place + 0.5 : place);
-    AxisTaps<Real, Count> found{{}, weights_at<Count>(static_cast<Real>(place - whole))};
+    AxisTaps<Real, Count> found{{}, weights_at<Count>(as_weight<Real>(place - whole))};
     const Index length = axis == 0 ? input.width : (axis == 1 ? input.height : input.depth);
     const Index corner = axis == 0 ? view.begin.x : (axis == 1 ? view.begin.y : view.begin.z);
     for (int tap = 0; tap < Count; ++tap) {
@@ -91,6 +113,11 @@ TILEWAVE_HOST_DEVICE auto weigh_taps(const std::array<Real, Count>& weights,
                                      const Value& value_at) {
   if constexpr (Count == 1) {
     return value_at(0);
+  } else if constexpr (std::is_same_v<Real, Fixed>) {
+    constexpr int lift = sizeof(value_at(0)) == 1 ? fixed_bits : 0;
+    const auto first = static_cast<Fixed>(value_at(0) << lift);
+    const auto rise = static_cast<Fixed>((value_at(1) << lift) - first);
+    return static_cast<Fixed>(first + static_cast<Fixed>(((rise * weights[1] >> 14) + 1) >> 1));
   } else {
     Real sum = weights[0] * static_cast<Real>(value_at(0));
     for (int tap = 1; tap < Count; ++tap) sum += weights[tap] * static_cast<Real>(value_at(tap));
@@ -101,7 +128,7 @@ TILEWAVE_HOST_DEVICE auto weigh_taps(const std::array<Real, Count>& weights,
 /// Writes one sample of the output, counted from its corner; x counts the channels too.
 template <class T, int Count, int Slices>
 struct SampleOnce {
-  using Real = RealFor<T>;
+  using Real = RealFor<T, Count, Slices>;
 
   TILEWAVE_HOST_DEVICE void operator()(Point at) const {
     const int channels = output.format.channels;

@@ -9,7 +9,7 @@ namespace {
 template <class T, int Count, int Slices>
 class RowSampler {
  public:
-  using Real = RealFor<T>;
+  using Real = RealFor<T, Count, Slices>;
   using Value = std::conditional_t<Count == 1, T, Real>;
 
   RowSampler(const SampleOnce<T, Count, Slices>& job, Scratch& scratch)
@@ -140,7 +140,7 @@ class StretchSampler {
   }
 
  private:
-  using Real = RealFor<T>;
+  using Real = RealFor<T, Count, Slices>;
 
   /// False if the stretch comes near the image's border.
   bool locate(Point first) {
@@ -166,7 +166,7 @@ class StretchSampler {
       const double place = place_of(x);
       const auto whole = static_cast<std::int32_t>(place);
       corners_[axis][x] = whole - before;
-      parts_[axis][x] = static_cast<Real>(place - whole);
+      parts_[axis][x] = as_weight<Real>(place - whole);
     }
     return true;
   }

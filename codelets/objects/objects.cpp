@@ -60,10 +60,14 @@ const Operation filter_operation({
 
 void paint_id(Object object, Index id, const View& labels, Scratch& /*scratch*/) {
   const std::int32_t label = label_for(id);
+  const Box box = labels.box;
   for (const Run& run : object) {
-    const Box part = intersection(run.box(), labels.box);
-    if (part.empty()) continue;
-    std::fill_n(labels.part(part).row<std::int32_t>(0), part.width(), label);
+    if (run.y < box.begin.y || run.y >= box.end.y) continue;
+    const Index first = std::max<Index>(run.begin, box.begin.x);
+    const Index count = std::min<Index>(run.end, box.end.x) - first;
+    if (count > 0)
+      std::fill_n(labels.row<std::int32_t>(run.y - box.begin.y) + (first - box.begin.x), count,
+                  label);
   }
 }
 

@@ -11,20 +11,21 @@
 HWY_BEFORE_NAMESPACE();
 namespace tilewave::detail::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
-using Bytes = hn::CappedTag<std::uint8_t, word_bits>;
+template <class T>
+using Samples = hn::CappedTag<T, word_bits>;
+using Bytes = Samples<std::uint8_t>;
 
 /// Fills whole words with the bits of `test(a, b)`. Returns the first pixel that is left.
-template <class Test>
-HWY_INLINE Index test_words(const std::uint8_t* a, const std::uint8_t* b, Index width, Word* result,
-                            Test test) {
-  const auto lanes = static_cast<Index>(hn::Lanes(Bytes()));
+template <class T, class Test>
+HWY_INLINE Index test_words(const T* a, const T* b, Index width, Word* result, Test test) {
+  const Samples<T> tag;
+  const auto lanes = static_cast<Index>(hn::Lanes(tag));
   Index x = 0;
   for (; x + word_bits <= width; x += word_bits) {
     Word word = 0;
     for (Index lane = 0; lane < word_bits; lane += lanes) {
       Word bits = 0;
-      hn::StoreMaskBits(Bytes(),
-                        test(hn::LoadU(Bytes(), a + x + lane), hn::LoadU(Bytes(), b + x + lane)),
+      hn::StoreMaskBits(tag, test(hn::LoadU(tag, a + x + lane), hn::LoadU(tag, b + x + lane)),
                         reinterpret_cast<std::uint8_t*>(&bits));
       word |= bits << lane;
     }
@@ -33,22 +34,31 @@ HWY_INLINE Index test_words(const std::uint8_t* a, const std::uint8_t* b, Index 
   return x;
 }
 
-/// Applies `on_vectors(a, b)` to 8-bit samples where it can, and else `on_samples(a, b)`. With one
+/// Applies `on_vectors(a, b)` where it can, if there is one, and else `on_samples(a, b)`. With one
 /// input, `b` is `a`.
-template <class OnVectors, class OnSamples>
-HWY_INLINE void test_pixels(const KernelCall& call, OnVectors on_vectors, OnSamples on_samples) {
+template <class T, class OnVectors, class OnSamples>
+HWY_INLINE void test_rows(const KernelCall& call, OnVectors on_vectors, OnSamples on_samples) {
   const Index width = call.output.width();
+  for_each_row(call.output, [&](Index y, Index z) HWY_ATTR {
+    const T* a = call.inputs.front().row<T>(y, z);
+    const T* b = call.inputs.back().row<T>(y, z);
+    Word* result = call.output.row<Word>(y, z);
+    Index x = 0;
+    if constexpr (!std::is_null_pointer_v<OnVectors>)
+      x = test_words(a, b, width, result, on_vectors);
+    test_row(result + x / word_bits, width - x,
+             [=](Index at) { return on_samples(a[x + at], b[x + at]); });
+  });
+}
+
+template <class OnBytes, class OnSamples>
+HWY_INLINE void test_pixels(const KernelCall& call, OnBytes on_bytes, OnSamples on_samples) {
   visit_sample_type(call.inputs[0].format.type, [&]<class T>(T) HWY_ATTR {
-    for_each_row(call.output, [&](Index y, Index z) HWY_ATTR {
-      const T* a = call.inputs.front().row<T>(y, z);
-      const T* b = call.inputs.back().row<T>(y, z);
-      Word* result = call.output.row<Word>(y, z);
-      Index x = 0;
-      if constexpr (std::is_same_v<T, std::uint8_t>)
-        x = test_words(a, b, width, result, on_vectors);
-      test_row(result + x / word_bits, width - x,
-               [=](Index at) { return on_samples(a[x + at], b[x + at]); });
-    });
+    if constexpr (std::is_same_v<T, std::uint8_t>) {
+      test_rows<T>(call, on_bytes, on_samples);
+    } else {
+      test_rows<T>(call, nullptr, on_samples);
+    }
   });
 }
 
@@ -69,21 +79,29 @@ struct IntegerRange {
   bool negated;
 };
 
-HWY_FLATTEN void test_range(const ValueRange& range, const KernelCall& call) {
-  test_pixels(
+template <class T>
+HWY_INLINE void test_integers(IntegerRange<T> range, const KernelCall& call) {
+  test_rows<T>(
       call,
-      [bytes = IntegerRange<std::uint8_t>(range)](auto a, auto) HWY_ATTR {
+      [range](auto a, auto) HWY_ATTR {
+        const Samples<T> tag;
         const auto clamped =
-            hn::Min(hn::Max(a, hn::Set(Bytes(), bytes.first)), hn::Set(Bytes(), bytes.last));
-        return bytes.negated ? hn::Ne(a, clamped) : hn::Eq(a, clamped);
+            hn::Min(hn::Max(a, hn::Set(tag, range.first)), hn::Set(tag, range.last));
+        return range.negated ? hn::Not(hn::Eq(a, clamped)) : hn::Eq(a, clamped);
       },
-      [range, whole = IntegerRange<std::int32_t>(range)]<class T>(T a, T) {
-        if constexpr (std::is_integral_v<T>) {
-          return ((a >= whole.first) & (a <= whole.last)) != static_cast<int>(whole.negated);
-        } else {
-          return ((a >= range.lowest) & (a <= range.highest)) != static_cast<int>(range.negated);
-        }
+      [range](T a, T) { return (a >= range.first && a <= range.last) != range.negated; });
+}
+
+HWY_FLATTEN void test_range(const ValueRange& range, const KernelCall& call) {
+  visit_sample_type(call.inputs[0].format.type, [&]<class T>(T) HWY_ATTR {
+    if constexpr (std::is_integral_v<T>) {
+      test_integers(IntegerRange<T>(range), call);
+    } else {
+      test_rows<T>(call, nullptr, [range](T a, T) {
+        return ((a >= range.lowest) & (a <= range.highest)) != static_cast<int>(range.negated);
       });
+    }
+  });
 }
 
 HWY_FLATTEN void test_multiple(int factor, const KernelCall& call) {

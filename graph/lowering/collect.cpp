@@ -29,9 +29,13 @@ void CollectStep::allocate() { pixels = Raster(grid.image_size(), site.inputs[0]
 
 void CollectStep::begin() {
   if (!target) run.on_first_rank([&] { allocate(); });
+  Port& input = *site.inputs[0];
+  const View whole = target.value_or(pixels.view());
+  if (input.readers == 1 && run.works_in_place(whole)) input.destination = whole;
 }
 
 void CollectStep::submit(Index /*tile*/, const std::vector<Window>& windows) {
+  if (site.inputs[0]->is_at_destination(windows[0].tile())) return;
   Task task("collect", 0);
   task.body = [this, tile = TaskWindow(task, windows[0])](TaskContext& context) {
     const ConstView view = tile.view(context);

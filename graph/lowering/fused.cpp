@@ -38,40 +38,40 @@ class FusedStep final : public Step {
     Task task = task_for(tile);
     task.codelet = name_;
     task.has_cuda = has_cuda_;
-    std::vector<DatumPtr> data;
-    std::vector<Output> outputs;
-    for (const Port* result : supplied) {
-      outputs.push_back(task.write(data.emplace_back(result->new_datum(tile, task.rank))));
+    std::vector<TileValue> values;
+    std::vector<TaskTile> outputs;
+    for (Port* result : supplied) {
+      auto [place, value] = result->write(task, tile);
+      outputs.push_back(place);
+      values.push_back(std::move(value));
     }
     task.body = [this, tile, inputs = read_windows(task, windows), outputs](TaskContext& context) {
       compute(context, grid.box(tile), inputs, outputs);
     };
     run.queue.submit(std::move(task));
-    for (std::size_t index = 0; index < data.size(); ++index)
-      supplied[index]->put(tile, {data[index]});
+    for (std::size_t index = 0; index < values.size(); ++index)
+      supplied[index]->put(tile, std::move(values[index]));
   }
 
-  void compute(TaskContext& context, const Box& box, const std::vector<TaskWindow>& windows,
-               const std::vector<Output>& outputs) const {
-    std::vector<View> inputs;
-    for (const TaskWindow& window : windows) {
-      const Point margin = program_.margin(static_cast<int>(inputs.size()));
-      if (margin != Point{}) {
-        inputs.push_back(window.assemble(context, box.grown(margin)));
-        continue;
-      }
-      const ConstView view = window.view(context);
-      // Without a margin the program writes nothing to it.
-      inputs.push_back({const_cast<std::byte*>(view.data), view.box, view.format, view.row_stride,
-                        view.plane_stride});
-    }
+  void compute(TaskContext& context, const Box& tile, const std::vector<TaskWindow>& windows,
+               const std::vector<TaskTile>& outputs) const {
+    const Processor& processor = context.processor();
     std::vector<View> results;
     results.reserve(outputs.size());
-    for (const Output output : outputs) {
-      results.push_back(
-          View::packed(context.bytes(output).data(), box, supplied[results.size()]->format));
+    for (const TaskTile& output : outputs) results.push_back(output.view(context));
+    std::vector<View> inputs;
+    for (const Box& strip : processor.gpu != nullptr ? std::vector{tile} : program_.strips(tile)) {
+      const Processor::Scope scope(processor);
+      inputs.clear();
+      for (const TaskWindow& window : windows) {
+        const Point margin = program_.margin(static_cast<int>(inputs.size()));
+        // Only what lies outside the image is written to, and that is always in scratch memory.
+        const ConstView view = window.view(context, strip.grown(margin));
+        inputs.push_back({const_cast<std::byte*>(view.data), view.box, view.format, view.row_stride,
+                          view.plane_stride});
+      }
+      program_.run(strip, grid.bounds(), inputs, results, processor);
     }
-    program_.run(grid.bounds(), inputs, results, context.processor());
   }
 
   std::optional<std::vector<Pixel>> fold(const std::vector<Window>& windows) {

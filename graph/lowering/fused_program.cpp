@@ -1,10 +1,14 @@
 #include "tilewave/graph/lowering/fused_program.hpp"
 
+#include <boost/container/small_vector.hpp>
+
 namespace tilewave::detail {
 namespace {
 
 /// Of all the images of a strip, so that they stay in the cache.
 constexpr Index strip_bytes = 128 << 10;
+/// Each strip repeats some work on the rows around it, which this keeps to a few per cent.
+constexpr Index rows_per_reach = 28;
 
 Point halo_of(const NodeData& node) {
   const auto* stencil = std::get_if<Stencil>(&node.action);
@@ -59,37 +63,67 @@ FusedProgram::FusedProgram(const std::vector<PixelFormat>& inputs,
       widest_reach_ = max_per_axis(widest_reach_, operand.reach);
     }
   }
+  reuse_registers(static_cast<int>(inputs.size()));
 }
 
-void FusedProgram::run(const Box& image, const std::vector<View>& inputs,
-                       const std::vector<View>& results, const Processor& processor) const {
-  const Box tile = results[0].box;
-  if (widest_reach_ != Point{} || processor.gpu != nullptr) {
-    run_on(tile, image, inputs, results, processor);
-    return;
+void FusedProgram::reuse_registers(int inputs) {
+  const auto is_temporary = [&](int index) {
+    return index >= inputs && std::count(results_.begin(), results_.end(), index) == 0;
+  };
+  std::vector<int> uses(registers_.size());
+  for (const Instruction& instruction : instructions_) {
+    for (const int operand : instruction.operands) ++uses[operand];
   }
-  Index row_bytes = 0;
-  for (const Register& value : registers_) row_bytes += value.format.row_bytes(tile.width());
-  const Index rows = std::max<Index>(1, strip_bytes / row_bytes);
-  for (Index z = tile.begin.z; z < tile.end.z; ++z) {
-    for (Index y = tile.begin.y; y < tile.end.y; y += rows) {
-      const Box strip = intersection(tile, Box::at({tile.begin.x, y, z}, {tile.width(), rows}));
-      run_on(strip, image, inputs, results, processor);
+  std::vector<int> unused;
+  for (int index = inputs; index < std::ssize(registers_); ++index) {
+    Register& target = registers_[index];
+    const auto fitting = std::find_if(unused.begin(), unused.end(), [&](int other) {
+      return registers_[other].format == target.format && registers_[other].margin == target.margin;
+    });
+    if (is_temporary(index) && fitting != unused.end()) {
+      target.follows = *fitting;
+      unused.erase(fitting);
+    }
+    for (const int operand : instructions_[index - inputs].operands) {
+      if (--uses[operand] == 0 && is_temporary(operand)) unused.push_back(operand);
     }
   }
 }
 
-void FusedProgram::run_on(const Box& box, const Box& image, const std::vector<View>& inputs,
-                          const std::vector<View>& results, const Processor& processor) const {
+std::vector<Box> FusedProgram::strips(const Box& tile) const {
+  Size strip = tile.size();
+  if (widest_reach_.z == 0) strip.depth = 1;
+  Index row_bytes = 0;
+  for (const Register& value : registers_)
+    row_bytes += value.follows ? 0 : value.format.row_bytes(strip.width);
+  const Index least_rows = std::max<Index>(1, rows_per_reach * widest_reach_.y);
+  const Index rows = std::max(least_rows, strip_bytes / (row_bytes * strip.depth));
+  strip.height = divide_up(tile.height(), std::max<Index>(1, tile.height() / rows));
+  std::vector<Box> all;
+  for (Index z = tile.begin.z; z < tile.end.z; z += strip.depth) {
+    for (Index y = tile.begin.y; y < tile.end.y; y += strip.height)
+      all.push_back(intersection(tile, Box::at({tile.begin.x, y, z}, strip)));
+  }
+  return all;
+}
+
+void FusedProgram::run(const Box& box, const Box& image, const std::vector<View>& inputs,
+                       const std::vector<View>& results, const Processor& processor) const {
   const Processor::Scope scope(processor);
-  std::vector<View> values = inputs;
+  std::vector<View> values;
+  values.reserve(registers_.size());
+  values.assign(inputs.begin(), inputs.end());
   for (const Instruction& instruction : instructions_) {
     const Register& target = registers_[values.size()];
     const auto result = std::find(results_.begin(), results_.end(), std::ssize(values));
     const View* stored = result == results_.end() ? nullptr : &results[result - results_.begin()];
     const bool in_place = stored != nullptr && target.margin == Point{};
-    values.push_back(in_place ? stored->part(box)
-                              : processor.image(box.grown(target.margin), target.format));
+    if (target.follows) {
+      values.push_back(values[*target.follows]);
+    } else {
+      values.push_back(in_place ? stored->part(box)
+                                : processor.image(box.grown(target.margin), target.format));
+    }
     execute(instruction, values.back(), image, values, processor);
     if (stored != nullptr && !in_place) processor.copy(values.back(), stored->part(box));
   }
@@ -98,7 +132,7 @@ void FusedProgram::run_on(const Box& box, const Box& image, const std::vector<Vi
 void FusedProgram::execute(const Instruction& instruction, const View& output, const Box& image,
                            const std::vector<View>& values, const Processor& processor) const {
   const auto* stencil = std::get_if<Stencil>(&instruction.node->action);
-  std::vector<ConstView> operands;
+  boost::container::small_vector<ConstView, 4> operands;
   for (const int index : instruction.operands) {
     const View& operand = values[index];
     if (stencil != nullptr && stencil->border.rule != BorderRule::constant) {
@@ -112,7 +146,8 @@ void FusedProgram::execute(const Instruction& instruction, const View& output, c
   std::vector<std::span<const double>> statistics;
   for (const auto* numbers : instruction.statistics) statistics.emplace_back(*numbers);
   const auto run_pattern = [&](const auto& pattern) {
-    run_kernel(pattern.cpu, pattern.cuda, processor, operands, output, statistics);
+    run_kernel(pattern.cpu, pattern.cuda, processor, {operands.data(), operands.size()}, output,
+               statistics);
   };
   if (stencil != nullptr) {
     run_pattern(*stencil);
@@ -135,7 +170,7 @@ std::optional<std::vector<Pixel>> FusedProgram::fold(const std::vector<Pixel>& i
   for (const int index : results_)
     results.push_back(scratch.image(image, registers_[index].format));
   try {
-    run(image, filled, results, {scratch});
+    run(image, image, filled, results, {scratch});
   } catch (...) {
     return std::nullopt;  // The tile's own task will meet the error too, and report it.
   }

@@ -22,9 +22,12 @@ class FusedProgram {
   /// How much room an input needs around the tile: at least its reach.
   Point margin(int input) const { return registers_[input].margin; }
 
-  /// Inputs that have a margin are overwritten outside the image.
-  void run(const Box& image, const std::vector<View>& inputs, const std::vector<View>& results,
-           const Processor& processor) const;
+  /// The parts of a tile that a core had best take in turn, so that their images stay in its cache.
+  std::vector<Box> strips(const Box& tile) const;
+
+  /// Writes one box of the results. Inputs that have a margin are overwritten outside the image.
+  void run(const Box& box, const Box& image, const std::vector<View>& inputs,
+           const std::vector<View>& results, const Processor& processor) const;
 
   /// The results for inputs that are constant as far as they reach, if those are constant too,
   /// at the image's border as well as inside.
@@ -35,10 +38,12 @@ class FusedProgram {
     PixelFormat format;
     Point reach;
     Point margin;
+    /// An earlier one that is done with, and whose memory it takes.
+    std::optional<int> follows;
   };
 
-  void run_on(const Box& box, const Box& image, const std::vector<View>& inputs,
-              const std::vector<View>& results, const Processor& processor) const;
+  void reuse_registers(int inputs);
+
   void execute(const Instruction& instruction, const View& output, const Box& image,
                const std::vector<View>& values, const Processor& processor) const;
 

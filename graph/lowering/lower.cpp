@@ -8,13 +8,15 @@ namespace {
 
 class ReadStep final : public Step {
  public:
-  ReadStep(const Site& where, const Read& read) : Step(where), read_(read) {
+  ReadStep(const Site& where, const Read& read)
+      : Step(where), read_(read), lent_(run.in_place(*read.source)) {
     supplies(site.output);
     variant = ", " + read.source->info().kind;
   }
 
  private:
   void submit(Index tile, const std::vector<Window>& /*windows*/) override {
+    if (lent_ != nullptr) return site.output->put(tile, {.lent = lent_});
     Task task = task_for(tile);
     submit_pixels(task, *site.output, tile, [this](TaskContext& context, const View& pixels) {
       run.reader.read(*read_.source, read_.level, pixels, context);
@@ -22,6 +24,7 @@ class ReadStep final : public Step {
   }
 
   const Read& read_;
+  const ConstView* lent_;
 };
 
 class EndRoundStep final : public Step {
@@ -113,7 +116,10 @@ void lower(const Plan& plan, RunContext& run, Schedule& schedule) {
     }
   }
   for (const auto& step : schedule.steps) {
-    for (Port* input : step->site.inputs) input->keep_until(step->site.phase);
+    for (Port* input : step->site.inputs) {
+      input->keep_until(step->site.phase);
+      ++input->readers;
+    }
   }
 }
 

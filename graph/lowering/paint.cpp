@@ -66,6 +66,14 @@ class NumberStep final : public Step {
   std::vector<DatumPtr> keys_;
 };
 
+/// `std::lower_bound`, for a value that is likely to be near the start.
+template <class Place>
+Place find_soon(Place first, Place end, RasterKey key) {
+  Index step = 1;
+  for (; step < end - first && first[step] < key; step *= 2) first += step;
+  return std::lower_bound(first, first + std::min<Index>(step, end - first), key);
+}
+
 class PaintStep final : public Step {
  public:
   PaintStep(const Site& where, const Paint& paint, NumberStep& numbers)
@@ -95,8 +103,8 @@ class PaintStep final : public Step {
     Index first_id;
   };
   struct Visible {
-    std::vector<Object> objects;
-    std::vector<Index> ids;
+    Index id;
+    Object object;
   };
 
   void submit(Index tile, const std::vector<Window>& windows) override {
@@ -115,33 +123,63 @@ class PaintStep final : public Step {
     }
     submit_pixels(task, *site.output, tile,
                   [this, sources, zero](TaskContext& context, const View& pixels) {
-                    context.processor().fill(pixels, zero);
-                    paint(gather(sources, pixels.box, context), pixels, context.processor());
+                    const std::vector<Visible> visible = gather(sources, pixels.box, context);
+                    if (context.processor().gpu != nullptr)
+                      return paint_on_gpu(visible, pixels, zero, context.processor());
+                    paint_on_cpu(visible, pixels, zero, context.scratch());
                   });
   }
 
-  static Visible gather(const std::vector<Source>& sources, const Box& tile, TaskContext& context) {
-    Visible visible;
+  /// In the order of their ids, and so of their first rows.
+  static std::vector<Visible> gather(const std::vector<Source>& sources, const Box& tile,
+                                     TaskContext& context) {
+    std::vector<Visible> visible;
     for (const Source& source : sources) {
       const ObjectsView objects(context.bytes(source.objects));
       const auto keys = SectionReader(context.bytes(source.band_keys)).next<RasterKey>();
+      const auto earlier = std::ssize(visible);
+      auto key = keys.begin();
       for (Index index = 0; index < objects.size(); ++index) {
-        if (intersection(box_of(objects[index]), tile).empty()) continue;
-        const auto key = std::lower_bound(keys.begin(), keys.end(), objects.key(index));
-        visible.objects.push_back(objects[index]);
-        visible.ids.push_back(source.first_id + (key - keys.begin()));
+        if (!meets(objects[index], tile)) continue;
+        key = find_soon(key, keys.end(), objects.key(index));
+        visible.push_back({source.first_id + (key - keys.begin()), objects[index]});
       }
+      std::inplace_merge(visible.begin(), visible.begin() + earlier, visible.end(),
+                         [](const Visible& a, const Visible& b) { return a.id < b.id; });
     }
     return visible;
   }
 
-  void paint(const Visible& visible, const View& pixels, const Processor& processor) const {
-    if (processor.gpu != nullptr)
-      return paint_.cuda(visible.objects, visible.ids, pixels, *processor.gpu);
-    for (std::size_t index = 0; index < visible.objects.size(); ++index) {
-      const Scratch::Scope scope(processor.scratch);
-      paint_.cpu(visible.objects[index], visible.ids[index], pixels, processor.scratch);
+  static bool meets(Object object, const Box& tile) {
+    if (object.back().y < tile.begin.y) return false;
+    return tile.holds(object[0].first()) || !intersection(box_of(object), tile).empty();
+  }
+
+  /// Rows are cleared just ahead of the objects, which then find them in the cache.
+  void paint_on_cpu(std::span<const Visible> visible, const View& pixels, const Pixel& zero,
+                    Scratch& scratch) const {
+    Box uncleared = pixels.box;
+    for (const auto& [id, object] : visible) {
+      if (const Index below = object.back().y + 1; below > uncleared.begin.y) {
+        fill_pixels(pixels, {uncleared.begin, {uncleared.end.x, below, uncleared.end.z}}, zero);
+        uncleared.begin.y = below;
+      }
+      const Scratch::Scope scope(scratch);
+      paint_.cpu(object, id, pixels, scratch);
     }
+    fill_pixels(pixels, uncleared, zero);
+  }
+
+  void paint_on_gpu(std::span<const Visible> visible, const View& pixels, const Pixel& zero,
+                    const Processor& processor) const {
+    std::vector<Object> objects;
+    std::vector<Index> ids;
+    for (const auto& [id, object] : visible) {
+      objects.push_back(object);
+      ids.push_back(id);
+    }
+    processor.fill(pixels, zero);
+    paint_.cuda(objects, ids, pixels, *processor.gpu);
   }
 
   const Paint& paint_;

@@ -25,6 +25,15 @@ DatumPtr Port::new_datum(Index tile, int owner) const {
   return tiles_.make(tile, owner, format.bytes(grid.box(tile).size()));
 }
 
+std::pair<TaskTile, TileValue> Port::write(Task& task, Index tile) {
+  if (destination) {
+    written_ = *destination;
+    return {{Output{}, destination->part(grid.box(tile))}, {.lent = &written_}};
+  }
+  const DatumPtr datum = new_datum(tile, task.rank);
+  return {{task.write(datum), {nullptr, grid.box(tile), format}}, {datum}};
+}
+
 void Port::put(Index tile, TileValue value) {
   Slot& slot = slot_of(tile);
   slot.is_made = true;

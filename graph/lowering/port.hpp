@@ -17,6 +17,21 @@ struct Need {
   Index own_tile = whole_tiles;
 };
 
+/// A tile of pixels that a task has undertaken to write.
+class TaskTile {
+ public:
+  TaskTile(Output output, const View& place) : output_(output), place_(place) {}
+
+  View view(TaskContext& context) const {
+    if (place_.data != nullptr) return place_;
+    return View::packed(context.bytes(output_).data(), place_.box, place_.format);
+  }
+
+ private:
+  Output output_;
+  View place_;
+};
+
 /// The result of one node, tile by tile. It has a tile made when it is first taken, and lets go of
 /// it after the last use that was announced.
 class Port {
@@ -26,7 +41,10 @@ class Port {
   /// A datum for one of its tiles: pixels by default.
   DatumPtr new_datum(Index tile, int owner) const;
   DatumPtr new_variable_datum(Index tile, int owner) const { return tiles_.make(tile, owner); }
+  /// Makes a tile an output of the task. Its value is to be `put` once the task is submitted.
+  std::pair<TaskTile, TileValue> write(Task& task, Index tile);
   void put(Index tile, TileValue value);
+  bool is_at_destination(const TileValue& value) const { return value.lent == &written_; }
 
   /// Until the last phase that reads the port has announced its uses, every tile is kept.
   void keep_until(int phase) { last_phase_ = std::max(last_phase_, phase); }
@@ -48,6 +66,9 @@ class Port {
   std::vector<Box> reach;
   /// For a statistic.
   std::vector<double> numbers;
+  int readers = 0;  ///< Steps that take its tiles.
+  /// Where its only reader wants the image, so that its tiles can be made right there.
+  std::optional<View> destination;
 
  private:
   struct Slot {
@@ -69,6 +90,7 @@ class Port {
   /// Only from its first use to its last phase, since an iteration may have thousands of ports.
   std::vector<Slot> slots_;
   Point frame_width_;
+  ConstView written_;  ///< What is lent of the destination.
   int last_phase_ = -1;
   bool is_kept_ = false;
 };

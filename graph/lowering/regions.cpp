@@ -45,11 +45,15 @@ class ResolveStep final : public Step {
 
 /// With a size that the compiler knows, a pixel is one or two stores.
 template <class Size>
-void paint_runs(const RegionsView& tile, const std::byte* values, Size size, std::byte* pixel) {
-  for (std::size_t run = 0; run < tile.run_lengths.size(); ++run) {
-    const std::byte* value = values + tile.run_regions[run] * size;
-    for (int left = tile.run_lengths[run]; left > 0; --left, pixel += size)
-      std::memcpy(pixel, value, size);
+void paint_runs(const RegionsView& tile, const std::byte* values, Size size, const View& pixels) {
+  std::size_t run = 0;
+  for (Index y = 0; y < pixels.height(); ++y) {
+    std::byte* pixel = pixels.row<std::byte>(y);
+    for (const std::byte* end = pixel + pixels.width() * size; pixel < end; ++run) {
+      const std::byte* value = values + tile.run_regions[run] * size;
+      for (int left = tile.run_lengths[run]; left > 0; --left, pixel += size)
+        std::memcpy(pixel, value, size);
+    }
   }
 }
 
@@ -65,11 +69,11 @@ class PaintRegionsStep final : public Step {
     submit_pixels(task, *site.output, tile,
                   [this, input = task.read(windows[0].tile().datum)](TaskContext& context,
                                                                      const View& pixels) {
-                    paint(RegionsView(context.bytes(input)), pixels.data, context.scratch());
+                    paint(RegionsView(context.bytes(input)), pixels, context.scratch());
                   });
   }
 
-  void paint(const RegionsView& tile, std::byte* pixels, Scratch& scratch) const {
+  void paint(const RegionsView& tile, const View& pixels, Scratch& scratch) const {
     const Index size = paint_.format.pixel_bytes();
     std::byte* values = scratch.array<std::byte>(size * std::ssize(tile.regions)).data();
     for (Index index = 0; index < std::ssize(tile.regions); ++index)

@@ -1,6 +1,7 @@
 #include "tilewave/graph/lowering/run_context.hpp"
 
 #include "tilewave/core/runtime/rank_speeds.hpp"
+#include "tilewave/io/memory_source.hpp"
 
 namespace tilewave::detail {
 
@@ -8,6 +9,7 @@ RunContext::RunContext(Engine& engine, const Settings& chosen, const RunOptions&
     : settings(chosen),
       cost_map_(options.costs.get()),
       speeds_(rank_speeds(engine, options.devices)),
+      uses_accelerators_(options.devices != Devices::cpu && engine.accelerator_room() > 0),
       queue(engine, chosen.limits, options.devices) {}
 
 RunContext::GridPlan& RunContext::plan_of(const TileGrid& grid) {
@@ -84,6 +86,18 @@ void RunContext::commit_outputs() {
   on_first_rank([&] {
     for (OutputFile& file : outputs_) file.commit();
   });
+}
+
+bool RunContext::works_in_place(const ConstView& pixels) {
+  if (ranks().count() > 1 || uses_accelerators_ || pixels.format.is_binary()) return false;
+  const auto address = static_cast<Index>(reinterpret_cast<std::uintptr_t>(pixels.data));
+  const Index sample_bytes = pixels.format.sample_bits() / 8;
+  return (address | pixels.row_stride | pixels.plane_stride) % sample_bytes == 0;
+}
+
+const ConstView* RunContext::in_place(const ImageSource& source) {
+  const ConstView* pixels = pixels_in_memory(source);
+  return pixels != nullptr && works_in_place(*pixels) ? pixels : nullptr;
 }
 
 void RunContext::on_first_rank(const std::function<void()>& work) {

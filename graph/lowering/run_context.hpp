@@ -35,6 +35,12 @@ class RunContext {
   void close_output(const OutputFile& file);
   void commit_outputs();
 
+  /// Whether tasks can work on these pixels of the caller's where they lie, without tiles. Other
+  /// ranks and GPUs could not reach them, and binary tiles may share a word.
+  bool works_in_place(const ConstView& pixels);
+  /// The pixels of a source for which that holds, or null.
+  const ConstView* in_place(const ImageSource& source);
+
   Ranks& ranks() { return queue.ranks(); }
   /// If `work` fails, all ranks throw.
   void on_first_rank(const std::function<void()>& work);
@@ -60,6 +66,7 @@ class RunContext {
   std::list<OutputFile> outputs_;
   const CostMap* cost_map_;
   std::vector<double> speeds_;
+  bool uses_accelerators_;
 
  public:
   /// Last, so that it drains before the files close.

@@ -22,6 +22,7 @@ void ShuffleStep::scatter(Index tile, Task& task, std::function<ObjectList(TaskC
     const ObjectList found = find(context);
     const ObjectsView objects(found.entries, found.runs);
     ObjectList staying;
+    staying.runs.reserve(found.runs.size());
     ObjectList leaving;
     std::map<Index, Box> boxes;
     for (Index index = 0; index < objects.size(); ++index) {

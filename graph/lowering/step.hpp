@@ -107,13 +107,12 @@ class Step {
   /// Submits a task that fills the port's tile, through `fill(context, view)`.
   template <class Fill>
   void submit_pixels(Task& task, Port& port, Index tile, Fill fill) {
-    const DatumPtr datum = port.new_datum(tile, task.rank);
-    task.body = [fill = std::move(fill), pixels = task.write(datum), box = port.grid.box(tile),
-                 format = port.format](TaskContext& context) {
-      fill(context, View::packed(context.bytes(pixels).data(), box, format));
+    auto [place, value] = port.write(task, tile);
+    task.body = [fill = std::move(fill), pixels = place](TaskContext& context) {
+      fill(context, pixels.view(context));
     };
     run.queue.submit(std::move(task));
-    port.put(tile, {datum});
+    port.put(tile, std::move(value));
   }
 
   RunContext& run;

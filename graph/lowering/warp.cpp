@@ -6,7 +6,11 @@ namespace {
 class WarpStep final : public Step {
  public:
   WarpStep(const Site& where, const Warp& warp, const Read* source, Port& result)
-      : Step(where, result.grid), warp_(warp), source_(source), result_(result) {
+      : Step(where, result.grid),
+        warp_(warp),
+        source_(source),
+        lent_(source != nullptr ? run.in_place(*source->source) : nullptr),
+        result_(result) {
     const auto input_pixels = warp.footprint(grid.bounds()).size().pixels();
     cost = (cost + (source != nullptr ? Read::cost : 0)) * static_cast<double>(input_pixels) /
            static_cast<double>(grid.image_size().pixels());
@@ -28,8 +32,9 @@ class WarpStep final : public Step {
       task.variant = ", " + source_->source->info().kind;
       task.has_cuda = false;
       submit_pixels(task, result_, tile, [this](TaskContext& context, const View& output) {
-        const View input = context.scratch().image(warp_.footprint(output.box),
-                                                   source_->source->info().levels[0].format);
+        const Box box = warp_.footprint(output.box);
+        if (lent_ != nullptr) return compute(lent_->part(box), output, context);
+        const View input = context.scratch().image(box, source_->source->info().levels[0].format);
         run.reader.read(*source_->source, source_->level, input, context);
         compute(input, output, context);
       });
@@ -52,6 +57,7 @@ class WarpStep final : public Step {
 
   const Warp& warp_;
   const Read* source_;
+  const ConstView* lent_;
   Port& result_;
 };
 

@@ -6,34 +6,39 @@ namespace tilewave::detail {
 
 std::optional<Pixel> Window::constant() const {
   for (const Piece& piece : pieces) {
-    if (piece.value.datum || piece.value.constant != tile().constant) return std::nullopt;
+    const auto& [datum, constant, lent] = piece.value;
+    if (datum || lent != nullptr || constant != tile().constant) return std::nullopt;
   }
   return tile().constant;
 }
 
 TaskWindow::TaskWindow(Task& task, const Window& window)
     : box_(window.box), format_(window.format) {
-  parts_.reserve(window.pieces.size());
-  for (const Piece& piece : window.pieces) {
-    parts_.push_back({piece.box, task.read(piece.value.datum), piece.offset, piece.value.constant});
+  const auto is_lent_alike = [&window](const Piece& piece) {
+    return piece.value.lent != nullptr && piece.value.lent == window.tile().lent;
+  };
+  if (!window.pieces.empty() &&
+      std::all_of(window.pieces.begin(), window.pieces.end(), is_lent_alike)) {
+    parts_.push_back({box_, Input::none, 0, {}, window.tile().lent});
+    return;
   }
+  parts_.reserve(window.pieces.size());
+  for (const auto& [box, value, offset] : window.pieces)
+    parts_.push_back({box, task.read(value.datum), offset, value.constant, value.lent});
 }
 
 ConstView TaskWindow::stored(TaskContext& context, const Part& part) const {
+  if (part.lent != nullptr) return part.lent->part(part.box);
   return ConstView::packed(context.bytes(part.input).data() + part.offset, part.box, format_);
 }
 
-ConstView TaskWindow::view(TaskContext& context) const {
+ConstView TaskWindow::view(TaskContext& context, const Box& room) const {
   const Part& first = parts_.front();
   const bool is_aligned =
-      !format_.is_binary() || (box_.begin.x - first.box.begin.x) % word_bits == 0;
-  if (first.input != Input::none && first.box.contains(box_) && is_aligned) {
-    return stored(context, first).part(box_);
+      !format_.is_binary() || (room.begin.x - first.box.begin.x) % word_bits == 0;
+  if (!first.is_constant() && first.box.contains(room) && is_aligned) {
+    return stored(context, first).part(room);
   }
-  return assemble(context, box_);
-}
-
-View TaskWindow::assemble(TaskContext& context, const Box& room) const {
   const View whole = context.processor().image(room, format_);
   copy_to(context, whole);
   return whole;
@@ -42,7 +47,7 @@ View TaskWindow::assemble(TaskContext& context, const Box& room) const {
 void TaskWindow::copy_to(TaskContext& context, const View& target) const {
   std::vector<PixelCopy> copies;
   for (const Part& part : parts_) {
-    if (part.input == Input::none) {
+    if (part.is_constant()) {
       const Box box = intersection(part.box, box_);
       context.processor().fill(target, {&box, 1}, part.constant);
     } else {
@@ -54,7 +59,7 @@ void TaskWindow::copy_to(TaskContext& context, const View& target) const {
 
 bool TaskWindow::is_clear(TaskContext& context) const {
   return std::all_of(parts_.begin(), parts_.end(), [&](const Part& part) {
-    if (part.input == Input::none) return part.constant.is_zero();
+    if (part.is_constant()) return part.constant.is_zero();
     const ConstView pixels = stored(context, part);
     const Box seen = intersection(part.box, box_).moved(Point{} - part.box.begin);
     for (Index z = seen.begin.z; z < seen.end.z; ++z) {
@@ -69,7 +74,7 @@ bool TaskWindow::is_clear(TaskContext& context) const {
 std::vector<ConstView> TaskWindow::pieces(TaskContext& context) const {
   std::vector<ConstView> views;
   for (const Part& part : parts_) {
-    if (part.input != Input::none) {
+    if (!part.is_constant()) {
       views.push_back(stored(context, part));
       continue;
     }

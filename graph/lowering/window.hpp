@@ -8,10 +8,12 @@
 
 namespace tilewave::detail {
 
-/// What stands for one tile. Without a datum, it is constant, or has no objects.
+/// What stands for one tile. Unless it is stored or lent, it is constant, or has no objects.
 struct TileValue {
   DatumPtr datum;
   Pixel constant;
+  /// The whole image, where the tile lies in the caller's memory, of which StarPU knows nothing.
+  const ConstView* lent = nullptr;
 };
 
 /// A box of pixels, packed at some offset in a datum, or constant.
@@ -39,9 +41,9 @@ class TaskWindow {
   TaskWindow(Task& task, const Window& window);
 
   /// In place if one piece holds it all, else put together in scratch memory.
-  ConstView view(TaskContext& context) const;
-  /// Always in scratch memory. Pixels of `room` that lie outside the window are arbitrary.
-  View assemble(TaskContext& context, const Box& room) const;
+  ConstView view(TaskContext& context) const { return view(context, box_); }
+  /// The same for another box. Its pixels outside the window are arbitrary.
+  ConstView view(TaskContext& context, const Box& room) const;
   void copy_to(TaskContext& context, const View& target) const;
   /// For a binary window in main memory: whether no pixel is set.
   bool is_clear(TaskContext& context) const;
@@ -54,6 +56,9 @@ class TaskWindow {
     Input input;
     Index offset;
     Pixel constant;
+    const ConstView* lent;
+
+    bool is_constant() const { return input == Input::none && lent == nullptr; }
   };
   ConstView stored(TaskContext& context, const Part& part) const;
 

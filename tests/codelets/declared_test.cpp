@@ -112,9 +112,10 @@ std::set<std::string> unexplained(const Operation& operation) {
 }
 
 /// Adds the node as an output, and returns what reads that after a run.
-std::function<std::string()> observe(const Node& node, Workflow& flow) {
-  if (node.kind() == NodeKind::objects) return observe(label(Objects(node)), flow);
-  if (node.kind() == NodeKind::regions) return observe(label(Regions(node)), flow);
+std::function<std::string()> observe(const Node& node, Case& trial) {
+  Workflow& flow = trial.flow;
+  if (node.kind() == NodeKind::objects) return observe(label(Objects(node)), trial);
+  if (node.kind() == NodeKind::regions) return observe(label(Regions(node)), trial);
   if (node.kind() == NodeKind::statistic) {
     return [numbers = flow.collect(Statistic(node))] {
       return std::string(reinterpret_cast<const char*>(numbers.get().data()),
@@ -132,8 +133,8 @@ std::function<std::string()> observe(const Node& node, Workflow& flow) {
       return std::string(std::istreambuf_iterator(file), {});
     };
   }
-  return [pixels = flow.collect(Image(node))] {
-    const Raster& image = pixels.get();
+  return [pixels = trial.output(Image(node))] {
+    const Raster image = pixels();
     std::string samples;
     for (const Point at : plain::pixels_of(image.size()))
       samples += pixel_at(image.view(), at).key();
@@ -155,7 +156,7 @@ TEST_P(Declared, GivesTheSameBytesOnTheGpuAsOnTheCpu) {
       12,
       [](Case& trial) {
         const Node result = call_at_random(*GetParam(), trial);
-        const auto output = observe(result, trial.flow);
+        const auto output = observe(result, trial);
         const Report on_cpu =
             runtime().run(trial.flow, {.tile = trial.tile, .devices = Devices::cpu});
         const std::string expected = output();
@@ -179,7 +180,7 @@ TEST_P(Declared, GivesTheSameBytesInTilesAsInOnePiece) {
   for_each_case(
       runtime().ranks() > 1 ? 3 : 6,
       [](Case& trial) {
-        const auto output = observe(call_at_random(*GetParam(), trial), trial.flow);
+        const auto output = observe(call_at_random(*GetParam(), trial), trial);
         runtime().run(trial.flow, {.tile = 4096});
         const std::string expected = output();
         runtime().run(trial.flow, {.tile = trial.tile, .decomposition = trial.decomposition});

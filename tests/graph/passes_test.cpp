@@ -13,7 +13,7 @@ constexpr Index tile = 100;
 constexpr Index tiles = 24;
 
 Image ramp(Workflow& flow, Size sides = size) {
-  return flow.read(memory_source(
+  return flow.read(source_in_tiles(
       plain::make(sides, grey_format, [](Point at, int) { return (at.x + 3 * at.y) % 251; })));
 }
 
@@ -28,6 +28,8 @@ TEST(Passes, TenPointOperationsAreOneTaskThatStoresOnlyItsResult) {
   const Image chain = cast(
       clamp(abs(log(pow(sqrt(cast(ramp(flow), SampleType::float32) + 1), 3)) * 40 - 90), 5, 200),
       SampleType::uint8);
+  // With two readers, it is stored in tiles.
+  flow.collect(chain);
   flow.collect(chain);
   const Report report = run_workflow(flow, {.tile = tile});
   const std::string fused =

@@ -2,6 +2,8 @@
 
 #include <hwy/targets.h>
 
+#include "support/fenced_image.hpp"
+
 namespace tilewave::test {
 namespace {
 
@@ -18,11 +20,29 @@ std::uint64_t series() {
   return seed != nullptr ? std::stoull(seed) : 1;
 }
 
+class CopyingSource final : public ImageSource {
+ public:
+  explicit CopyingSource(SourcePtr source)
+      : ImageSource(source->info()), source_(std::move(source)) {}
+
+  Index read(int level, const View& pixels, Scratch& scratch) const override {
+    return source_->read(level, pixels, scratch);
+  }
+
+ private:
+  SourcePtr source_;
+};
+
 }  // namespace
+
+SourcePtr source_in_tiles(Raster pixels) {
+  return std::make_shared<CopyingSource>(memory_source(std::move(pixels)));
+}
 
 Case::Case(int number, Index longest_side)
     : decomposition(static_cast<Decomposition>(number % 3)),
       number_(number),
+      is_lent_(number % 5 < 2),
       random_(series() * 100000 + number) {
   const auto side = [&] { return between(0, 5) == 0 ? between(1, 4) : between(5, longest_side); };
   size = {side(), side()};
@@ -84,7 +104,8 @@ Raster Case::image(PixelFormat format) {
 }
 
 Image Case::input(Raster& pixels, double fill) {
-  Image image = flow.read(memory_source(pixels));
+  Image image =
+      flow.read(is_lent_ ? FencedImage::source(pixels, number_) : source_in_tiles(pixels));
   if (size.depth > 1 || between(0, 2) > 0) return image;
   const Raster cells =
       plain::make_mask({between(1, 5), between(1, 5)}, [&](Point) { return between(0, 1) == 0; });
@@ -92,8 +113,15 @@ Image Case::input(Raster& pixels, double fill) {
   return keep_where(image, flow.read(memory_source(cells)), fill);
 }
 
+std::function<Raster()> Case::output(const Image& image) {
+  if (!is_lent_) return [result = flow.collect(image)] { return result.get(); };
+  const auto target = std::make_shared<FencedImage>(image.size(), image.format(), number_);
+  flow.collect_into(image, target->view());
+  return [target] { return target->take_pixels(); };
+}
+
 void Case::expect(const Image& tiled, Raster plain, double tolerance) {
-  expectations_.push_back({flow.collect(tiled), std::move(plain), tolerance});
+  expectations_.push_back({output(tiled), std::move(plain), tolerance});
 }
 
 void Case::run() {
@@ -102,7 +130,7 @@ void Case::run() {
       {.tile = tile, .partitioner = partitioner_, .ghost = ghost, .decomposition = decomposition});
   for (std::size_t index = 0; index < expectations_.size(); ++index) {
     const Expectation& expected = expectations_[index];
-    EXPECT_TRUE(same_pixels(expected.tiled.get(), expected.plain, expected.tolerance))
+    EXPECT_TRUE(same_pixels(expected.tiled(), expected.plain, expected.tolerance))
         << "result " << index;
   }
   expectations_.clear();

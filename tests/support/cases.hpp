@@ -34,6 +34,8 @@ class Case {
   /// Adds an input. In some trials, a part of it is replaced by `fill` and its tiles are constant,
   /// so `pixels` may change.
   Image input(Raster& pixels, double fill = 0);
+  /// Adds an output, and returns what reads it after a run.
+  std::function<Raster()> output(const Image& image);
   void expect(const Image& tiled, Raster plain, double tolerance = 0);
   void run();
 
@@ -46,12 +48,13 @@ class Case {
 
  private:
   struct Expectation {
-    Result<Raster> tiled;
+    std::function<Raster()> tiled;
     Raster plain;
     double tolerance;
   };
 
   int number_;
+  bool is_lent_;  ///< Whether inputs and outputs lie in fenced memory of its own.
   Partitioner partitioner_;
   std::mt19937_64 random_;
   std::vector<Expectation> expectations_;
@@ -60,6 +63,9 @@ class Case {
 /// `TILEWAVE_TEST_SEED` picks another series of trials, and `TILEWAVE_TEST_CASES` limits their
 /// number.
 void for_each_case(int count, const std::function<void(Case&)>& property, Index longest_side = 150);
+
+/// A source that is read as a file is, tile by tile, whereas a `memory_source` may be lent.
+SourcePtr source_in_tiles(Raster pixels);
 
 /// A corridor one pixel wide that winds from the top left corner to the centre.
 Raster spiral(Size size);
