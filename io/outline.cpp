@@ -22,6 +22,8 @@ class Tracer {
   /// Starts upwards along the left edge of the run's first pixel.
   Ring trace(const Run& run) {
     Ring ring;
+    constexpr int usual_corners = 64;
+    ring.reserve(usual_corners);
     const Point start = run.first() + Point{0, 1};
     Point corner = start;
     int heading = up;

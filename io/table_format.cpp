@@ -13,50 +13,62 @@
 namespace tilewave::detail {
 namespace {
 
-/// Rounds to a power of ten, `Unit`, and drops trailing zeros. No locale has a say.
-template <Index Unit>
-void append_number(std::string& text, double value) {
-  std::array<char, 32> digits{};
-  if (std::abs(value) >= 1e12) {
-    text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);
-    return;
-  }
-  const auto units = static_cast<Index>(std::floor(std::abs(value) * Unit + 0.5));
-  if (value < 0 && units > 0) text += '-';
-  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), units / Unit).ptr);
-  if (units % Unit == 0) return;
-  char* end = std::to_chars(digits.begin(), digits.end(), Unit + units % Unit).ptr;
+constexpr Index longest_number = 32;
+
+/// Rounds to a power of ten, `Unit`, and drops trailing zeros. No locale has a say. Returns the
+/// end.
+template <std::uint32_t Unit>
+char* write_number(char* text, double value) {
+  char* const limit = text + longest_number;
+  if (std::abs(value) >= 1e12) return std::to_chars(text, limit, value).ptr;
+  const auto units = static_cast<Index>(2 * std::abs(value) * Unit + 1) / 2;
+  if (value < 0 && units > 0) *text++ = '-';
+  char* const point = std::to_chars(text, limit, units / Unit).ptr;
+  if (units % Unit == 0) return point;
+  char* end = std::to_chars(point, limit, static_cast<std::uint32_t>(Unit + units % Unit)).ptr;
   while (end[-1] == '0') --end;
-  digits[0] = '.';
-  text.append(digits.data(), end);
+  *point = '.';
+  return end;
 }
 
-constexpr auto append_measurement = append_number<1'000'000>;
-constexpr auto append_coordinate = append_number<100>;
+constexpr auto write_measurement = write_number<1'000'000>;
+constexpr auto write_coordinate = write_number<100>;
 
 TableFormat csv_format(const std::vector<std::string>& columns) {
   TableFormat format{.extension = ".csv", .header = "id"};
   for (const std::string& column : columns) format.header += ',' + csv_field(column);
   format.header += '\n';
-  format.append_rest = [](Object, std::span<const double> values, std::string& text, Scratch&) {
+  format.append_rest = [](Object, std::span<const double> values, std::string& text,
+                          Scratch& scratch) {
+    const Scratch::Scope scope(scratch);
+    char* const row = scratch.array<char>(std::ssize(values) * (longest_number + 1) + 1).data();
+    char* end = row;
     for (const double value : values) {
-      text += ',';
-      if (std::isfinite(value)) append_measurement(text, value);
+      *end++ = ',';
+      if (std::isfinite(value)) end = write_measurement(end, value);
     }
-    text += '\n';
+    *end++ = '\n';
+    text.append(row, end - row);
   };
   return format;
 }
 
-void append_ring(std::string& text, const Ring& ring, const ImageInfo& image) {
+void append_ring(std::string& text, const Ring& ring, const ImageInfo& image, Scratch& scratch) {
+  const Scratch::Scope scope(scratch);
+  char* const first =
+      scratch.array<char>((std::ssize(ring) + 1) * (2 * longest_number + 4) + 1).data();
+  char* end = first;
   for (std::size_t corner = 0; corner <= ring.size(); ++corner) {
     const PerAxis at = image.to_full_resolution(ring[corner < ring.size() ? corner : 0]);
-    text += corner == 0 ? "[[" : "],[";
-    append_coordinate(text, at.x);
-    text += ',';
-    append_coordinate(text, at.y);
+    *end++ = corner == 0 ? '[' : ',';
+    *end++ = '[';
+    end = write_coordinate(end, at.x);
+    *end++ = ',';
+    end = write_coordinate(end, at.y);
+    *end++ = ']';
   }
-  text += "]]";
+  *end++ = ']';
+  text.append(first, end - first);
 }
 
 constexpr const char* positive_class =
@@ -81,12 +93,13 @@ TableFormat geojson_format(const std::vector<std::string>& columns, const ImageI
       if (!std::isfinite(values[column])) continue;
       if (text.back() != '{') text += ',';
       text += keys[column];
-      append_measurement(text, values[column]);
+      std::array<char, longest_number> digits{};
+      text.append(digits.data(), write_measurement(digits.data(), values[column]) - digits.data());
     }
     text += R"(}},"geometry":{"type":"Polygon","coordinates":[)";
     for (const Ring& ring : trace_outline(object, scratch)) {
       if (text.back() != '[') text += ',';
-      append_ring(text, ring, image);
+      append_ring(text, ring, image, scratch);
     }
     text += "]}}";
   };

@@ -49,7 +49,7 @@ add_library(tilewave_test_bodies OBJECT
   codelets/filters_test.cpp codelets/outlines_test.cpp codelets/own_test.cpp
   codelets/diffusion_test.cpp codelets/reconstruct_test.cpp codelets/regions_test.cpp
   graph/accelerator_test.cpp graph/builder_test.cpp graph/execution_test.cpp
-  graph/ghost_test.cpp graph/in_place_test.cpp
+  graph/ghost_test.cpp graph/in_place_test.cpp graph/strips_test.cpp
   graph/passes_test.cpp graph/random_graph_test.cpp graph/ranks_test.cpp
   graph/iteration_test.cpp graph/small_jobs_test.cpp graph/summary_test.cpp
   workflows/nuclei_test.cpp)

@@ -62,10 +62,12 @@ void convolve_slice(const HalfKernel& weights, const KernelCall& call, Index z) 
   const Scratch::Scope scope(call.scratch);
   const Index radius = std::ssize(weights) - 1;
   const Index rows = 2 * radius + 1;
+  const Index last_row = call.output.height() + radius - 1;
   const Index channels = call.output.format.channels;
   const Index whole_length = call.output.width() * channels;
   const Index margin = radius * channels;
-  const Index strip = round_up(std::max(cached_floats / (rows + 2), 2 * margin), row_unit);
+  const Index strip = std::max(cached_floats / (rows + 2) / row_unit * row_unit,
+                               round_up(2 * margin + 1, row_unit));
   float* source = call.scratch.filled<float>(strip + 2 * margin, 0).data();
   float* sums = call.scratch.array<float>(strip).data();
   // An odd number of cache lines spreads the rows over the cache's sets.
@@ -78,17 +80,20 @@ void convolve_slice(const HalfKernel& weights, const KernelCall& call, Index z) 
 
   for (Index left = 0; left < whole_length; left += strip) {
     const Index length = std::min(strip, whole_length - left);
-    for (Index y = -radius, newest = 0; y < call.output.height() + radius; ++y) {
-      const T* input = call.inputs[0].row<T>(y, z) + left - margin;
+    const auto load = [&](Index y) HWY_ATTR {
+      const auto input = [&](Index row) {
+        return call.inputs[0].row<T>(std::min(row, last_row), z) + left - margin;
+      };
       // The processor does not foresee the rows of a strip.
-      const T* later =
-          call.inputs[0].row<T>(std::min(y + 4, call.output.height() + radius - 1), z) + left -
-          margin;
       for (Index x = 0; x < length + 2 * margin; x += chunk / Index{sizeof(T)})
-        __builtin_prefetch(later + x);
-      convert<chunk>(input, length + 2 * margin, source, [](T value) { return value; });
+        __builtin_prefetch(input(y + 4) + x);
+      convert<chunk>(input(y), length + 2 * margin, source, [](T value) { return value; });
+    };
+    load(-radius);
+    for (Index y = -radius, newest = 0; y <= last_row; ++y) {
       newest = newest + 1 == rows ? 0 : newest + 1;
       weigh(weights, &shifted[radius], length, blurred[newest]);
+      load(y + 1);  // Early, since shifted loads of what has just been stored are slow.
       if (y < radius) continue;
       weigh(weights, &blurred[newest + 1 + radius], length, sums);
       convert<chunk>(sums, length, call.output.row<T>(y - radius, z) + left,

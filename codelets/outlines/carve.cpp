@@ -36,15 +36,34 @@ void yield_to(const StarGeometry& geometry, const Star& star, const Star& other,
   }
 }
 
-std::vector<Run> part_around(Point centre, const ConstView& mask, Scratch& scratch) {
+/// Most stars have one run in each row, which touches that of the row above. False for the others.
+bool list_as_one_part(const ConstView& mask, std::vector<Run>& runs) {
+  if (mask.width() >= word_bits) return false;
+  const auto left = static_cast<std::int32_t>(mask.box.begin.x);
+  Word above = 0;
+  for (Index y = 0; y < mask.height(); ++y) {
+    const Word row = *mask.row<Word>(y) & bits::lowest(mask.width());
+    if (row != 0) {
+      const Word beyond = row + (row & -row);
+      if ((beyond & row) != 0 || (!runs.empty() && (row & above) == 0)) return false;
+      runs.push_back({static_cast<std::int32_t>(mask.box.begin.y + y), left + bits::first_one(row),
+                      left + bits::first_one(beyond)});
+    }
+    above = row;
+  }
+  return true;
+}
+
+void list_part_around(Point centre, const ConstView& mask, std::vector<Run>& runs,
+                      Scratch& scratch) {
+  runs.clear();
+  if (list_as_one_part(mask, runs)) return;
+  runs.clear();
   const RunComponents parts = find_run_components(mask, true, Connectivity::four, scratch);
   const std::int32_t own = parts.component[first_run_from(parts.runs, centre.x, centre.y)];
-  std::vector<Run> runs;
-  runs.reserve(parts.runs.size());
   for (std::size_t index = 0; index < parts.runs.size(); ++index) {
     if (parts.component[index] == own) runs.push_back(parts.runs[index]);
   }
-  return runs;
 }
 
 }  // namespace
@@ -59,6 +78,7 @@ void carve_stars(const StarGeometry& geometry, Candidates& candidates, const Box
   candidates.search(tile.grown({radius + geometry.rivalry(), radius + geometry.rivalry()}));
   std::vector<Candidates::Candidate*> all;
   std::vector<Candidates::Candidate*> near;
+  std::vector<Run> runs;
   candidates.within(centres, all);
   for (Candidates::Candidate* candidate : all) {
     const Star& star = candidate->star;
@@ -71,7 +91,7 @@ void carve_stars(const StarGeometry& geometry, Candidates& candidates, const Box
       if (other != candidate && meet(other->star.box, star.box) && candidates.is_kept(*other))
         yield_to(geometry, star, other->star, mask);
     }
-    const std::vector<Run> runs = part_around(star.centre, mask, scratch);
+    list_part_around(star.centre, mask, runs, scratch);
     if (tile.holds(runs[0].first()) && static_cast<double>(area_of(runs)) >= min_area) emit(runs);
   }
 }

@@ -143,30 +143,41 @@ Point StarGeometry::move_of(const Outline& outline) const {
 
 std::optional<Star> StarGeometry::star_of(Point centre, const Outline& outline,
                                           double min_score) const {
-  Looks looks;
+  std::optional<Star> star;
   vectorised([&] {
-    looks = first_looks_of(outline);
+    Looks looks = first_looks_of(outline);
     if (looks.score() >= min_score) look_closer(outline, looks);
+    if (looks.score() < min_score) return;
+    star = {.centre = centre, .score = looks.score(), .rank = looks.rank()};
+    shape(outline, *star);
   });
-  if (looks.score() < min_score) return std::nullopt;
-  Star star{.centre = centre, .score = looks.score(), .rank = looks.rank()};
-  Point lowest;
-  Point highest;
-  for (int ray = 0; ray < ray_count; ++ray) {
-    const double beside = outline.at[(ray + 1) % ray_count].radius +
-                          outline.at[(ray + ray_count - 1) % ray_count].radius;
-    const double radius = step_ * (outline.at[ray].radius * (1 - 2 * neighbour_share) +
-                                   beside * neighbour_share + widening);
-    star.radii[ray] = static_cast<float>(radius);
-    const Point tip{static_cast<Index>(radius * directions_[0][ray] / direction_unit),
-                    static_cast<Index>(radius * directions_[1][ray] / direction_unit)};
-    lowest = min_per_axis(lowest, tip);
-    highest = max_per_axis(highest, tip);
-  }
-  const Box pixel = Box::at(centre, {1, 1});
-  star.box = intersection(Box{pixel.begin + lowest, pixel.end + highest}.grown({1, 1}),
-                          pixel.grown({longest_radius_, longest_radius_}));
   return star;
+}
+
+inline void StarGeometry::shape(const Outline& outline, Star& star) const {
+  std::array<int, ray_count + 2> steps;
+  for (int ray = 0; ray < ray_count; ++ray) steps[ray + 1] = outline.at[ray].radius;
+  steps.front() = steps[ray_count];
+  steps.back() = steps[1];
+  int left = 0;
+  int top = 0;
+  int right = 0;
+  int bottom = 0;
+  for (int ray = 0; ray < ray_count; ++ray) {
+    const double beside = steps[ray] + steps[ray + 2];
+    const double radius =
+        step_ * (steps[ray + 1] * (1 - 2 * neighbour_share) + beside * neighbour_share + widening);
+    star.radii[ray] = static_cast<float>(radius);
+    const auto x = static_cast<int>(radius * directions_[0][ray] / direction_unit);
+    const auto y = static_cast<int>(radius * directions_[1][ray] / direction_unit);
+    left = std::min(left, x);
+    top = std::min(top, y);
+    right = std::max(right, x);
+    bottom = std::max(bottom, y);
+  }
+  const Box pixel = Box::at(star.centre, {1, 1});
+  const Box tips{pixel.begin + Point{left, top}, pixel.end + Point{right, bottom}};
+  star.box = intersection(tips.grown({1, 1}), pixel.grown({longest_radius_, longest_radius_}));
 }
 
 bool StarGeometry::exclude_each_other(const Star& a, const Star& b) const {

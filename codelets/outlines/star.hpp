@@ -51,6 +51,9 @@ class StarGeometry {
   bool exclude_each_other(const Star& a, const Star& b) const;
 
  private:
+  /// Sets the radii and the box.
+  void shape(const Outline& outline, Star& star) const;
+
   struct Polar {
     float distance;
     float beyond;  ///< How far it lies from that ray towards the next.

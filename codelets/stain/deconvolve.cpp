@@ -1,5 +1,6 @@
 #include "tilewave/codelets/stain/deconvolve.hpp"
 
+#include "tilewave/codelets/functors/vectorised.hpp"
 #include "tilewave/codelets/geometry/geometry.hpp"
 #include "tilewave/codelets/point/colour_map.hpp"
 #include "tilewave/codelets/rules.hpp"
@@ -91,6 +92,21 @@ const Operation deconvolve_operation({
     },
 });
 
+/// The tables go pixel by pixel, and the rest becomes vector code.
+void weigh_rows(const DensitySum& map, const KernelCall& call) {
+  const Index width = call.output.width();
+  int* sums = call.scratch.array<int>(width).data();
+  for_each_row(call.output, [&](Index y, Index z) {
+    const std::uint8_t* rgb = call.inputs[0].row<std::uint8_t>(y, z);
+#pragma GCC unroll 8
+    for (Index x = 0; x < width; ++x) sums[x] = map.sum_of(rgb + 3 * x);
+    auto* levels = call.output.row<std::uint8_t>(y, z);
+    vectorised([=] {
+      std::transform(sums, sums + width, levels, [](int sum) { return DensitySum::level_of(sum); });
+    });
+  });
+}
+
 const Operation weigh_operation({
     .name = "weigh-densities",
     .summary = "Sums the optical densities of red, green and blue, with weights, into uint8",
@@ -110,7 +126,9 @@ const Operation weigh_operation({
               map.terms.at(colour).at(value) =
                   saturate<int>(256 * (offset + weight * density_of(value)));
           }
-          return call.emit(colour_map([map](Statistics) { return map; }));
+          Pointwise pattern = colour_map([map](Statistics) { return map; });
+          pattern.cpu = std::bind_front(weigh_rows, map);
+          return call.emit(pattern);
         },
 });
 

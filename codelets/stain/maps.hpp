@@ -71,9 +71,14 @@ struct DensitySum {
   static constexpr PixelFormat format = grey_format;
 
   TILEWAVE_HOST_DEVICE void operator()(const std::uint8_t* rgb, Sample* result) const {
-    const int sum = (terms[0][rgb[0]] + terms[1][rgb[1]] + terms[2][rgb[2]]) >> 8;
-    const int raised = sum < 0 ? 0 : sum;
-    *result = static_cast<Sample>(raised > 255 ? 255 : raised);
+    *result = level_of(sum_of(rgb));
+  }
+  TILEWAVE_HOST_DEVICE int sum_of(const std::uint8_t* rgb) const {
+    return terms[0][rgb[0]] + terms[1][rgb[1]] + terms[2][rgb[2]];
+  }
+  TILEWAVE_HOST_DEVICE static Sample level_of(int sum) {
+    const int raised = sum < 0 ? 0 : sum >> 8;
+    return static_cast<Sample>(raised > 255 ? 255 : raised);
   }
 
   /// What each value of each channel adds, in 256ths.

@@ -51,15 +51,6 @@ SourcePtr load(Runtime& runtime, const fs::path& file) {
   return memory_source(pixels.get());
 }
 
-/// Into tiles and out of them. Between the operations of a workflow there are none.
-double seconds_of_copies(const Report& report) {
-  double seconds = 0;
-  for (const auto& [codelet, spent] : report.operations) {
-    if (codelet == "read" || codelet == "collect") seconds += spent.seconds;
-  }
-  return seconds;
-}
-
 void time_work(Runtime& runtime, const fs::path& directory, const std::string& name, int repeats) {
   std::map<std::string, SourcePtr> sources;
   Raster result;
@@ -76,9 +67,9 @@ void time_work(Runtime& runtime, const fs::path& directory, const std::string& n
       if (turn == 0) result = Raster(node.info().size, node.info().format);
       flow.collect_into(Image(node), result.view());
     }
-    const Report report = runtime.run(flow);
+    runtime.run(flow);
     const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-    if (turn > 0) fmt::print("{} {}\n", seconds.count(), seconds_of_copies(report));
+    if (turn > 0) fmt::print("{}\n", seconds.count());
   }
   if (result.size().pixels() == 0) return;
   Workflow flow;

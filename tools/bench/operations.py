@@ -17,13 +17,11 @@ from agreement import MEASURES
 HOPELESS = 4
 
 
-def time_ours(programs: Path, scratch: Path, name: str, repeats: int) -> tuple[float, float]:
-    """All the seconds, and those of them that copy pixels into tiles and out."""
+def time_ours(programs: Path, scratch: Path, name: str, repeats: int) -> float:
     command = [programs / "tilewave_operations", scratch, name, repeats]
     environment = os.environ | {"STARPU_NCPU": "1", "STARPU_NCUDA": "0"}
     turns = subprocess.check_output(list(map(str, command)), env=environment, text=True)
-    seconds, copying = np.median(np.loadtxt(turns.splitlines(), ndmin=2), axis=0)
-    return seconds, copying
+    return statistics.median(map(float, turns.split()))
 
 
 def our_result(scratch: Path, work: peers.Work) -> np.ndarray:
@@ -46,7 +44,7 @@ def compare_one(
     programs: Path, scratch: Path, images: peers.Images, name: str, repeats: int
 ) -> None:
     work = peers.WORKS[name]
-    seconds, copying = time_ours(programs, scratch, name, repeats)
+    seconds = time_ours(programs, scratch, name, repeats)
     ours = our_result(scratch, work)
     times: dict[str, float] = {}
     worst = 0.0
@@ -60,8 +58,7 @@ def compare_one(
     ranking = sorted(times, key=times.__getitem__)
     others = "; ".join(f"{peer} {unit * times[peer]:.3g}" for peer in ranking)
     ratio = f"{times[ranking[0]] / seconds:.2f} | {work.target:g}"
-    own = f"{unit * seconds:.3g} | {unit * copying:.2g}"
-    print(f"| {name} | {own} | {others} | {ratio} | {worst:.2g} |", flush=True)
+    print(f"| {name} | {unit * seconds:.3g} | {others} | {ratio} | {worst:.2g} |", flush=True)
 
 
 def compare(programs: Path, scratch: Path, rgb: np.ndarray, names: list[str], repeats: int) -> None:
@@ -72,7 +69,7 @@ def compare(programs: Path, scratch: Path, rgb: np.ndarray, names: list[str], re
     for stem, pixels in images.items():
         tifffile.imwrite(scratch / f"{stem}.tif", pixels, tile=(512, 512))
     print(f"\nns per pixel of {len(rgb)} x {len(rgb)}, median of {repeats}; {peers.versions()}")
-    print("| Work | Tilewave | Of that, copies | Peers | Fastest over ours | Target | Difference |")
+    print("| Work | Tilewave | Peers | Fastest over ours | Target | Difference |")
     for name in names:
         compare_one(programs, scratch, images, name, repeats)
     os.sched_setaffinity(0, cores)
