@@ -141,6 +141,7 @@ void compare(const Raster& marker, const Raster& mask, int percent) {
   std::array<std::vector<double>, 4> times;
   for (int turn = 0; turn < 3; ++turn) {
     times[0].push_back(seconds_of([&] {
+      const Scratch::Scope scope(scratch);  // As a worker does, it uses the same memory again.
       detail::cpu::reconstruct(Connectivity::eight, {inputs, result.view(), {}, scratch});
     }));
     times[1].push_back(time_variant(by_fifo, marker, mask, result));

@@ -19,6 +19,7 @@ class Contender:
     command: list[object]
     against: str | None = None
     workers: int = 1
+    is_timed_once: bool = False
 
     def seconds(self) -> float:
         """All its threads share as many cores as it has workers."""
@@ -36,13 +37,15 @@ def contenders_for(programs: Path, slide: Path, picture: Path, out: Path) -> dic
     table = [*nuclei, slide, "--write", "table"]
     morphological = [*table, "--method", "morphological"]
     return {
-        YARDSTICK: Contender([programs / "tilewave_read_with_openslide", slide]),
         "morphological, table, --ghost 100": Contender([*morphological, "--ghost", 100], YARDSTICK),
         MORPHOLOGICAL: Contender(morphological, YARDSTICK),
+        YARDSTICK: Contender([programs / "tilewave_read_with_openslide", slide]),
         STAIN: Contender(table, YARDSTICK),
-        "stain, table, 2 workers": Contender(table, STAIN, 2),
         "stain, with GeoJSON, overlay and report": Contender([*nuclei, slide], STAIN),
-        "stain, table, --features full": Contender([*table, "--features", "full"], STAIN),
+        "stain, table, 2 workers": Contender(table, STAIN, 2),
+        "stain, table, --features full": Contender(
+            [*table, "--features", "full"], STAIN, is_timed_once=True
+        ),
         "a PNG of 1000 x 1000, all outputs": Contender([*nuclei, picture, "--mpp", 0.5]),
     }
 
@@ -55,6 +58,12 @@ def print_profile(name: str, report_file: Path) -> None:
         print(f"{1e9 * codelet['seconds'] / pixels:6.1f}  {codelet['name'][:90]}")
 
 
+def describe_ratios(own: list[float], other: list[float]) -> str:
+    """Each is of one turn, within which the machine's speed changes least."""
+    ratios = [mine / theirs for mine, theirs in zip(own, other, strict=False)]
+    return f"{statistics.median(ratios):.2f} | {min(ratios):.2f} to {max(ratios):.2f}"
+
+
 def compare(programs: Path, scratch: Path, slide: Path, picture: Path, repeats: int) -> None:
     out = scratch / "results"
     contenders = contenders_for(programs, slide, picture, out)
@@ -62,12 +71,14 @@ def compare(programs: Path, scratch: Path, slide: Path, picture: Path, repeats: 
     # They take turns, so that a change in the machine's load meets all.
     for turn in range(repeats):
         for name, contender in contenders.items():
+            if turn > 0 and contender.is_timed_once:
+                continue
             shutil.rmtree(out, ignore_errors=True)
             times[name].append(contender.seconds())
             if turn == repeats - 1 and name in (MORPHOLOGICAL, STAIN):
                 print_profile(name, next(out.glob("*/report.json")))
-    medians = {name: statistics.median(turns) for name, turns in times.items()}
-    print(f"\nWhole processes, median of {repeats}\n| Work | Seconds | Ratio | To |")
+    print(f"\nWhole processes, median of {repeats}\n| Work | Seconds | Ratio | Its range | To |")
     for name, contender in contenders.items():
-        ratio = f"{medians[name] / medians[contender.against]:.2f}" if contender.against else ""
-        print(f"| {name} | {medians[name]:.2f} | {ratio} | {contender.against or ''} |", flush=True)
+        ratio = describe_ratios(times[name], times[contender.against]) if contender.against else " | "
+        seconds = statistics.median(times[name])
+        print(f"| {name} | {seconds:.2f} | {ratio} | {contender.against or ''} |", flush=True)
