@@ -20,9 +20,10 @@ using Vector = hn::Vec<Tag>;
 constexpr auto lanes = static_cast<Index>(hn::MaxLanes(Tag()));
 
 /// Sweeps are cheap, but each raises fewer pixels than the last. The queue does the rest.
-constexpr int rounds = 8;
+constexpr int rounds = 6;
 constexpr int pairs_in_a_round = 2;
-constexpr Index cached_bytes = 256 << 10;
+/// Fewer would cut too many floods short, and more would not stay in the cache.
+constexpr Index columns_at_once = 160;
 
 /// Bytes as a matrix.
 template <class Byte>
@@ -85,13 +86,13 @@ class Bands {
       hn::StoreU(hn::Min(state(at), hn::LoadU(Tag(), mask_ + at)), Tag(), state_ + at);
   }
 
-  /// A few columns at a time, which stay in the cache. Each round cuts them elsewhere.
+  /// Each round cuts the columns elsewhere.
   void sweep() {
-    const Index columns = std::max<Index>(2, cached_bytes / (2 * stride_));
     for (int round = 0; round < rounds; ++round) {
-      for (Index left = -(round % 2) * columns / 2; left < width_; left += columns) {
+      for (Index left = -(round % 2) * columns_at_once / 2; left < width_;
+           left += columns_at_once) {
         const Index first = std::max<Index>(0, left);
-        const Index count = std::min(width_, left + columns) - first;
+        const Index count = std::min(width_, left + columns_at_once) - first;
         for (int pair = 0; pair < pairs_in_a_round; ++pair) {
           sweep_columns<1>(first, count);
           sweep_columns<-1>(first + count - 1, count);
