@@ -52,13 +52,18 @@ void set_result(detail::NodeData& node, const Chosen& pattern) {
   node.action = pattern;
 }
 
+template <class... Kinds>
+bool holds_any(const Pattern& pattern) {
+  return (std::holds_alternative<Kinds>(pattern) || ...);
+}
+
 /// What each pattern can take, a letter per input: binary, image, objects, statistic or regions.
 bool suits(const Pattern& pattern, const std::string& kinds) {
   const auto only = [&](const char* letters, std::size_t from = 0) {
     return kinds.find_first_not_of(letters, from) == std::string::npos;
   };
   const bool starts_with_image = kinds[0] == 'b' || kinds[0] == 'i';
-  if (std::holds_alternative<Warp>(pattern) || std::holds_alternative<Gather>(pattern)) {
+  if (holds_any<Warp, Gather>(pattern)) {
     return starts_with_image && kinds.size() == 1;
   }
   if (std::holds_alternative<LocalObjects>(pattern)) return only("bi") && kinds.back() == 'b';
@@ -69,15 +74,14 @@ bool suits(const Pattern& pattern, const std::string& kinds) {
   if (std::holds_alternative<Measure>(pattern)) return kinds[0] == 'o' && only("bi", 1);
   if (std::holds_alternative<LineSweep>(pattern)) return only("i");
   if (std::holds_alternative<MergeTree>(pattern)) return kinds == "ii";
-  if (std::holds_alternative<PaintRegions>(pattern) ||
-      std::holds_alternative<MeasureRegions>(pattern)) {
+  if (holds_any<PaintRegions, MeasureRegions>(pattern)) {
     return kinds == "r";
   }
   if (const auto* reduce = std::get_if<Reduce>(&pattern)) {
     return only("s", 1) && (starts_with_image ? bool(reduce->add_pixels)
                                               : kinds[0] == 'o' && bool(reduce->add_object));
   }
-  if (std::holds_alternative<Pointwise>(pattern) || std::holds_alternative<Stencil>(pattern)) {
+  if (holds_any<Pointwise, Stencil>(pattern)) {
     return starts_with_image && only("bis");
   }
   return kinds == "o";

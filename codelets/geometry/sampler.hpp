@@ -101,10 +101,10 @@ struct Sampler {
     return found;
   }
 
-  Affine source;
   Size input;
   Sampling sampling;
   Border border;
+  Affine source;
 };
 
 /// The sum of `weight * value_at(tap)`; with one tap, that value itself, in its own type.
@@ -153,10 +153,10 @@ struct SampleOnce {
     }
   }
 
-  Sampler sampler;
   ConstView input;
   View output;
-  T fill = saturate<T>(sampler.border.value);
+  T fill;
+  Sampler sampler;  ///< Last, or the emulator could take padding for an address.
 };
 
 /// Calls `visit` with the `SampleOnce` that suits the call.
@@ -164,9 +164,11 @@ template <class Visit>
 void visit_sampling(const Sampler& sampler, const ConstView& input, const View& output,
                     Visit visit) {
   visit_sample_type(output.format.type, [&]<class T>(T) {
+    const T fill = saturate<T>(sampler.border.value);
     const auto with = [&]<int Count>() {
-      if (sampler.keeps_slices()) return visit(SampleOnce<T, Count, 1>{sampler, input, output});
-      visit(SampleOnce<T, Count, Count>{sampler, input, output});
+      if (sampler.keeps_slices())
+        return visit(SampleOnce<T, Count, 1>{input, output, fill, sampler});
+      visit(SampleOnce<T, Count, Count>{input, output, fill, sampler});
     };
     if (sampler.sampling == Sampling::nearest) with.template operator()<1>();
     if (sampler.sampling == Sampling::linear) with.template operator()<2>();

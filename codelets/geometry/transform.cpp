@@ -33,7 +33,7 @@ Node emit(const Call& call, Size size, const Affine& source, Sampling sampling,
     return std::all_of(row.begin(), row.end(),
                        [](double entry) { return entry == std::floor(entry); });
   });
-  const Sampler sampler{source, input.size, hits_pixels ? Sampling::nearest : sampling, border};
+  const Sampler sampler{input.size, hits_pixels ? Sampling::nearest : sampling, border, source};
   return call.emit(Warp{input.mapped(size, source),
                         [sampler](const Box& box) { return sampler.footprint(box); },
                         std::bind_front(cpu::sample, sampler), bind_cuda<cuda::sample>(sampler)});

@@ -160,7 +160,8 @@ RegionLedger::Outcome RegionLedger::close() {
     if (new_member[member] >= 0 || members_[member].choice < 0) continue;
     unite(member, std::exchange(members_[member].choice, -1));
   }
-  for (std::size_t member = 0, on_sides = kept.size(); member < on_sides; ++member) {
+  const std::size_t on_sides = kept.size();  // The loop adds more.
+  for (std::size_t member = 0; member < on_sides; ++member) {
     if (kept[member].choice < 0) continue;
     const std::int32_t choice = keep(kept[member].choice);
     kept[member].choice = choice;

@@ -37,7 +37,8 @@ void finish_streams(int device);
 /// Any of them may be an address.
 struct ArgumentWords {
   std::vector<std::uintptr_t> all;
-  /// Padding can hold stale addresses. GCC 12 clears too much in some types, so both are needed.
+  /// Padding can hold stale addresses. GCC 12 clears the wrong bytes of what follows a large array
+  /// of structs, so both are needed, and such an array belongs at the end of an argument.
   std::vector<std::uintptr_t> without_padding;
 };
 cudaError_t launch(const cudaLaunchConfig_t& configuration, const ArgumentWords& words,
