@@ -79,6 +79,8 @@ def compare(programs: Path, scratch: Path, slide: Path, picture: Path, repeats: 
                 print_profile(name, next(out.glob("*/report.json")))
     print(f"\nWhole processes, median of {repeats}\n| Work | Seconds | Ratio | Its range | To |")
     for name, contender in contenders.items():
-        ratio = describe_ratios(times[name], times[contender.against]) if contender.against else " | "
+        ratio = (
+            describe_ratios(times[name], times[contender.against]) if contender.against else " | "
+        )
         seconds = statistics.median(times[name])
         print(f"| {name} | {seconds:.2f} | {ratio} | {contender.against or ''} |", flush=True)
