@@ -12,7 +12,7 @@ import numpy as np
 import peers
 import tifffile
 from agreement import MEASURES
-from whole_slide import describe_ratios
+from ratios import describe_ratios
 
 # A peer that takes this many times as long as another is timed only once.
 HOPELESS = 3

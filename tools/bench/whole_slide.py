@@ -9,6 +9,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from ratios import describe_ratios
+
 YARDSTICK = "OpenSlide, reading only"
 MORPHOLOGICAL = "morphological, table"
 STAIN = "stain, table"
@@ -56,12 +58,6 @@ def print_profile(name: str, report_file: Path) -> None:
     print(f"\n{name}: {report['nuclei']} nuclei; ns per pixel of the slowest codelets")
     for codelet in sorted(report["operations"], key=lambda entry: -entry["seconds"])[:6]:
         print(f"{1e9 * codelet['seconds'] / pixels:6.1f}  {codelet['name'][:90]}")
-
-
-def describe_ratios(own: list[float], other: list[float]) -> str:
-    """Each is of one turn, within which the machine's speed changes least."""
-    ratios = [mine / theirs for mine, theirs in zip(own, other, strict=False)]
-    return f"{statistics.median(ratios):.2f} | {min(ratios):.2f} to {max(ratios):.2f}"
 
 
 def compare(programs: Path, scratch: Path, slide: Path, picture: Path, repeats: int) -> None:
