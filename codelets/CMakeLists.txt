@@ -24,8 +24,9 @@ tilewave_add_layer(codelets
     statistics/moments_cpu.cpp
     tissue/tissue.cpp
     volumes/volumes.cpp volumes/volumes_cpu.cpp
-    wavefront/extrema.cpp wavefront/reconstruct.cpp wavefront/reconstruct_cpu.cpp
-    wavefront/spans_cpu.cpp wavefront/sweeps_cpu.cpp wavefront/watershed.cpp
+    wavefront/extrema.cpp wavefront/inherit_cpu.cpp wavefront/reconstruct.cpp
+    wavefront/reconstruct_cpu.cpp wavefront/spans_cpu.cpp wavefront/sweeps_cpu.cpp
+    wavefront/watershed.cpp
   KERNELS
     diffusion/eliminate_cuda.cu diffusion/gradient_cuda.cu
     filters/separable_cuda.cu filters/taps_cuda.cu

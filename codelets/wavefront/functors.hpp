@@ -69,6 +69,10 @@ struct StartFlood {
 constexpr std::uint8_t direction_of(Point offset) {
   return 9 * offset.z + 3 * offset.y + offset.x + 13;
 }
+constexpr std::uint8_t direction_count = 27;
+constexpr Point offset_of(std::uint8_t direction) {
+  return {direction % 3 - 1, direction / 3 % 3 - 1, direction / 9 - 1};
+}
 
 /// The direction of the neighbour that was flooded first; for a marker, that of the pixel itself.
 struct FloodedFrom {
@@ -79,13 +83,16 @@ struct FloodedFrom {
     if (markers(0, 0) != 0 || !Flood::is_wet(states(0, 0))) return from;
     const auto compare = [&](Index x, Index y, Index z) {
       const std::uint64_t rank = Flood::rank(states(x, y, z));
-      from = rank < best ? direction_of({x, y, z}) : from;
+      // A branch could not foresee it.
+      from ^= (from ^ direction_of({x, y, z})) * (rank < best ? 1 : 0);
       best = std::min(best, rank);
     };
+    const bool has_corners = connectivity == Connectivity::eight;
     for (Index z = -slices; z <= slices; ++z) {
       for (Index y = -1; y <= 1; ++y) {
-        const Index reach = connectivity == Connectivity::four ? 1 - y * y - z * z : 1;
-        for (Index x = -reach; x <= reach; ++x) compare(x, y, z);
+        for (Index x = -1; x <= 1; ++x) {
+          if (has_corners || x * x + y * y + z * z == 1) compare(x, y, z);
+        }
       }
     }
     return from;

@@ -13,6 +13,9 @@ bool would_raise(Connectivity connectivity, const ConstView& neighbour, const Co
 void resume_reconstruction(Connectivity connectivity, std::span<const ConstView> neighbours,
                            const View& state, const ConstView& mask, Scratch& scratch);
 
+/// Solves a tile under the rule `Inherit`.
+void inherit_labels(const KernelCall& call);
+
 /// A pixel of a tile, counted from its corner.
 struct Spot {
   std::uint16_t x;

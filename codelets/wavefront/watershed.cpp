@@ -8,6 +8,7 @@
 #include "tilewave/codelets/point/masks.hpp"
 #include "tilewave/codelets/rules.hpp"
 #include "tilewave/codelets/wavefront/functors.hpp"
+#include "tilewave/codelets/wavefront/kernels.hpp"
 
 namespace tilewave {
 namespace {
@@ -41,12 +42,13 @@ const Operation direction_step(step_of("flooded-from", 2, 10,
                                        },
                                        {flood_parameter()}));
 
-const Operation inherit_step(step_of("inherit-labels", 2, 30,
-                                     [](const Call& call) {
-                                       return call.emit(wavefront<int32_t, std::uint8_t>(
-                                           Inherit(), connectivity_of(call)));
-                                     },
-                                     {flood_parameter()}));
+Node inherit(const Call& call) {
+  Wavefront pattern = wavefront<int32_t, std::uint8_t>(Inherit(), connectivity_of(call));
+  pattern.solve = cpu::inherit_labels;
+  return call.emit(pattern);
+}
+
+const Operation inherit_step(step_of("inherit-labels", 2, 10, inherit, {flood_parameter()}));
 
 Image flood(const Call& call, const Image& mask) {
   const Image relief = call.image(0);
