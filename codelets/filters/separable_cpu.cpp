@@ -95,6 +95,9 @@ void convolve_slice(const HalfKernel& weights, const KernelCall& call, Index z) 
       weigh(weights, &shifted[radius], length, blurred[newest]);
       load(y + 1);  // Early, since shifted loads of what has just been stored are slow.
       if (y < radius) continue;
+      const T* upcoming = call.output.row<T>(std::min(y + 4, last_row) - radius, z) + left;
+      for (Index x = 0; x < length; x += chunk / Index{sizeof(T)})
+        __builtin_prefetch(upcoming + x, 1);
       weigh(weights, &blurred[newest + 1 + radius], length, sums);
       convert<chunk>(sums, length, call.output.row<T>(y - radius, z) + left,
                      [](float mean) { return rounded_mean<T>(mean); });

@@ -7,6 +7,9 @@ namespace {
 /// With one input, both samples are its.
 template <class T, class Function>
 void map_samples(const KernelCall& call, const Function& given) {
+  constexpr Index cache_line = 64;
+  constexpr Index chunk_bytes = 4 * cache_line;
+  constexpr Index chunk = chunk_bytes / sizeof(T);
   vectorised([&] {
     const Function function = given;
     const Index count = call.output.width() * call.output.format.channels;
@@ -14,8 +17,22 @@ void map_samples(const KernelCall& call, const Function& given) {
       const T* a = call.inputs.front().row<T>(y, z);
       const T* b = call.inputs.back().row<T>(y, z);
       T* result = call.output.row<T>(y, z);
+      const auto map = [&](Index first, Index length) {
 #pragma GCC ivdep
-      for (Index x = 0; x < count; ++x) result[x] = function(a[x], b[x]);
+        for (Index x = first; x < first + length; ++x) result[x] = function(a[x], b[x]);
+      };
+      // A chain would else wait for memory in its first and last steps, and leave it idle between.
+      const auto* next_a = reinterpret_cast<const std::byte*>(a) + call.inputs.front().row_stride;
+      const auto* next_result = reinterpret_cast<const std::byte*>(result) + call.output.row_stride;
+      Index x = 0;
+      for (; x + chunk <= count; x += chunk) {
+        for (Index line = 0; line < chunk_bytes; line += cache_line) {
+          __builtin_prefetch(next_a + x * sizeof(T) + line, 0, 2);
+          __builtin_prefetch(next_result + x * sizeof(T) + line, 1, 2);
+        }
+        map(x, chunk);
+      }
+      map(x, count - x);
     });
   });
 }
