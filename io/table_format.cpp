@@ -4,6 +4,7 @@
 
 #include <array>
 #include <charconv>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "tilewave/io/file.hpp"
@@ -53,18 +54,40 @@ TableFormat csv_format(const std::vector<std::string>& columns) {
   return format;
 }
 
+/// Writes one axis of a ring's corners, of which every other repeats the one before.
+class AxisWriter {
+ public:
+  char* operator()(char* text, double value) {
+    if (value == last_value_) {
+      std::memmove(text, last_text_, longest_number);
+    } else {
+      length_ = write_coordinate(text, value) - text;
+    }
+    last_value_ = value;
+    last_text_ = text;
+    return text + length_;
+  }
+
+ private:
+  double last_value_ = NAN;
+  const char* last_text_ = nullptr;
+  Index length_ = 0;
+};
+
 void append_ring(std::string& text, const Ring& ring, const ImageInfo& image, Scratch& scratch) {
   const Scratch::Scope scope(scratch);
   char* const first =
       scratch.array<char>((std::ssize(ring) + 1) * (2 * longest_number + 4) + 1).data();
   char* end = first;
+  AxisWriter write_x;
+  AxisWriter write_y;
   for (std::size_t corner = 0; corner <= ring.size(); ++corner) {
     const PerAxis at = image.to_full_resolution(ring[corner < ring.size() ? corner : 0]);
     *end++ = corner == 0 ? '[' : ',';
     *end++ = '[';
-    end = write_coordinate(end, at.x);
+    end = write_x(end, at.x);
     *end++ = ',';
-    end = write_coordinate(end, at.y);
+    end = write_y(end, at.y);
     *end++ = ']';
   }
   *end++ = ']';
