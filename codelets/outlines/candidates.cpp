@@ -9,16 +9,22 @@ namespace {
 
 /// The outlines of so many seeds stay in the cache while they are followed.
 constexpr std::size_t seeds_at_once = 1024;
+/// What the lists take in dense tissue. More comes from the heap.
+constexpr Index usual_bytes_per_pixel = 4;
 
 }  // namespace
 
 Candidates::Candidates(const StarGeometry& geometry, double min_score, const ConstView& seeds,
-                       FitOutlines fit)
+                       FitOutlines fit, Scratch& scratch)
     : geometry_(geometry),
       min_score_(min_score),
       seeds_(seeds),
       fit_(std::move(fit)),
-      blocks_(divide_up(seeds.width(), block_side) * divide_up(seeds.height(), block_side)) {}
+      usual_room_(scratch.array<std::byte>(usual_bytes_per_pixel * seeds.box.size().pixels())) {
+  const Index count = divide_up(seeds.width(), block_side) * divide_up(seeds.height(), block_side);
+  blocks_.reserve(count);
+  for (Index block = 0; block < count; ++block) blocks_.emplace_back(&memory_);
+}
 
 Index Candidates::reach(const StarGeometry& geometry) {
   return deepest * geometry.rivalry() + moves * geometry.longest_move() + geometry.rays().reach;
@@ -53,7 +59,7 @@ Candidates::Block& Candidates::block_at(Point pixel) {
   return blocks_[at.y / block_side * divide_up(seeds_.width(), block_side) + at.x / block_side];
 }
 
-std::vector<std::int32_t> Candidates::fit_around(std::span<const Point> points) {
+std::vector<std::int32_t> Candidates::fit_around(std::span<const Point> points, bool for_judging) {
   std::vector<std::int32_t> places;
   std::vector<Point> centres;
   places.reserve(points.size());
@@ -64,7 +70,10 @@ std::vector<std::int32_t> Candidates::fit_around(std::span<const Point> points) 
     std::uint16_t& known =
         block
             .fit_of_pixel[(point.y & (block_side - 1)) * block_side + (point.x & (block_side - 1))];
-    if (known == 0) {
+    const auto lacks_outline = [&](std::int32_t place) {
+      return place < first_with_outline_ && !fits_[place].is_judged;
+    };
+    if (known == 0 || (for_judging && lacks_outline(block.fits[known - 1]))) {
       block.fits.reserve(block_side);
       block.fits.push_back(static_cast<std::int32_t>(fits_.size() + centres.size()));
       known = static_cast<std::uint16_t>(block.fits.size());
@@ -73,35 +82,42 @@ std::vector<std::int32_t> Candidates::fit_around(std::span<const Point> points) 
     places.push_back(block.fits[known - 1]);
   }
   if (centres.empty()) return places;
-  Outline* outline =
-      outlines_.emplace_back(std::make_unique_for_overwrite<Outline[]>(centres.size())).get();
-  fit_(centres, {outline, centres.size()});
-  for (const Point centre : centres) fits_.push_back({centre, outline++, false});
+  const std::size_t first = fits_.size() - first_with_outline_;
+  outlines_.resize(std::max(outlines_.size(), first + centres.size()));
+  const auto outlines = std::span(outlines_).subspan(first, centres.size());
+  fit_(centres, outlines);
+  geometry_.move_to_centroids(outlines, centres);
+  for (const Point moved : centres) {
+    const Point next =
+        min_per_axis(max_per_axis(seeds_.box.begin, moved), seeds_.box.end - Point{1, 1, 1});
+    fits_.push_back({static_cast<std::int32_t>(next.x), static_cast<std::int32_t>(next.y), false});
+  }
   return places;
 }
 
 void Candidates::follow(std::vector<Point> points) {
+  first_with_outline_ = static_cast<std::int32_t>(fits_.size());
   for (int move = 0; move < moves; ++move) {
     auto point = points.begin();
-    for (const std::int32_t place : fit_around(points)) {
-      const Point moved = fits_[place].centre + geometry_.move_of(*fits_[place].outline);
-      *point++ =
-          min_per_axis(max_per_axis(seeds_.box.begin, moved), seeds_.box.end - Point{1, 1, 1});
-    }
+    for (const std::int32_t place : fit_around(points, false))
+      *point++ = {fits_[place].next_x, fits_[place].next_y};
   }
-  for (const std::int32_t place : fit_around(points)) {
-    Fit& fit = fits_[place];
-    if (std::exchange(fit.is_judged, true)) continue;
-    const std::optional<Star> star = geometry_.star_of(fit.centre, *fit.outline, min_score_);
+  auto point = points.begin();
+  for (const std::int32_t place : fit_around(points, true)) {
+    const Point centre = *point++;
+    if (std::exchange(fits_[place].is_judged, true)) continue;
+    const std::optional<Star> star =
+        geometry_.star_of(centre, outlines_[place - first_with_outline_], min_score_);
     if (!star) continue;
     candidates_.push_back({*star});
-    block_at(fit.centre)
-        .members.push_back({static_cast<std::int32_t>(fit.centre.x),
-                            static_cast<std::int32_t>(fit.centre.y), &candidates_.back()});
+    block_at(centre).members.push_back({static_cast<std::int32_t>(centre.x),
+                                        static_cast<std::int32_t>(centre.y), &candidates_.back()});
   }
 }
 
 void Candidates::search(const Box& box) {
+  if (widest_search_.contains(box)) return;
+  if (box.contains(widest_search_) || widest_search_.empty()) widest_search_ = box;
   const Index journey = moves * geometry_.longest_move();
   std::vector<Point> seeds;
   for_each_block(box.grown({journey, journey}), [&](Block& block, Point corner) {

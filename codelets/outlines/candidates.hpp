@@ -2,9 +2,10 @@
 
 #include <deque>
 #include <functional>
-#include <memory>
+#include <memory_resource>
 
 #include "tilewave/codelets/outlines/star.hpp"
+#include "tilewave/core/scratch.hpp"
 
 namespace tilewave::detail {
 
@@ -24,7 +25,7 @@ class Candidates {
   };
 
   Candidates(const StarGeometry& geometry, double min_score, const ConstView& seeds,
-             FitOutlines fit);
+             FitOutlines fit, Scratch& scratch);
 
   /// How far from its centre lie the pixels on which a verdict depends.
   static Index reach(const StarGeometry& geometry);
@@ -45,8 +46,7 @@ class Candidates {
   static constexpr Index block_side = 32;
 
   struct Fit {
-    Point centre;
-    const Outline* outline;
+    std::int32_t next_x, next_y;  ///< Where it leads.
     bool is_judged;
   };
 
@@ -55,19 +55,22 @@ class Candidates {
       std::int32_t x, y;
       Candidate* candidate;
     };
+    explicit Block(std::pmr::memory_resource* memory)
+        : members(memory), fits(memory), fit_of_pixel(memory) {}
+
     bool is_searched = false;
-    std::vector<Member> members;
-    std::vector<std::int32_t> fits;
+    std::pmr::vector<Member> members;
+    std::pmr::vector<std::int32_t> fits;
     /// For each pixel, 0 or its place in `fits`, from 1. Empty until it is needed.
-    std::vector<std::uint16_t> fit_of_pixel;
+    std::pmr::vector<std::uint16_t> fit_of_pixel;
   };
 
   template <class Visit>
   void for_each_block(const Box& box, Visit visit);
   Block& block_at(Point pixel);
   void add_seeds(const Box& box, std::vector<Point>& points) const;
-  /// Gives each point's place in `fits_`.
-  std::vector<std::int32_t> fit_around(std::span<const Point> points);
+  /// Gives each point's place in `fits_`. One that is yet to be judged also gets its outline.
+  std::vector<std::int32_t> fit_around(std::span<const Point> points, bool for_judging);
   void follow(std::vector<Point> points);
   void list_rivals(Candidate& candidate);
 
@@ -75,10 +78,16 @@ class Candidates {
   double min_score_;
   ConstView seeds_;
   FitOutlines fit_;
-  std::vector<std::unique_ptr<Outline[]>> outlines_;
   std::vector<Fit> fits_;
+  /// Only those of the last call of `follow`. Fitting a few again costs less than keeping all.
+  std::vector<Outline> outlines_;
+  std::int32_t first_with_outline_ = 0;
+  /// A tile has tens of thousands of small lists, which all end together.
+  std::span<std::byte> usual_room_;
+  std::pmr::monotonic_buffer_resource memory_{usual_room_.data(), usual_room_.size()};
   std::vector<Block> blocks_;
-  std::deque<Candidate> candidates_;
+  Box widest_search_;
+  std::pmr::deque<Candidate> candidates_{&memory_};
   std::vector<Candidate*> rivals_;
   std::vector<Candidate*> near_;
 };

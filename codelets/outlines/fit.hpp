@@ -39,13 +39,29 @@ struct Rays {
   int reach;
 };
 
-/// Where a path crosses each ray.
+/// Where a path crosses each ray, and the sample and its fall there.
 struct Outline {
-  struct Crossing {
-    std::int16_t radius, level, slope, edge;
-  };
-  std::array<Crossing, ray_count> at;
+  std::array<std::int16_t, ray_count> radii, levels, slopes;
 };
+
+/// Half of a value times a weight in 64ths, which is one instruction for a vector.
+TILEWAVE_HOST_DEVICE inline std::int16_t half_part(std::int16_t value, int weight) {
+  return static_cast<std::int16_t>(value * static_cast<std::int16_t>(weight << 9) >> 16);
+}
+
+/// What a slope is worth. It flattens, so that one sharp stretch cannot make up for a missing one.
+TILEWAVE_HOST_DEVICE inline std::int16_t edge_of(std::int16_t slope) {
+  constexpr std::int16_t faint_edge = 73;
+  constexpr std::int16_t clear_edge = 226;
+  constexpr int clear_weight = 37;
+  const auto up_to = [slope](std::int16_t limit) {
+    const auto lowest = static_cast<std::int16_t>(-limit);
+    const std::int16_t raised = slope < lowest ? lowest : slope;
+    return raised > limit ? limit : raised;
+  };
+  return static_cast<std::int16_t>(up_to(faint_edge) +
+                                   2 * half_part(up_to(clear_edge), clear_weight));
+}
 
 /// Works on several centres at once. The loops over them are those that become vector code.
 template <int Lanes>
@@ -76,9 +92,9 @@ class OutlineFitter {
   /// These two are for a caller that has a faster way to the same samples.
   Numbers& level(int ray, int radius) { return levels_[ray][radius]; }
   TILEWAVE_HOST_DEVICE void fit_to_levels(int count, Outline* outlines) {
-    for (Numbers& total : totals_[0]) total = {};
+    start();
     for (int turn = 0; turn < turns; ++turn) {
-      if (turn < ray_count) rate((turn + ray_count - lead) % ray_count);
+      if (turn < ray_count) rate(ray_at(turn));
       TILEWAVE_UNROLLED
       for (int radius = nearest_radius; radius <= farthest_radius; ++radius) advance(turn, radius);
     }
@@ -93,25 +109,32 @@ class OutlineFitter {
   static constexpr int lead = ray_count / 4;
   static constexpr int turns = ray_count + 2 * lead;
 
-  // Weights are in 64ths.
   static constexpr int widest_jump = 2;
-  static constexpr int faint_edge = 73;
-  static constexpr int clear_edge = 226;
-  static constexpr int clear_weight = 37;
+  static constexpr Number inside_level = 287;
+  // Weights are in 64ths.
   static constexpr int inner_weight = 23;
-  static constexpr int inside_level = 287;
   static constexpr int outside_weight = 7;
   static constexpr int level_weight = 14;
-  /// Keeps the totals within 16 bits.
-  static constexpr int worst_gain = -400;
 
-  TILEWAVE_HOST_DEVICE static Number part(Number value, int weight) {
-    return static_cast<Number>(value * static_cast<Number>(weight << 9) >> 16 << 1);
+  /// Totals count in fourfold units, rounded to this. The bits below it mark their radius, so the
+  /// greatest of several also tells where it came from.
+  static constexpr int marks = 8;
+  static_assert(marks > 2 * widest_jump);
+  /// Leaves room in 16 bits for the worst step.
+  static constexpr Number worst_total = -28000;
+
+  TILEWAVE_HOST_DEVICE static int ray_at(int turn) { return (turn + ray_count - lead) % ray_count; }
+  TILEWAVE_HOST_DEVICE static Number mark_of(int radius) {
+    return static_cast<Number>(-radius & (marks - 1));
   }
-  TILEWAVE_HOST_DEVICE static Number within(Number value, Number lowest, Number highest) {
-    const Number raised = value < lowest ? lowest : value;
-    return raised > highest ? highest : raised;
+  TILEWAVE_HOST_DEVICE static int source_of(Number total, int radius) {
+    return radius + widest_jump - ((total + radius + widest_jump) & (marks - 1));
   }
+  /// A path pays for the difference between two of these.
+  TILEWAVE_HOST_DEVICE static Number shade_of(Number level) {
+    return static_cast<Number>(half_part(level, level_weight) * marks);
+  }
+  TILEWAVE_HOST_DEVICE static Number greater(Number a, Number b) { return a > b ? a : b; }
 
   /// `pair_at(lane, x, y)` gives a pixel, with the one to its right in the high byte.
   template <class PairAt>
@@ -166,55 +189,52 @@ class OutlineFitter {
     });
   }
 
-  /// From the levels at two steps and one step inside a crossing, at it, and one step outside.
-  TILEWAVE_HOST_DEVICE static Number slope(Number deep, Number inside, Number at, Number outside) {
-    return static_cast<Number>(inside - outside -
-                               part(static_cast<Number>(deep - at), inner_weight));
-  }
-
-  /// It flattens, so that one sharp stretch cannot make up for a missing one.
-  TILEWAVE_HOST_DEVICE static Number edge(Number fall) {
-    return static_cast<Number>(within(fall, -faint_edge, faint_edge) +
-                               part(within(fall, -clear_edge, clear_edge), clear_weight));
+  TILEWAVE_HOST_DEVICE void start() {
+    for (int radius = nearest_radius; radius <= farthest_radius; ++radius) {
+      for (int lane = 0; lane < Lanes; ++lane) {
+        totals_[0][radius][lane] = mark_of(radius);
+        shades_[0][radius][lane] = shade_of(levels_[ray_at(-1)][radius][lane]);
+      }
+    }
   }
 
   /// A crossing gains by its edge, and loses by the background inside it.
   TILEWAVE_HOST_DEVICE void rate(int ray) {
-    Numbers losses{};
+    Numbers half_losses{};
+    TILEWAVE_UNROLLED
     for (int radius = nearest_radius; radius <= farthest_radius; ++radius) {
+      TILEWAVE_INDEPENDENT_STEPS
       for (int lane = 0; lane < Lanes; ++lane) {
         const auto level = [&](int away) { return levels_[ray][radius + away][lane]; };
-        const Number here = edge(slope(level(-2), level(-1), level(0), level(1)));
-        const Number pale = within(inside_level - level(0), 0, 512);
-        losses[lane] += part(pale, outside_weight);
-        gains_[ray][radius][lane] = within(here - losses[lane], worst_gain, 512);
+        const Number inner = half_part(static_cast<Number>(level(-2) - level(0)), inner_weight);
+        const auto slope = static_cast<Number>(level(-1) - level(1) - 2 * inner);
+        const Number pale = greater(static_cast<Number>(inside_level - level(0)), 0);
+        half_losses[lane] += half_part(pale, outside_weight);
+        slopes_[ray][radius][lane] = slope;
+        gains_[ray][radius][lane] = static_cast<Number>(
+            ((edge_of(slope) >> 1) - half_losses[lane]) * marks + mark_of(radius));
       }
     }
   }
 
-  /// Extends the best path to a radius by one ray. A path pays for changing its level.
+  /// Extends the best path to a radius by one ray.
   TILEWAVE_HOST_DEVICE void advance(int turn, int radius) {
-    const int ray = (turn + ray_count - lead) % ray_count;
-    const Ray<Numbers>& before = levels_[(ray + ray_count - 1) % ray_count];
-    const Ray<Numbers>& totals = totals_[turn % 2];
-    std::array<Number, 2 * widest_jump + 1> sources;
-    for (int jump = 0; jump <= 2 * widest_jump; ++jump) {
-      sources[jump] =
-          within(static_cast<Number>(radius + jump - widest_jump), nearest_radius, farthest_radius);
-    }
+    const int ray = ray_at(turn);
+    const int before = turn % 2;
     TILEWAVE_INDEPENDENT_STEPS
     for (int lane = 0; lane < Lanes; ++lane) {
+      const Number shade = shade_of(levels_[ray][radius][lane]);
       Number best = INT16_MIN;
-      Number best_source = 0;
-      for (const Number source : sources) {
-        const auto change = static_cast<Number>(before[source][lane] - levels_[ray][radius][lane]);
-        const auto total = static_cast<Number>(totals[source][lane] -
-                                               part(change < 0 ? -change : change, level_weight));
-        best_source = total > best ? source : best_source;
-        best = total > best ? total : best;
+      for (int source = radius - widest_jump; source <= radius + widest_jump; ++source) {
+        if (source < nearest_radius || source > farthest_radius) continue;
+        const auto change = static_cast<Number>(shades_[before][source][lane] - shade);
+        const auto price = static_cast<Number>(change < 0 ? -change : change);
+        best = greater(best, static_cast<Number>(totals_[before][source][lane] - price));
       }
-      totals_[1 - turn % 2][radius][lane] = static_cast<Number>(best + gains_[ray][radius][lane]);
-      sources_[turn][radius][lane] = best_source;
+      sources_[turn][radius][lane] = best;
+      shades_[1 - before][radius][lane] = shade;
+      const Number unmarked = greater(static_cast<Number>(best & -marks), worst_total);
+      totals_[1 - before][radius][lane] = static_cast<Number>(unmarked + gains_[ray][radius][lane]);
     }
   }
 
@@ -234,33 +254,27 @@ class OutlineFitter {
     return radii;
   }
 
-  TILEWAVE_HOST_DEVICE void note_crossings(int ray, const Numbers& radii, int count,
-                                           Outline* outlines) const {
-    std::array<Numbers, 4> levels;
-    for (int lane = 0; lane < Lanes; ++lane) {
-      for (int step = 0; step < 4; ++step)
-        levels[step][lane] = levels_[ray][radii[lane] + step - 2][lane];
-    }
-    std::array<Outline::Crossing, Lanes> crossings;
-    for (int lane = 0; lane < Lanes; ++lane) {
-      const Number fall = slope(levels[0][lane], levels[1][lane], levels[2][lane], levels[3][lane]);
-      crossings[lane] = {radii[lane], levels[2][lane], fall, edge(fall)};
-    }
-    for (int lane = 0; lane < count; ++lane) outlines[lane].at[ray] = crossings[lane];
-  }
-
   TILEWAVE_HOST_DEVICE void trace_back(int count, Outline* outlines) const {
     Numbers radii = best_ends();
     for (int turn = turns - 1; turn >= lead; --turn) {
-      if (turn - lead < ray_count) note_crossings(turn - lead, radii, count, outlines);
-      for (int lane = 0; lane < Lanes; ++lane) radii[lane] = sources_[turn][radii[lane]][lane];
+      const int ray = turn - lead;
+      for (int lane = 0; lane < count; ++lane) {
+        const Number radius = radii[lane];
+        radii[lane] = static_cast<Number>(source_of(sources_[turn][radius][lane], radius));
+        if (ray >= ray_count) continue;
+        outlines[lane].radii[ray] = radius;
+        outlines[lane].levels[ray] = levels_[ray][radius][lane];
+        outlines[lane].slopes[ray] = slopes_[ray][radius][lane];
+      }
     }
   }
 
   alignas(sizeof(Numbers)) std::array<Ray<Numbers>, ray_count> levels_;
+  std::array<Ray<Numbers>, ray_count> slopes_;
   std::array<Ray<Numbers>, ray_count> gains_;
   std::array<Ray<Numbers>, 2> totals_;
-  std::array<Ray<Numbers>, turns> sources_;  ///< The radius from which each best path has come.
+  std::array<Ray<Numbers>, 2> shades_;
+  std::array<Ray<Numbers>, turns> sources_;  ///< Marked with the radius that each path came from.
 };
 
 namespace cpu {

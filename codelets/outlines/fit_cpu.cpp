@@ -1,5 +1,6 @@
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "tilewave/codelets/outlines/fit.hpp"
 
@@ -29,7 +30,7 @@ class RowSampler {
         Row& row = rows_[at.y + longest_reach];
         ++row.end;
         for (Row* read : {&row, &row + 1}) {
-          read->left = std::min<int>(read->left, at.x);
+          read->left = std::min(read->left, at.x & ~1);
           read->right = std::max<int>(read->right, at.x + 1);
         }
       }
@@ -39,32 +40,28 @@ class RowSampler {
     for (int ray = 0; ray < ray_count; ++ray) {
       for (int radius = 0; radius < ray_length; ++radius) {
         const Rays::Step at = rays.steps[ray][radius];
-        samples_[rows_[at.y + longest_reach].end++] = {at.x, twice(at.right), twice(at.down),
-                                                       &fitter.level(ray, radius)};
+        const int beyond = at.x % 2 == 0 ? at.right : 16 - at.right;
+        samples_[rows_[at.y + longest_reach].end++] = {
+            (at.x + 1) >> 1,     at.x >> 1,      twice(16 - beyond + (beyond << 8)),
+            twice(16 - at.down), twice(at.down), &fitter.level(ray, radius)};
       }
     }
   }
 
-  /// False if the rays are too long, or come too near the border.
+  /// False if the rays are too long.
   bool sample(std::span<const Point> centres) {
     if (rays_.reach > longest_reach) return false;
     std::array<const std::uint8_t*, lanes> pixels{};
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      const Point centre = centres[lane < centres.size() ? lane : 0];
-      if (!image_.box.contains(Box::at(centre, {side, 1}).grown({rays_.reach, rays_.reach})))
-        return false;
-      const Point place = centre - image_.box.begin;
-      pixels[lane] = image_.row<std::uint8_t>(place.y) + place.x;
-    }
+    const Index stride = locate(centres, pixels);
     for (int y = 1, next = 0; y < std::ssize(rows_); ++y) {
-      Column* below = &columns_[y % 2][longest_reach];
+      Column* below = &columns_[y % 2][longest_reach / 2];
       for (int x = rows_[y].left; x <= rows_[y].right; x += side) {
-        const Index offset = (y - longest_reach) * image_.row_stride + x;
+        const Index offset = (y - longest_reach) * stride + x;
         for (std::size_t lane = 0; lane < lanes; lane += hn::Lanes(Words()))
-          transpose(&pixels[lane], offset, lane, below + x);
+          transpose(&pixels[lane], offset, lane, below + x / 2);
       }
       for (const int end = rows_[y - 1].end; next < end; ++next)
-        interpolate(samples_[next], &columns_[1 - y % 2][longest_reach], below);
+        interpolate(samples_[next], &columns_[1 - y % 2][longest_reach / 2], below);
     }
     return true;
   }
@@ -73,8 +70,9 @@ class RowSampler {
   static constexpr int longest_reach = 40;
   static constexpr int side = 16;
   static constexpr int pairs = side / 2;
+  using Bytes = hn::ScalableTag<std::uint8_t>;
   using Words = hn::ScalableTag<std::uint16_t>;
-  using Column = std::array<std::uint16_t, lanes>;
+  using Column = std::array<std::uint16_t, lanes>;  ///< Of an even pixel, and the odd one after it.
   struct Row {
     int end = 0;  ///< Of the samples just below it.
     int left = longest_reach;
@@ -82,13 +80,49 @@ class RowSampler {
   };
 
   struct Sample {
-    int x;
-    /// A number of 32 bits fills a vector straight from memory.
-    std::uint32_t right, down;
+    int column_of_even, column_of_odd;
+    /// Weights. A number of 32 bits fills a vector straight from memory.
+    std::uint32_t even_and_odd, above, below;
     Fitter::Numbers* levels;
   };
 
-  static std::uint32_t twice(std::int16_t share) { return share * 0x10001; }
+  static std::uint32_t twice(int weight) { return weight * 0x10001; }
+
+  Box surroundings_of(Point centre) const {
+    return Box::at(centre, {side, 1}).grown({rays_.reach, rays_.reach});
+  }
+
+  /// Points at each centre: in the image, or near its border in a copy. Gives the rows' stride.
+  Index locate(std::span<const Point> centres, std::array<const std::uint8_t*, lanes>& pixels) {
+    const bool are_inside = std::all_of(centres.begin(), centres.end(), [this](Point centre) {
+      return image_.box.contains(surroundings_of(centre));
+    });
+    const Size patch = surroundings_of({}).size();
+    if (!are_inside) patches_.resize(lanes * patch.pixels());
+    for (std::size_t lane = 0; lane < centres.size(); ++lane) {
+      const Point place = centres[lane] - image_.box.begin;
+      if (are_inside) {
+        pixels[lane] = image_.row<std::uint8_t>(place.y) + place.x;
+      } else {
+        std::uint8_t* copy = &patches_[lane * patch.pixels()];
+        copy_with_border(surroundings_of(place), copy);
+        pixels[lane] = copy + rays_.reach * (patch.width + 1);
+      }
+    }
+    std::fill(pixels.begin() + std::ssize(centres), pixels.end(), pixels[0]);
+    return are_inside ? image_.row_stride : patch.width;
+  }
+
+  void copy_with_border(const Box& box, std::uint8_t* copy) const {
+    const Index left = std::max<Index>(box.begin.x, 0);
+    const Index right = std::min(box.end.x, image_.width());
+    for (Index y = box.begin.y; y < box.end.y; ++y) {
+      const auto* row = image_.row<std::uint8_t>(std::clamp<Index>(y, 0, image_.height() - 1));
+      copy = std::fill_n(copy, left - box.begin.x, row[left]);
+      copy = std::copy(row + left, row + right, copy);
+      copy = std::fill_n(copy, box.end.x - right, row[right - 1]);
+    }
+  }
 
   /// Each block of 16 bytes comes from a centre, eight after that of the block before.
   template <class Tag>
@@ -104,7 +138,6 @@ class RowSampler {
     }
   }
 
-  /// Pixels move in pairs, which saves a round.
   static void transpose(const std::uint8_t* const* pixels, Index offset, std::size_t lane,
                         Column* columns) {
     const Words tag;
@@ -117,34 +150,41 @@ class RowSampler {
         vectors[2 * at + 1] = hn::InterleaveUpper(tag, before[at], before[at + pairs / 2]);
       }
     }
-    for (int at = 0; at < pairs; ++at) {
-      hn::Store(hn::And(vectors[at], hn::Set(tag, 255)), tag, &columns[2 * at][lane]);
-      hn::Store(hn::ShiftRight<8>(vectors[at]), tag, &columns[2 * at + 1][lane]);
-    }
+    for (int at = 0; at < pairs; ++at) hn::Store(vectors[at], tag, &columns[at][lane]);
   }
 
-  static void interpolate(Sample step, const Column* above, const Column* below) {
+  /// Highway has this only from version 1.0.5.
+  static hn::Vec<Words> weigh_pairs(hn::Vec<Bytes> pixels, hn::Vec<Words> weights) {
+#if HWY_TARGET == HWY_AVX2
+    return {_mm256_maddubs_epi16(pixels.raw, weights.raw)};
+#else
+    return {_mm512_maddubs_epi16(pixels.raw, weights.raw)};
+#endif
+  }
+
+  static void interpolate(const Sample& step, const Column* above, const Column* below) {
     static_assert(sample_scale == 4);
     const Words tag;
-    const auto right = hn::BitCast(tag, hn::Set(hn::ScalableTag<std::uint32_t>(), step.right));
-    const auto down = hn::BitCast(tag, hn::Set(hn::ScalableTag<std::uint32_t>(), step.down));
-    const auto between = [](auto from, auto to, auto share)
-                             HWY_ATTR { return hn::ShiftLeft<4>(from) + (to - from) * share; };
+    const auto spread = [tag](std::uint32_t weights) HWY_ATTR {
+      return hn::BitCast(tag, hn::Set(hn::ScalableTag<std::uint32_t>(), weights));
+    };
     for (std::size_t lane = 0; lane < lanes; lane += hn::Lanes(tag)) {
-      const auto pixel = [&](const Column& column)
-                             HWY_ATTR { return hn::Load(tag, &column[lane]); };
-      const auto sum =
-          between(between(pixel(above[step.x]), pixel(above[step.x + 1]), right),
-                  between(pixel(below[step.x]), pixel(below[step.x + 1]), right), down);
-      hn::StoreU(hn::ShiftRight<6>(sum), tag, reinterpret_cast<std::uint16_t*>(step.levels) + lane);
+      const auto along = [&](const Column* row) HWY_ATTR {
+        const auto even = hn::BitCast(Bytes(), hn::Load(tag, &row[step.column_of_even][lane]));
+        const auto odd = hn::BitCast(Bytes(), hn::Load(tag, &row[step.column_of_odd][lane]));
+        return weigh_pairs(hn::OddEven(odd, even), spread(step.even_and_odd));
+      };
+      const auto sum = along(above) * spread(step.above) + along(below) * spread(step.below);
+      hn::Store(hn::ShiftRight<6>(sum), tag, reinterpret_cast<std::uint16_t*>(step.levels) + lane);
     }
   }
 
   const ConstView image_;
   const Rays& rays_;
+  std::vector<std::uint8_t> patches_;
   std::array<Row, 2 * longest_reach + 1> rows_;
   std::array<Sample, ray_count * ray_length> samples_;  ///< Row by row.
-  alignas(sizeof(Column)) std::array<std::array<Column, 2 * longest_reach + side>, 2> columns_;
+  alignas(sizeof(Column)) std::array<std::array<Column, longest_reach + pairs>, 2> columns_;
 };
 #else
 struct RowSampler {

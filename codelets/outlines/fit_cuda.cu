@@ -7,7 +7,7 @@ namespace {
 using Fitter = OutlineFitter<1>;
 
 constexpr int threads = 64;
-/// Bounds the working memory, which is 4 KB for each.
+/// Bounds the working memory, which is 5 KB for each.
 constexpr Index centres_per_launch = 4096;
 
 __global__ void __launch_bounds__(threads, 2)

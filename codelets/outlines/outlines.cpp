@@ -24,7 +24,7 @@ class Outliner {
 
   void find(const ConstView& seeds, FitOutlines fit, const Box& tile, const Emit& emit,
             Scratch& scratch) const {
-    Candidates candidates(geometry_, min_score_, seeds, std::move(fit));
+    Candidates candidates(geometry_, min_score_, seeds, std::move(fit), scratch);
     carve_stars(geometry_, candidates, tile, seeds.box, min_area_, emit, scratch);
   }
 

@@ -44,11 +44,12 @@ Looks first_looks_of(const Outline& outline) {
   int gaps = 0;
   int twice_rim = 0;
   int squares = 0;
-  for (const Outline::Crossing& at : outline.at) {
-    edge += at.edge;
-    gaps += std::max(0, weak_edge - at.edge);
-    twice_rim += std::min(2 * darkest_rim, 2 * at.level + at.slope);
-    squares += at.radius * at.radius;
+  for (int ray = 0; ray < ray_count; ++ray) {
+    const int own_edge = edge_of(outline.slopes[ray]);
+    edge += own_edge;
+    gaps += std::max(0, weak_edge - own_edge);
+    twice_rim += std::min(2 * darkest_rim, 2 * outline.levels[ray] + outline.slopes[ray]);
+    squares += outline.radii[ray] * outline.radii[ray];
   }
   return {.edge = mean(edge) / edge_unit,
           .gaps = mean(gaps) / edge_unit,
@@ -56,35 +57,45 @@ Looks first_looks_of(const Outline& outline) {
           .radius = std::sqrt(mean(squares))};
 }
 
-/// Each ray by itself first, as that becomes vector code; the sums keep their order.
+/// In thirds first, which are vectors.
+float sum_of(const std::array<float, ray_count>& values) {
+  constexpr int third = ray_count / 3;
+  std::array<float, third> sums;
+  for (int ray = 0; ray < third; ++ray)
+    sums[ray] = values[ray] + values[ray + third] + values[ray + 2 * third];
+  return std::accumulate(sums.begin(), sums.end(), 0.0F);
+}
+
+/// Each ray by itself first, as that becomes vector code.
 void look_closer(const Outline& outline, Looks& looks) {
-  constexpr double noise_slope = 20;
+  constexpr float noise_slope = 20;
   constexpr int wrap = 2;
-  std::array<double, ray_count + 2 * wrap> radii;
-  std::array<double, ray_count + 2 * wrap> levels;
-  std::array<double, ray_count + 2 * wrap> slopes;
-  for (int place = 0; place < ray_count + 2 * wrap; ++place) {
-    const Outline::Crossing at = outline.at[(place + ray_count - wrap) % ray_count];
-    radii[place] = at.radius;
-    levels[place] = at.level;
-    slopes[place] = at.slope;
-  }
-  std::array<double, ray_count> slants;
-  std::array<double, ray_count> dents;
+  const auto wrapped = [](const std::array<std::int16_t, ray_count>& values) {
+    std::array<float, ray_count + 2 * wrap> all;
+    std::copy(values.end() - wrap, values.end(), all.begin());
+    std::copy(values.begin(), values.end(), all.begin() + wrap);
+    std::copy(values.begin(), values.begin() + wrap, all.end() - wrap);
+    return all;
+  };
+  const auto radii = wrapped(outline.radii);
+  const auto levels = wrapped(outline.levels);
+  std::array<float, ray_count> slants;
+  std::array<float, ray_count> dents;
   for (int ray = 0; ray < ray_count; ++ray) {
     const int at = ray + wrap;
-    const double outwards = radii[at + 1] - radii[at - 1];
-    const double around = (radii[at + 1] + radii[at - 1]) * ray_angle;
-    const double along = 2 * std::abs(levels[at + 1] - levels[at - 1]) /
-                         std::sqrt(outwards * outwards + around * around);
-    const double chord =
-        std::numbers::sqrt3 * radii[at + 2] * radii[at - 2] / (radii[at + 2] + radii[at - 2]);
-    const double dent = chord - radii[at];
-    slants[ray] = along / (std::sqrt(along * along + slopes[at] * slopes[at]) + noise_slope);
+    const float outwards = radii[at + 1] - radii[at - 1];
+    const float around = (radii[at + 1] + radii[at - 1]) * float{ray_angle};
+    const float along = 2 * std::abs(levels[at + 1] - levels[at - 1]) /
+                        std::sqrt(outwards * outwards + around * around);
+    const float chord = std::numbers::sqrt3_v<float> * radii[at + 2] * radii[at - 2] /
+                        (radii[at + 2] + radii[at - 2]);
+    const float slope = outline.slopes[ray];
+    const float dent = chord - radii[at];
+    slants[ray] = along / (std::sqrt(along * along + slope * slope) + noise_slope);
     dents[ray] = (dent + std::abs(dent)) / 2;
   }
-  looks.slant = mean(std::accumulate(slants.begin(), slants.end(), 0.0));
-  looks.dents = mean(std::accumulate(dents.begin(), dents.end(), 0.0));
+  looks.slant = mean(sum_of(slants));
+  looks.dents = mean(sum_of(dents));
 }
 
 }  // namespace
@@ -98,8 +109,8 @@ StarGeometry::StarGeometry(double step)
   for (int ray = 0; ray < ray_count; ++ray) {
     const int x = saturate<int>(direction_unit * std::cos(ray * ray_angle));
     const int y = saturate<int>(direction_unit * std::sin(ray * ray_angle));
-    directions_[0][ray] = x;
-    directions_[1][ray] = y;
+    directions_[0][ray] = static_cast<std::int16_t>(x);
+    directions_[1][ray] = static_cast<std::int16_t>(y);
     for (int radius = 0; radius < ray_length; ++radius) {
       const int right = saturate<int>(16 * radius * step * x / direction_unit);
       const int down = saturate<int>(16 * radius * step * y / direction_unit);
@@ -120,25 +131,30 @@ StarGeometry::StarGeometry(double step)
   }
 }
 
-Point StarGeometry::move_of(const Outline& outline) const {
-  Point move;
+void StarGeometry::move_to_centroids(std::span<const Outline> outlines,
+                                     std::span<Point> centres) const {
   vectorised([&] {
-    int area = 0;
-    int moment_x = 0;
-    int moment_y = 0;
-    for (int ray = 0; ray < ray_count; ++ray) {
-      const int radius = outline.at[ray].radius;
-      area += radius * radius;
-      moment_x += radius * radius * radius * directions_[0][ray];
-      moment_y += radius * radius * radius * directions_[1][ray];
-    }
-    const auto along = [&](int moment) {
-      return std::clamp<Index>(saturate<int>(2 * step_ * moment / (3 * direction_unit * area)),
-                               -longest_move_, longest_move_);
-    };
-    move = {along(moment_x), along(moment_y)};
+    for (std::size_t index = 0; index < outlines.size(); ++index)
+      centres[index] = centres[index] + move_of(outlines[index]);
   });
-  return move;
+}
+
+inline Point StarGeometry::move_of(const Outline& outline) const {
+  int area = 0;
+  int moment_x = 0;
+  int moment_y = 0;
+  for (int ray = 0; ray < ray_count; ++ray) {
+    const std::int16_t radius = outline.radii[ray];
+    const auto cube = static_cast<std::int16_t>(radius * radius * radius);
+    area += radius * radius;
+    moment_x += cube * directions_[0][ray];
+    moment_y += cube * directions_[1][ray];
+  }
+  const auto along = [&](int moment) {
+    return std::clamp<Index>(saturate<int>(2 * step_ * moment / (3 * direction_unit * area)),
+                             -longest_move_, longest_move_);
+  };
+  return {along(moment_x), along(moment_y)};
 }
 
 std::optional<Star> StarGeometry::star_of(Point centre, const Outline& outline,
@@ -156,7 +172,7 @@ std::optional<Star> StarGeometry::star_of(Point centre, const Outline& outline,
 
 inline void StarGeometry::shape(const Outline& outline, Star& star) const {
   std::array<int, ray_count + 2> steps;
-  for (int ray = 0; ray < ray_count; ++ray) steps[ray + 1] = outline.at[ray].radius;
+  for (int ray = 0; ray < ray_count; ++ray) steps[ray + 1] = outline.radii[ray];
   steps.front() = steps[ray_count];
   steps.back() = steps[1];
   int left = 0;

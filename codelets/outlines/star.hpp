@@ -30,8 +30,8 @@ class StarGeometry {
   /// Stars whose centres are further apart, along either axis, never exclude each other.
   Index rivalry() const { return rivalry_; }
 
-  /// From the centre that an outline was fitted around, towards its centroid.
-  Point move_of(const Outline& outline) const;
+  /// Moves the centre that each outline was fitted around towards its centroid.
+  void move_to_centroids(std::span<const Outline> outlines, std::span<Point> centres) const;
   /// None if it scores less than that.
   std::optional<Star> star_of(Point centre, const Outline& outline, double min_score) const;
 
@@ -51,6 +51,7 @@ class StarGeometry {
   bool exclude_each_other(const Star& a, const Star& b) const;
 
  private:
+  Point move_of(const Outline& outline) const;
   /// Sets the radii and the box.
   void shape(const Outline& outline, Star& star) const;
 
@@ -72,7 +73,7 @@ class StarGeometry {
   Index longest_move_;
   Index rivalry_;
   Rays rays_{};
-  std::array<std::array<int, ray_count>, 2> directions_{};  ///< Their x, and their y.
+  std::array<std::array<std::int16_t, ray_count>, 2> directions_{};  ///< Their x, and their y.
   std::vector<Polar> polars_;
 };
 

@@ -1,4 +1,5 @@
 #include "support/cases.hpp"
+#include "tilewave/codelets/outlines/star.hpp"
 
 namespace tilewave::test {
 namespace {
@@ -30,6 +31,43 @@ TEST(OutlineNuclei, CrowdedSeedsGiveTheSameObjectsInTiles) {
     EXPECT_GT(plain::regions(whole, Connectivity::four).size(), 50);
     trial.expect(label(find(trial.flow)), whole);
   });
+}
+
+TEST(FitOutlines, ABatchEqualsEachAloneEvenAtTheBorder) {
+  for_each_case(12, [](Case& trial) {
+    const Size size{trial.between(1, 160), trial.between(1, 160)};
+    const Raster noise =
+        plain::make(size, grey_format, [&](Point, int) { return trial.between(0, 255); });
+    const detail::StarGeometry geometry(trial.one_of({0.05, 0.4, 1.0, 1.55, 2.0}));
+    std::vector<Point> centres(32, {size.width / 2, size.height / 2});
+    for (int more = 0; more < 45; ++more)
+      centres.push_back({trial.between(0, size.width - 1), trial.between(0, size.height - 1)});
+    std::vector<detail::Outline> outlines(centres.size());
+    detail::cpu::fit_outlines(noise.view(), geometry.rays(), centres, outlines);
+
+    detail::OutlineFitter<1> fitter{};
+    for (std::size_t index = 0; index < centres.size(); ++index) {
+      detail::Outline alone{};
+      fitter.fit(noise.view(), geometry.rays(), {&centres[index], 1}, &alone);
+      EXPECT_EQ(outlines[index].radii, alone.radii);
+      EXPECT_EQ(outlines[index].levels, alone.levels);
+      EXPECT_EQ(outlines[index].slopes, alone.slopes);
+    }
+  });
+}
+
+/// The sharpest edge gives the highest total, and the paths around it the lowest.
+TEST(FitOutlines, FollowsADiscOfTheGreatestContrastAtAnyRadius) {
+  const detail::StarGeometry geometry(1);
+  const Point centre{40, 40};
+  for (int radius = 3; radius < detail::farthest_radius; ++radius) {
+    const Raster disc = plain::make({81, 81}, grey_format, [&](Point at, int) {
+      return std::hypot(at.x - centre.x, at.y - centre.y) <= radius ? 255 : 0;
+    });
+    detail::Outline outline{};
+    detail::cpu::fit_outlines(disc.view(), geometry.rays(), {&centre, 1}, {&outline, 1});
+    for (const int found : outline.radii) EXPECT_NEAR(found, radius, 1);
+  }
 }
 
 TEST(OutlineNuclei, SplitsTwoDiscsThatTouch) {
