@@ -37,6 +37,10 @@ if(NOT StarPU_FOUND)
 endif()
 pkg_check_modules(Hwloc REQUIRED IMPORTED_TARGET hwloc>=2)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
+# Each target is one more compilation of every kernel, and these two would seldom be chosen.
+# Highway 1.0.3 also fails to compile where -march implies the second.
+target_compile_definitions(PkgConfig::Highway
+  INTERFACE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 pkg_check_modules(Deflate REQUIRED IMPORTED_TARGET libdeflate)
 
 # For an example and a test. Only Debian's package of all OpenCV's modules has a file for CMake.

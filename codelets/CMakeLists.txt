@@ -53,5 +53,3 @@ set_source_files_properties(diffusion/gradient_cpu.cpp features/gradients_cpu.cp
   PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 set_source_files_properties(outlines/fit_cpu.cpp PROPERTIES COMPILE_OPTIONS
   "-funroll-loops;-fno-tree-slp-vectorize")
-# Each target is one more compilation of every kernel, and these two would seldom be chosen.
-target_compile_definitions(tilewave_codelets PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")

@@ -66,5 +66,15 @@ foreach(folder IN ITEMS codelets io workflows tools)
   tilewave_add_python_tests(command_${folder} ${folder})
 endforeach()
 
+# A benchmark is built with -march=native, as users' builds may be, on processors unlike this one.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  foreach(processor IN ITEMS core2 haswell sapphirerapids)
+    tilewave_add_test(vectors_compile_for_${processor}
+      COMMAND ${CMAKE_CXX_COMPILER} -march=${processor} ${Highway_CFLAGS}
+        -D$<TARGET_PROPERTY:PkgConfig::Highway,INTERFACE_COMPILE_DEFINITIONS>
+        -fsyntax-only -include hwy/highway.h -x c++ /dev/null)
+  endforeach()
+endif()
+
 include(accelerators.cmake)
 add_subdirectory(fuzz)
