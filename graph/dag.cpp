@@ -13,10 +13,23 @@ struct Dag::Graph {
   std::map<std::tuple<Origin, std::string, std::vector<int>>, int> known;
 };
 
+namespace {
+
+bool repeats_gate(const Dag& dag, const NodeData& node, const std::vector<int>& inputs) {
+  const auto* gate = std::get_if<Gate>(&node.action);
+  if (gate == nullptr) return false;
+  const auto* before = std::get_if<Gate>(&dag.node(inputs[0]).action);
+  return before != nullptr && before->fill == gate->fill && dag.inputs(inputs[0])[1] == inputs[1];
+}
+
+}  // namespace
+
 Dag::Dag() : graph_(std::make_unique<Graph>()) {}
 Dag::~Dag() = default;
 
 int Dag::add(NodeData node, const std::vector<int>& inputs, Origin origin) {
+  // It would change nothing, but copy tiles and keep the readers of the two from being fused.
+  if (repeats_gate(*this, node, inputs)) return inputs[0];
   const auto [entry, is_new] = graph_->known.try_emplace(
       {std::move(origin), node.name + ' ' + node.details, inputs}, size());
   if (is_new) {

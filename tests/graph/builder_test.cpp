@@ -84,6 +84,15 @@ TEST_F(Builder, MergesEqualSubgraphsAndOnlyThose) {
   EXPECT_FALSE(blank({2, 2}, grey_format).is_same_as(blank({2, 2}, grey_format)));
 }
 
+TEST_F(Builder, DropsAGateThatRepeatsTheOneBeforeAndNoOther) {
+  const Image cells = blank({4, 2}, binary_format);
+  const Image kept = keep_where(rgb, cells, 255);
+  EXPECT_TRUE(keep_where(kept, cells, 255).is_same_as(kept));
+  EXPECT_FALSE(keep_where(kept, cells, 254).is_same_as(kept));
+  EXPECT_FALSE(keep_where(kept, ~cells, 255).is_same_as(kept));
+  EXPECT_FALSE(keep_where(invert(kept), cells, 255).is_same_as(invert(kept)));
+}
+
 TEST_F(Builder, DrawsOnlyLiveNodesWithTheirGroups) {
   dilate(red, cross());
   flow.write(erode(red, cross()) > 9, R"(a "quoted\" name.png)");
