@@ -36,7 +36,7 @@ endfunction()
 # A process has one runtime, so the tests below the public API need a program of their own.
 tilewave_add_test_program(tilewave_core_tests
   core/performance_models_test.cpp core/scratch_space_test.cpp core/sharing_test.cpp
-  core/task_queue_test.cpp core/view_test.cpp
+  core/task_queue_test.cpp core/tile_region_test.cpp core/view_test.cpp
   schedulers/line_plans_test.cpp schedulers/partition_test.cpp schedulers/placement_test.cpp)
 target_link_libraries(tilewave_core_tests PRIVATE GTest::gmock_main PkgConfig::StarPU)
 tilewave_add_test(core COMMAND $<TARGET_FILE:tilewave_core_tests>)

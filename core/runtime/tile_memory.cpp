@@ -4,37 +4,28 @@
 #include <starpu.h>
 #include <sys/mman.h>
 
-#include <boost/interprocess/managed_external_buffer.hpp>
-#include <mutex>
 #include <optional>
 
+#include "tilewave/core/runtime/tile_region.hpp"
 #include "tilewave/core/sanitizer.hpp"
 
 namespace tilewave::detail {
 namespace {
 
-constexpr std::size_t cache_line = 64;
-
-std::mutex mutex;
-/// Its best fit fills holes before it touches new pages.
-std::optional<boost::interprocess::managed_external_buffer> region;
+std::optional<TileRegion> region;
 
 int allocate(unsigned /*node*/, void** memory, std::size_t bytes, int /*flags*/) {
-  {
-    const std::lock_guard lock(mutex);
-    *memory = region->allocate_aligned(bytes, cache_line, std::nothrow);
-  }
+  *memory = region->allocate(bytes);
   if (*memory == nullptr) *memory = std::malloc(bytes);
   return *memory != nullptr ? 0 : -ENOMEM;
 }
 
 int release(unsigned /*node*/, void* memory, std::size_t /*bytes*/, int /*flags*/) {
-  if (!region->belongs_to_segment(memory)) {
+  if (region->holds(memory)) {
+    region->release(memory);
+  } else {
     std::free(memory);
-    return 0;
   }
-  const std::lock_guard lock(mutex);
-  region->deallocate(memory);
   return 0;
 }
 
@@ -48,7 +39,7 @@ void allocate_tiles_from_region(Index budget) {
   if (pages == MAP_FAILED) return keep_malloc_within_budget();
   madvise(pages, bytes, MADV_HUGEPAGE);  // Page faults would take a tenth of a run.
 
-  region.emplace(boost::interprocess::create_only, pages, bytes);
+  region.emplace(std::span(static_cast<std::byte*>(pages), bytes));
   starpu_malloc_set_hooks(allocate, release);
   // Else StarPU keeps all the room that tiles have had on the disk, until it ends.
   starpu_interface_vector_ops.dontcache = 1;
