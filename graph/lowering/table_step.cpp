@@ -5,6 +5,11 @@
 namespace tilewave::detail {
 namespace {
 
+/// These tell how long a tile's text will be, which spares copies as it grows.
+constexpr Index sampled_rows = 64;
+/// One long outline among them would mislead.
+constexpr Index most_reserved = 32 << 20;
+
 struct RowEntry {
   RasterKey key;
   Index text_end;
@@ -24,7 +29,9 @@ TableStep::TableStep(const Site& where, const WriteTable& write)
 
 void TableStep::finish() {
   const Index bands = grid.tiles().height;
-  const Index batch = std::max<Index>(1, run.settings.block_tiles / grid.tiles().width);
+  // A batch's text is held all at once. More than keeps every worker busy would only take memory.
+  const Index batch = std::clamp<Index>(run.settings.block_tiles / grid.tiles().width, 1,
+                                        2 * run.settings.workers * run.ranks().count());
   for (Index band = 0; band < bands; band += batch) {
     std::vector<Band> texts = to_text(band, std::min(band + batch, bands));
     write_bands(texts);
@@ -77,6 +84,8 @@ DatumPtr TableStep::submit_text(Index tile, std::span<Index> sizes) {
       format.append_rest(has_objects ? objects[index] : Object(),
                          values.subspan(index * columns_, columns_), text, context.scratch());
       entries.push_back({has_objects ? objects.key(index) : keys[index], std::ssize(text)});
+      if (index + 1 == sampled_rows)
+        text.reserve(std::min(most_reserved, std::ssize(text) * rows / sampled_rows * 3 / 2));
     }
     context.store(output, entries, text);
     sizes[0] = rows;
