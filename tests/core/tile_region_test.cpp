@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <cstring>
 #include <random>
 #include <vector>
@@ -11,7 +12,7 @@ namespace {
 
 class TileRegionTest : public testing::Test {
  protected:
-  std::vector<std::byte> memory = std::vector<std::byte>(1 << 20);
+  alignas(TileRegion::alignment) std::array<std::byte, 1 << 20> memory{};
   TileRegion region{memory};
 };
 
