@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tilewave VERSION 0.1.0 LANGUAGES C CXX
+project(tilewave VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Image analysis without tile seams, for images too large for memory")
 
 option(TILEWAVE_TESTS "Build the tests" OFF)

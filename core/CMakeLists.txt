@@ -1,7 +1,8 @@
 tilewave_add_layer(core
   SOURCES
     affine.cpp array.cpp geometry.cpp image_info.cpp leftovers.cpp object_list.cpp pixel.cpp
-    polygons.cpp processor.cpp raster.cpp run_components.cpp scratch.cpp temporary_path.cpp view.cpp
+    polygons.cpp processor.cpp raster.cpp resource.cpp run_components.cpp scratch.cpp
+    temporary_path.cpp view.cpp
     runtime/bus_calibration.cpp runtime/byte_interface.cpp runtime/codelet.cpp runtime/datum.cpp
     runtime/engine.cpp runtime/hardware.cpp runtime/job.cpp runtime/link.cpp
     runtime/performance_models.cpp runtime/rank_speeds.cpp runtime/ranks.cpp

@@ -66,6 +66,11 @@ struct NodeData {
   bool has_cuda() const {
     return std::visit([](const auto& chosen) { return detail::has_cuda(chosen); }, action);
   }
+  /// Null unless it is a stencil with one.
+  const Resource* resource() const {
+    const auto* stencil = std::get_if<Stencil>(&action);
+    return stencil != nullptr && stencil->resource ? &*stencil->resource : nullptr;
+  }
   /// How many phases pass between its reading and the first use of its result.
   int phases() const {
     if (is<FindObjects>()) return 2;

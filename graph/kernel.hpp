@@ -16,15 +16,17 @@ struct KernelCall {
   View output;
   Statistics statistics;
   Scratch& scratch;
+  std::span<const std::byte> resource;  ///< The bytes of a stencil's resource.
 };
 
 /// The same for the function that launches CUDA kernels, on `gpu.stream()`. It runs on the host.
-/// The pixels lie on the GPU; the statistics do not.
+/// The pixels and the resource lie on the GPU; the statistics do not.
 struct CudaCall {
   std::span<const ConstView> inputs;
   View output;
   Statistics statistics;
   Gpu& gpu;
+  std::span<const std::byte> resource;
 };
 
 namespace detail {
@@ -32,12 +34,13 @@ namespace detail {
 /// Calls whichever of the two suits the processor.
 template <class OnCpu, class OnCuda>
 void run_kernel(const OnCpu& cpu, const OnCuda& cuda, const Processor& processor,
-                std::span<const ConstView> inputs, const View& output, Statistics statistics = {}) {
+                std::span<const ConstView> inputs, const View& output, Statistics statistics = {},
+                std::span<const std::byte> resource = {}) {
   const Processor::Scope scope(processor);
   if (processor.gpu != nullptr) {
-    cuda({inputs, output, statistics, *processor.gpu});
+    cuda({inputs, output, statistics, *processor.gpu, resource});
   } else {
-    cpu({inputs, output, statistics, processor.scratch});
+    cpu({inputs, output, statistics, processor.scratch, resource});
   }
 }
 

@@ -113,7 +113,7 @@ const char* fault_of(const Pattern& pattern, const std::vector<Node>& inputs) {
 
 std::optional<double> Argument::number() const {
   if (const auto* number = std::get_if<double>(&value_)) return *number;
-  const auto& text = std::get<std::string>(value_);
+  const std::string text = this->text();
   double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
@@ -121,7 +121,8 @@ std::optional<double> Argument::number() const {
 }
 
 std::string Argument::text() const {
-  return std::visit([](const auto& value) { return fmt::format("{}", value); }, value_);
+  if (const auto* number = std::get_if<double>(&value_)) return fmt::format("{}", *number);
+  return resource() != nullptr ? resource()->hash() : std::get<std::string>(value_);
 }
 
 Operation::Operation(Declaration declaration)
@@ -186,6 +187,11 @@ void Call::check_inputs() const {
 }
 
 Argument Call::checked(const Parameter& parameter, const Argument& argument) const {
+  if (parameter.read_resource) {
+    const bool is_built_in = parameter.fallback && argument.text() == parameter.fallback->text();
+    if (is_built_in || argument.resource() != nullptr) return argument;
+    return parameter.read_resource(argument.text());
+  }
   if (!parameter.choices.empty()) {
     if (holds(parameter.choices, argument.text())) return argument.text();
     refuse(fmt::format("{} must be {}, not {}", parameter.name,

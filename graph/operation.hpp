@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <limits>
 #include <map>
 #include <optional>
@@ -11,7 +12,7 @@
 
 namespace tilewave {
 
-/// The value of a parameter: a number, an array, or one of its named choices.
+/// The value of a parameter: a number, an array, a resource, or one of its named choices.
 class Argument {
  public:
   // NOLINTBEGIN(google-explicit-constructor): arguments are written as plain values.
@@ -21,15 +22,19 @@ class Argument {
   Argument(std::string text) : value_(std::move(text)) {}
   Argument(const char* text) : value_(text) {}
   Argument(const Array& array) : value_(array.text()) {}
+  Argument(Resource resource) : value_(std::move(resource)) {}
   Argument(Connectivity connectivity) : value_(std::to_string(static_cast<int>(connectivity))) {}
   // NOLINTEND(google-explicit-constructor)
 
   /// Text counts if it spells a number.
   std::optional<double> number() const;
+  /// A resource gives its hash.
   std::string text() const;
+  /// Null for any other value.
+  const Resource* resource() const { return std::get_if<Resource>(&value_); }
 
  private:
-  std::variant<double, std::string> value_;
+  std::variant<double, std::string, Resource> value_;
 };
 
 using Arguments = std::map<std::string, Argument>;
@@ -43,6 +48,8 @@ struct Parameter {
   bool whole = false;
   std::vector<std::string> choices;  ///< If there are none, it is a number.
   bool is_array = false;             ///< If so, the limits hold for each of its numbers.
+  /// If given, it is a resource, which this reads from a file. The fallback names a built-in one.
+  std::function<Resource(const std::filesystem::path&)> read_resource;
 };
 
 struct InputRule {
@@ -108,6 +115,8 @@ class Call {
   Index integer(const std::string& name) const { return static_cast<Index>(number(name)); }
   std::string text(const std::string& name) const { return arguments_.at(name).text(); }
   Array array(const std::string& name) const { return Array::parse(text(name)); }
+  /// Null if the built-in one is meant.
+  const Resource* resource(const std::string& name) const { return arguments_.at(name).resource(); }
   /// All of them, the fallbacks too, for passing on.
   const Arguments& arguments() const { return arguments_; }
 

@@ -8,6 +8,7 @@
 #include "tilewave/core/border.hpp"
 #include "tilewave/core/image_info.hpp"
 #include "tilewave/core/object.hpp"
+#include "tilewave/core/resource.hpp"
 #include "tilewave/graph/component.hpp"
 #include "tilewave/graph/kernel.hpp"
 #include "tilewave/graph/line_sweep.hpp"
@@ -36,6 +37,10 @@ struct Stencil {
   Border border;
   PixelKernel cpu;
   CudaKernel cuda;
+  /// Each rank puts it in one StarPU handle, so a GPU fetches it once. Such a stencil is neither
+  /// fused nor cut into strips. Its result may also depend on the position, as that of a strided
+  /// network does; the views' boxes tell where they lie.
+  std::optional<Resource> resource;
 };
 
 /// Each part of the output follows from some part of the one input, which the kernel receives.

@@ -89,8 +89,10 @@ void calibrate(Runtime& runtime, const fs::path& scratch) {
                    .normalisation = Normalisation::macenko,
                    .measure = {Features::full},
                    .run = usual});
-    for (int turn = 0; turn < 2; ++turn)
+    for (int turn = 0; turn < 2; ++turn) {
+      bench.segment({.method = NucleiMethod::stain, .run = usual});
       bench.segment({.method = NucleiMethod::morphological, .run = usual});
+    }
     runtime.set_learning(Learning::calibrating);
     // StarPU drops a model's first sample, and trusts it from the third.
     for (int turn = 0; turn < 4; ++turn) bench.segment({.run = usual});

@@ -15,7 +15,22 @@ using namespace detail;
 
 constexpr double density_unit = 1.0 / 128;
 
-/// Its images are the grey, the second stain, and for full features the haematoxylin.
+/// Unmixing finds DAB in all that is dark, and in eosin. Brown absorbs more blue than red, and
+/// unlike pink, not much more green than the mean of those.
+bool is_brown(Object object, const ConstView& rgb) {
+  const auto density = [&](int channel) {
+    // Stray light, which keeps the hue of what is almost black from being noise.
+    constexpr double flare = 8;
+    const double mean = static_cast<double>(sum_of_channel<std::uint8_t>(object, rgb, channel)) /
+                        static_cast<double>(area_of(object));
+    return std::log10((255 + flare) / (mean + flare));
+  };
+  const auto [red, green, blue] = std::array{density(0), density(1), density(2)};
+  return blue - red > 0.03 && green - (red + blue) / 2 < 0.125 * (red + green + blue);
+}
+
+/// Its images are the grey, the second stain, for full features the haematoxylin, and for DAB the
+/// colours.
 class Measurer {
  public:
   explicit Measurer(const Call& call)
@@ -46,7 +61,7 @@ class Measurer {
       const double mean = density_unit *
                           static_cast<double>(sum_of_channel<std::uint8_t>(object, images[1], 0)) /
                           static_cast<double>(area_of(object));
-      rest.add({mean, mean >= dab_threshold_ ? 1.0 : 0.0});
+      rest.add({mean, mean >= dab_threshold_ && is_brown(object, images.back()) ? 1.0 : 0.0});
     }
     if (!is_full_) return;
     describe_hull(object, info_.mpp.value_or(info_.scale), rest);
@@ -91,18 +106,18 @@ std::vector<Parameter> parameters() {
        .help = "besides haematoxylin",
        .fallback = "eosin",
        .choices = {"eosin", "dab"}},
-      {"dab-threshold", "the mean optical density from which a nucleus is positive",
+      {"dab-threshold", "the mean optical density from which a brown nucleus is positive",
        MeasureOptions().dab_threshold, 0, 2},
       {"ring-width", "in micrometres, or else in pixels", MeasureOptions().ring_width, 0, 20}};
 }
 
-Declaration on_channels(int count) {
-  std::vector<InputRule> inputs(count + 1, {"channel", {SampleType::uint8}, 1});
+Declaration on_images(int count, double cost) {
+  std::vector<InputRule> inputs(count + 1, {"image", {SampleType::uint8}});
   inputs[0] = objects_input();
   return {.name = "measure-nuclei",
           .inputs = inputs,
           .parameters = parameters(),
-          .cost = count == 3 ? 150.0 : 1.0,
+          .cost = cost,
           .build =
               [](const Call& call) {
                 const Measurer measurer(call);
@@ -111,8 +126,9 @@ Declaration on_channels(int count) {
           .is_unlisted = true};
 }
 
-const Operation on_two_channels(on_channels(2));
-const Operation on_three_channels(on_channels(3));
+const Operation basic_with_dab(on_images(3, 2));
+const Operation full_with_eosin(on_images(3, 150));
+const Operation full_with_dab(on_images(4, 150));
 
 const Operation measure_operation({
     .name = "measure-nuclei",
@@ -130,9 +146,10 @@ const Operation measure_operation({
         arguments.emplace(parameter.name, call.text(parameter.name));
       const Stains& stains = has_dab ? haematoxylin_and_dab : haematoxylin_and_eosin;
       const Image second = stain_density(rgb, stains, 1);
-      if (!is_full) return on_two_channels({nuclei, grey(rgb), second}, arguments);
-      return on_three_channels({nuclei, grey(rgb), second, stain_density(rgb, stains, 0)},
-                               arguments);
+      if (!is_full) return basic_with_dab({nuclei, grey(rgb), second, rgb}, arguments);
+      const Image first = stain_density(rgb, stains, 0);
+      return has_dab ? full_with_dab({nuclei, grey(rgb), second, first, rgb}, arguments)
+                     : full_with_eosin({nuclei, grey(rgb), second, first}, arguments);
     },
     .cpu_only = "its medians, entropies and traced edges are serial work on a small window each",
 });

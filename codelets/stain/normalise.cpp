@@ -18,6 +18,8 @@ constexpr std::array macenko_target{0.65, 0.70, 0.29, 0.216, 0.801, 0.558, 0.86,
 
 ConeRemixing reinhard_map(Statistics estimates) {
   constexpr double least_deviation = 1e-6;
+  // What varies much less than the target is not faded, but even. Its noise would become nuclei.
+  constexpr double highest_gain = 4;
   const Estimate from = estimates[0];
   const Estimate to = estimates.size() > 1 ? estimates[1] : Estimate(reinhard_target);
   Matrix gains = identity;
@@ -25,7 +27,7 @@ ConeRemixing reinhard_map(Statistics estimates) {
   for (std::size_t axis = 0; axis < 3 && !std::isnan(from[0] + to[0]); ++axis) {
     double& gain = gains.at(axis).at(axis);
     if (std::min(from[3 + axis], to[3 + axis]) > least_deviation)
-      gain = to[3 + axis] / from[3 + axis];
+      gain = std::min(to[3 + axis] / from[3 + axis], highest_gain);
     shift.at(axis) = to[axis] - gain * from[axis];
   }
   // A density is the logarithm of white less that of the light.

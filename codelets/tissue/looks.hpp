@@ -6,19 +6,31 @@
 
 namespace tilewave::detail {
 
-/// A colour map that tells how much a pixel of an overview looks like stain, and like ink.
+/// A colour map that tells how much a pixel of an overview looks like stain and like ink, and
+/// how many 256ths it absorbs of its darkest colour.
 struct Looks {
   using Sample = std::uint8_t;
-  static constexpr PixelFormat format{SampleType::uint8, 2};
+  static constexpr PixelFormat format{SampleType::uint8, 3};
 
-  enum Stain : Sample { bare, grey, coloured };
+  /// No colour of what a scanner has filled with black is brighter.
+  static constexpr int blackest = 6;
+
+  enum Stain : Sample { bare, grey, coloured, black };
   /// Green and blue ink are unlike any tissue. Red and black ink must be thick to be told from it.
   enum Ink : Sample { no_ink, faint_ink, red_or_black, green_or_blue };
 
   TILEWAVE_HOST_DEVICE void operator()(const std::uint8_t* rgb, Sample* result) const {
     const auto absorbed = [&](int colour) { return 256 - 256 * rgb[colour] / glass[colour]; };
-    result[0] = stain_of(absorbed(0), absorbed(1), absorbed(2));
-    result[1] = ink_of(rgb[0], rgb[1], rgb[2]);
+    const auto on_white = [&](int colour) {
+      return std::min(255, 243 * rgb[colour] / glass[colour]);
+    };
+    const bool is_black = rgb[0] <= blackest && rgb[1] <= blackest && rgb[2] <= blackest;
+    const Stain stain = stain_of(absorbed(0), absorbed(1), absorbed(2));
+    // Where no glass shows, there is no dust to tell from tissue.
+    result[0] = is_black ? black : stain == grey && sees_glass == 0 ? coloured : stain;
+    result[1] = is_black ? no_ink : ink_of(on_white(0), on_white(1), on_white(2));
+    const int most = std::max(absorbed(0), std::max(absorbed(1), absorbed(2)));
+    result[2] = static_cast<Sample>(std::min(std::max(most, 0), 255));
   }
 
   /// From the 256ths of each colour that are absorbed.
@@ -48,6 +60,19 @@ struct Looks {
   }
 
   std::array<int, 3> glass;
+  int sees_glass;
+};
+
+/// A colour map with a table for each of red, green and blue.
+struct ColourTables {
+  using Sample = std::uint8_t;
+  static constexpr PixelFormat format{SampleType::uint8, 3};
+
+  TILEWAVE_HOST_DEVICE void operator()(const std::uint8_t* rgb, Sample* result) const {
+    for (int colour = 0; colour < 3; ++colour) result[colour] = tables[colour][rgb[colour]];
+  }
+
+  std::array<std::array<Sample, 256>, 3> tables;
 };
 
 }  // namespace tilewave::detail

@@ -4,5 +4,6 @@
 namespace tilewave::detail::cuda {
 
 template void map_colours(const Looks&, const CudaCall&);
+template void map_colours(const ColourTables&, const CudaCall&);
 
 }  // namespace tilewave::detail::cuda

@@ -1,11 +1,13 @@
 #include "tilewave/codelets/tissue/tissue.hpp"
 
+#include "tilewave/codelets/geometry/geometry.hpp"
 #include "tilewave/codelets/morphology/morphology.hpp"
 #include "tilewave/codelets/point/colour.hpp"
 #include "tilewave/codelets/point/colour_map.hpp"
+#include "tilewave/codelets/point/convert.hpp"
 #include "tilewave/codelets/point/masks.hpp"
 #include "tilewave/codelets/rules.hpp"
-#include "tilewave/codelets/statistics/statistics.hpp"
+#include "tilewave/codelets/tissue/glass.hpp"
 #include "tilewave/codelets/tissue/looks.hpp"
 
 namespace tilewave {
@@ -13,19 +15,22 @@ namespace {
 
 using namespace detail;
 
-/// The brightest colours are the glass, unless they are too dark or too colourful: the overview may
-/// show none.
-Looks looks_against(Statistics brightest) {
-  const std::array glass{saturate<int>(brightest[0][0]), saturate<int>(brightest[1][0]),
-                         saturate<int>(brightest[2][0])};
-  const auto [least, most] = std::minmax_element(glass.begin(), glass.end());
-  return {*least >= 180 && *most - *least <= 16 ? glass : std::array{240, 240, 240}};
+const Operation glass_operation({
+    .name = "glass of an overview",
+    .inputs = {rgb_input()},
+    .build = [](const Call& call) { return call.emit(Gather{estimate_glass}); },
+    .is_unlisted = true,
+});
+
+Looks looks_against(Statistics statistics) {
+  const Glass glass = Glass::of(statistics[0]);
+  const auto level = [&](int channel) { return saturate<int>(glass.colour.at(channel)); };
+  return {{level(0), level(1), level(2)}, glass.is_seen ? 1 : 0};
 }
 
 const Operation looks_operation({
     .name = "stain or ink",
-    .inputs = {rgb_input(), statistic_input("red"), statistic_input("green"),
-               statistic_input("blue")},
+    .inputs = {rgb_input(), statistic_input("glass")},
     .cost = 6,
     .build = [](const Call& call) { return call.emit(colour_map(looks_against)); },
     .is_unlisted = true,
@@ -41,27 +46,83 @@ Image find_pen(const Image& ink) {
   return dilate(open(pen, octagon(1)), octagon(2));
 }
 
-const Operation tissue_operation({
-    .name = "tissue-mask",
-    .summary = "Finds the tissue in the overview of a bright-field slide",
-    .inputs = {rgb_input("overview")},
+/// Fat is a mesh of faint walls around nothing. Unlike a hair or a coverslip's edge, the mesh is
+/// wide; unlike frayed tissue, it has nothing dense in it.
+Image find_fat(const Image& absorbed, const Image& clean) {
+  const Image dense = dilate(absorbed > 64, square(1));
+  const Image walls = (top_hat(absorbed, square(1)) >= 3) & clean & ~dense;
+  return open(close(walls, octagon(4)) & ~dense, octagon(4));
+}
+
+/// A pixel at the edge is covered as far as it absorbs what the tissue beside it does.
+Image shares_of(const Image& stained, const Image& fat, const Image& absorbed) {
+  const Image light = cast(absorbed, SampleType::float32);
+  const Image at_edge = cast(light * 255 / dilate(light, square(1)), SampleType::uint8);
+  const Image whole = erode(stained | fat, square(1)) | fat;
+  return maximum(cast(whole, SampleType::uint8) * 255, at_edge * cast(stained, SampleType::uint8));
+}
+
+Declaration part_of_tissue(std::string name, std::string summary, Image Tissue::*part) {
+  return {.name = std::move(name),
+          .summary = std::move(summary),
+          .inputs = {rgb_input("overview")},
+          .build = [part](const Call& call) -> Node { return find_tissue(call.image()).*part; }};
+}
+
+const Operation mask_operation(part_of_tissue(
+    "tissue-mask", "Finds the tissue in the overview of a bright-field slide", &Tissue::mask));
+const Operation shares_operation(part_of_tissue(
+    "tissue-shares", "Tells how much of each pixel of an overview is tissue, from 0 to 255",
+    &Tissue::shares));
+
+const Operation scale_operation({
+    .name = "scale-colours",
+    .summary = "Multiplies red, green and blue each by a gain, as to balance the white",
+    .inputs = {rgb_input()},
+    .parameters = {{"red", "its gain", 1, 0, 255},
+                   {"green", "its gain", 1, 0, 255},
+                   {"blue", "its gain", 1, 0, 255}},
+    .cost = 1,
     .build = [](const Call& call) -> Node {
-      std::vector<Node> inputs{call.image()};
-      for (const int colour : {0, 1, 2})
-        inputs.push_back(quantile(channel(call.image(), colour), 0.95));
-      const Image looks(looks_operation(inputs));
-      const Image stain = channel(looks, 0);
-      const Image ink = channel(looks, 1);
-      const Image pen = find_pen(ink);
-      const Image clean = ~(pen | dilate(ink == Looks::green_or_blue, octagon(1)));
-      const Image coloured = (stain == Looks::coloured) & clean;
-      const Image near = dilate(open(coloured, octagon(1)), octagon(8));
-      return dilate(coloured | ((stain == Looks::grey) & clean & near), octagon(2)) & ~pen;
+      const std::array gains{call.number("red"), call.number("green"), call.number("blue")};
+      if (gains == std::array{1.0, 1.0, 1.0}) return call.image();
+      ColourTables map{};
+      for (std::size_t colour = 0; colour < 3; ++colour) {
+        for (int value = 0; value < 256; ++value)
+          map.tables.at(colour).at(value) = saturate<std::uint8_t>(value * gains.at(colour));
+      }
+      return call.emit(colour_map([map](Statistics) { return map; }));
     },
 });
 
 }  // namespace
 
-Image tissue_mask(const Image& overview) { return Image(tissue_operation({overview})); }
+Tissue find_tissue(const Image& overview) {
+  if (overview.format() != rgb_format || overview.size().depth > 1)
+    throw UsageError("find_tissue: the overview must be a flat image in 8-bit RGB");
+  const Statistic glass(glass_operation({thin_out(overview, 1 << 19)}));
+  const Image looks(looks_operation({overview, glass}));
+  const Image stain = channel(looks, 0);
+  const Image ink = channel(looks, 1);
+  const Image absorbed = channel(looks, 2);
+  const Image black = open(stain == Looks::black, square(1));
+  const Image unscanned = dilate(black, square(1));
+  const Image pen = find_pen(ink);
+  const Image clean = ~(pen | black | dilate(ink == Looks::green_or_blue, octagon(1)));
+
+  const Image coloured = (stain == Looks::coloured) & clean;
+  const Image near = dilate(open(coloured, octagon(1)), octagon(8));
+  const Image stained = coloured | ((stain != Looks::bare) & clean & near & ~unscanned);
+  const Image fat = find_fat(absorbed, clean) & dilate(coloured, octagon(16)) & clean;
+  return {shares_of(stained, fat, absorbed), dilate(stained | fat, octagon(2)) & ~pen & ~black, pen,
+          unscanned, glass};
+}
+
+Image tissue_mask(const Image& overview) { return Image(mask_operation({overview})); }
+
+Image scale_colours(const Image& rgb, const std::array<double, 3>& gains) {
+  return Image(
+      scale_operation({rgb}, {{"red", gains[0]}, {"green", gains[1]}, {"blue", gains[2]}}));
+}
 
 }  // namespace tilewave

@@ -38,6 +38,8 @@ class FusedStep final : public Step {
     Task task = task_for(tile);
     task.codelet = name_;
     task.has_cuda = has_cuda_;
+    const Input held =
+        task.read(resource_ != nullptr ? run.datum_of(*resource_, task.rank) : nullptr);
     std::vector<TileValue> values;
     std::vector<TaskTile> outputs;
     for (Port* result : supplied) {
@@ -45,8 +47,9 @@ class FusedStep final : public Step {
       outputs.push_back(place);
       values.push_back(std::move(value));
     }
-    task.body = [this, tile, inputs = read_windows(task, windows), outputs](TaskContext& context) {
-      compute(context, grid.box(tile), inputs, outputs);
+    task.body = [this, tile, inputs = read_windows(task, windows), outputs,
+                 held](TaskContext& context) {
+      compute(context, grid.box(tile), inputs, outputs, held);
     };
     run.queue.submit(std::move(task));
     for (std::size_t index = 0; index < values.size(); ++index)
@@ -54,13 +57,17 @@ class FusedStep final : public Step {
   }
 
   void compute(TaskContext& context, const Box& tile, const std::vector<TaskWindow>& windows,
-               const std::vector<TaskTile>& outputs) const {
+               const std::vector<TaskTile>& outputs, Input resource) const {
     const Processor& processor = context.processor();
+    const bool is_whole = processor.gpu != nullptr || resource_ != nullptr;
+    // A datum is rounded up to whole words.
+    const ConstBytes bytes =
+        context.bytes(resource).first(resource_ != nullptr ? resource_->bytes().size() : 0);
     std::vector<View> results;
     results.reserve(outputs.size());
     for (const TaskTile& output : outputs) results.push_back(output.view(context));
     std::vector<View> inputs;
-    for (const Box& strip : processor.gpu != nullptr ? std::vector{tile} : program_.strips(tile)) {
+    for (const Box& strip : is_whole ? std::vector{tile} : program_.strips(tile)) {
       const Processor::Scope scope(processor);
       inputs.clear();
       for (const TaskWindow& window : windows) {
@@ -70,11 +77,12 @@ class FusedStep final : public Step {
         inputs.push_back({const_cast<std::byte*>(view.data), view.box, view.format, view.row_stride,
                           view.plane_stride});
       }
-      program_.run(strip, grid.bounds(), inputs, results, processor);
+      program_.run(strip, grid.bounds(), inputs, results, processor, bytes);
     }
   }
 
   std::optional<std::vector<Pixel>> fold(const std::vector<Window>& windows) {
+    if (resource_ != nullptr) return std::nullopt;
     std::vector<Pixel> inputs;
     std::string key;
     for (const Window& window : windows) {
@@ -88,6 +96,7 @@ class FusedStep final : public Step {
   }
 
   FusedProgram program_;
+  const Resource* resource_ = site.node.resource();
   std::string name_;
   bool has_cuda_ = true;
   std::map<std::string, std::optional<std::vector<Pixel>>> folded_;

@@ -108,7 +108,8 @@ std::vector<Box> FusedProgram::strips(const Box& tile) const {
 }
 
 void FusedProgram::run(const Box& box, const Box& image, const std::vector<View>& inputs,
-                       const std::vector<View>& results, const Processor& processor) const {
+                       const std::vector<View>& results, const Processor& processor,
+                       std::span<const std::byte> resource) const {
   const Processor::Scope scope(processor);
   std::vector<View> values;
   values.reserve(registers_.size());
@@ -124,13 +125,14 @@ void FusedProgram::run(const Box& box, const Box& image, const std::vector<View>
       values.push_back(in_place ? stored->part(box)
                                 : processor.image(box.grown(target.margin), target.format));
     }
-    execute(instruction, values.back(), image, values, processor);
+    execute(instruction, values.back(), image, values, processor, resource);
     if (stored != nullptr && !in_place) processor.copy(values.back(), stored->part(box));
   }
 }
 
 void FusedProgram::execute(const Instruction& instruction, const View& output, const Box& image,
-                           const std::vector<View>& values, const Processor& processor) const {
+                           const std::vector<View>& values, const Processor& processor,
+                           std::span<const std::byte> resource) const {
   const auto* stencil = std::get_if<Stencil>(&instruction.node->action);
   boost::container::small_vector<ConstView, 4> operands;
   for (const int index : instruction.operands) {
@@ -147,7 +149,7 @@ void FusedProgram::execute(const Instruction& instruction, const View& output, c
   for (const auto* numbers : instruction.statistics) statistics.emplace_back(*numbers);
   const auto run_pattern = [&](const auto& pattern) {
     run_kernel(pattern.cpu, pattern.cuda, processor, {operands.data(), operands.size()}, output,
-               statistics);
+               statistics, resource);
   };
   if (stencil != nullptr) {
     run_pattern(*stencil);

@@ -27,7 +27,8 @@ class FusedProgram {
 
   /// Writes one box of the results. Inputs that have a margin are overwritten outside the image.
   void run(const Box& box, const Box& image, const std::vector<View>& inputs,
-           const std::vector<View>& results, const Processor& processor) const;
+           const std::vector<View>& results, const Processor& processor,
+           std::span<const std::byte> resource = {}) const;
 
   /// The results for inputs that are constant as far as they reach, if those are constant too,
   /// at the image's border as well as inside.
@@ -45,7 +46,8 @@ class FusedProgram {
   void reuse_registers(int inputs);
 
   void execute(const Instruction& instruction, const View& output, const Box& image,
-               const std::vector<View>& values, const Processor& processor) const;
+               const std::vector<View>& values, const Processor& processor,
+               std::span<const std::byte> resource) const;
 
   std::vector<Register> registers_;
   std::vector<Instruction> instructions_;

@@ -100,6 +100,19 @@ const ConstView* RunContext::in_place(const ImageSource& source) {
   return pixels != nullptr && works_in_place(*pixels) ? pixels : nullptr;
 }
 
+DatumPtr RunContext::datum_of(const Resource& resource, int rank) {
+  DatumPtr& datum = resources_[{resource.hash(), rank}];
+  if (datum) return datum;
+  datum = queue.new_datum(rank, std::max<Index>(1, std::ssize(resource.bytes())));
+  Task task("load resource", rank);
+  task.seed.nanoseconds = static_cast<double>(datum->size());
+  task.body = [resource, output = task.write(datum)](TaskContext& context) {
+    std::copy(resource.bytes().begin(), resource.bytes().end(), context.bytes(output).begin());
+  };
+  queue.submit(std::move(task));
+  return datum;
+}
+
 void RunContext::on_first_rank(const std::function<void()>& work) {
   queue.together([&] {
     if (ranks().rank() == 0) work();

@@ -41,6 +41,9 @@ class RunContext {
   /// The pixels of a source for which that holds, or null.
   const ConstView* in_place(const ImageSource& source);
 
+  /// The one datum that holds the resource on that rank, which fills it from its own copy.
+  DatumPtr datum_of(const Resource& resource, int rank);
+
   Ranks& ranks() { return queue.ranks(); }
   /// If `work` fails, all ranks throw.
   void on_first_rank(const std::function<void()>& work);
@@ -63,6 +66,7 @@ class RunContext {
   GridPlan& plan_of(const TileGrid& grid);
 
   std::map<std::array<Index, 6>, GridPlan> grids_;
+  std::map<std::pair<std::string, int>, DatumPtr> resources_;
   std::list<OutputFile> outputs_;
   const CostMap* cost_map_;
   std::vector<double> speeds_;

@@ -6,7 +6,12 @@
 namespace tilewave::detail {
 namespace {
 
-bool is_fusable(const PlannedNode& node) { return node.data->is<Pointwise, Stencil>(); }
+bool is_pixel_kernel(const PlannedNode& node) { return node.data->is<Pointwise, Stencil>(); }
+
+/// The others are groups of one.
+bool is_fusable(const PlannedNode& node) {
+  return is_pixel_kernel(node) && node.data->resource() == nullptr;
+}
 
 Index pixel_bits(const PlannedNode& node) {
   return node.data->info.format.sample_bits() * node.data->info.format.channels;
@@ -61,7 +66,7 @@ void fuse(Plan& plan) {
 
   std::vector<int> order;
   for (int place = 0; place < std::ssize(plan); ++place) {
-    if (is_fusable(plan[place])) plan[place].group = set[place];
+    if (is_pixel_kernel(plan[place])) plan[place].group = set[place];
     order.push_back(place);
   }
   std::stable_sort(order.begin(), order.end(), [&](int a, int b) {

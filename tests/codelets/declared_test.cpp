@@ -50,7 +50,8 @@ Argument argument_for(const Parameter& parameter, Case& trial) {
   if (!parameter.choices.empty()) {
     return parameter.choices[trial.between(0, std::ssize(parameter.choices) - 1)];
   }
-  if (parameter.fallback && trial.between(0, 2) == 0) return *parameter.fallback;
+  if (parameter.read_resource || (parameter.fallback && trial.between(0, 2) == 0))
+    return *parameter.fallback;
   if (parameter.is_array) return array_for(parameter, trial);
   const auto most = parameter.name == "radius" || parameter.name == "steps" || trial.size.depth > 1
                         ? trial.one_of<Index>({2, 5})

@@ -1,47 +1,21 @@
-"""Scores the nuclei methods against the labels of MoNuSeg and TNBC, at two pixel sizes."""
+"""Scores the nuclei methods against people's labels: outlines, coarse input, Ki67 and stains."""
 
 import argparse
+import csv
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import tifffile
-from PIL import Image
+from examples import Pair, find_pairs
+from public_sets import TRAINING_SETS
+from scores import NAMES, Method, as_row, mean_scores, run, run_nuclei
 
-# Takes pictures and their pixel size, and gives the labels of each.
-Method = Callable[[list[Path], float], list[np.ndarray]]
-
-
-def score(truth: np.ndarray, found: np.ndarray) -> tuple[float, float]:
-    """Kumar's aggregated Jaccard index, and Dice. Coarser labels are enlarged to the truth."""
-    factor = truth.shape[0] // found.shape[0]
-    found = found.repeat(factor, axis=0).repeat(factor, axis=1)
-    columns = max(2, int(found.max()) + 1)
-    keys = truth.astype(np.int64) * columns + found
-    pairs = np.bincount(keys.ravel(), minlength=(int(truth.max()) + 1) * columns)
-    pairs = pairs.reshape(-1, columns)
-    overlap = pairs[1:, 1:]
-    truth_areas, found_areas = pairs.sum(axis=1)[1:], pairs.sum(axis=0)[1:]
-    union = truth_areas[:, None] + found_areas - overlap
-    rows, best = np.arange(len(overlap)), (overlap / np.maximum(union, 1)).argmax(axis=1)
-    hit = overlap[rows, best] > 0
-    unions = np.where(hit, union[rows, best], truth_areas).sum()
-    unions += np.delete(found_areas, best[hit]).sum()
-    dice = 2 * overlap.sum() / (truth_areas.sum() + found_areas.sum())
-    return overlap[rows, best].sum() / unions, dice
-
-
-def run_tilewave(
-    program: Path, options: list[str], pictures: list[Path], mpp: float
-) -> list[np.ndarray]:
-    with tempfile.TemporaryDirectory() as output:
-        command = [program, "nuclei", *pictures, "-o", output, "--mpp", mpp, "--write", "labels"]
-        subprocess.run([*map(str, command), "--quiet", *options], check=True)
-        return [tifffile.imread(Path(output, path.stem, "labels.ome.tif")) for path in pictures]
+H_AND_E = [each.folder for each in TRAINING_SETS] + ["nuclei/monuseg"]
+IHC = ["ihc/epcam", "ihc/ki67-bcdata", "ihc/ki67-deepliif"]
+MPP = {each.folder: each.mpp for each in TRAINING_SETS} | {"ihc/epcam": 0.5}
 
 
 def run_histomicstk(python: Path, pictures: list[Path], _mpp: float) -> list[np.ndarray]:
@@ -52,42 +26,82 @@ def run_histomicstk(python: Path, pictures: list[Path], _mpp: float) -> list[np.
         return [np.load(Path(output, f"{path.stem}.npy")) for path in pictures]
 
 
-def mean_scores(method: Method, folder: Path, reduction: int) -> np.ndarray:
-    truths = sorted(folder.glob("*.labels.png"))
-    with tempfile.TemporaryDirectory() as scratch:
-        pictures = [Path(scratch, path.name.replace(".labels", "")) for path in truths]
-        for picture in pictures:
-            with Image.open(folder / picture.name) as image:
-                image.convert("RGB").reduce(reduction).save(picture, compress_level=1)
-        labels = method(pictures, 0.25 * reduction)
-    scores = []
-    for path, found in zip(truths, labels, strict=True):
-        with Image.open(path) as truth:
-            scores.append(score(np.array(truth), found))
-    means: np.ndarray = np.mean(scores, axis=0)
-    return means
+def summary_of(program: Path, data: Path, folder: str, *options: str) -> list[dict[str, str]]:
+    files = sorted((data / folder).iterdir())
+    pictures = [f for f in files if f.suffix in (".png", ".jpg") and ".labels" not in f.name]
+    with tempfile.TemporaryDirectory() as output:
+        mpp = MPP.get(folder, 0.25)
+        run(program, "nuclei", *pictures, "-o", output, "--mpp", mpp, "--write", "table", *options)
+        with Path(output, "summary.csv").open() as file:
+            return list(csv.DictReader(file))
+
+
+def print_outlines(methods: dict[str, Method], data: Path) -> None:
+    sets: dict[str, list[Pair]] = {
+        "MoNuSeg": find_pairs(data / "nuclei/monuseg", 0.25),
+        "EpCAM": find_pairs(data / "ihc/epcam", 0.5),
+    }
+    sets |= {f"{s.name}, held out": s.pairs(data, True) for s in TRAINING_SETS if s.held_out}
+    print(as_row("Images", "Method", *NAMES))
+    for title, pairs in sets.items():
+        for name, method in methods.items():
+            if title != "EpCAM" or name in ("learned", "stain"):
+                print(as_row(f"{title} ({len(pairs)})", name, *mean_scores(method, pairs)))
+
+
+def print_coarse(methods: dict[str, Method], data: Path) -> None:
+    pairs = find_pairs(data / "nuclei/monuseg", 0.25)
+    print(as_row("MoNuSeg, um", "Method", *NAMES))
+    for reduction in [3, 4, 6, 8]:
+        for name in ["learned", "stain"]:
+            print(as_row(str(reduction / 4), name, *mean_scores(methods[name], pairs, reduction)))
+
+
+def print_ki67(program: Path, data: Path) -> None:
+    print(as_row("Ki67 on BCData, points", "Mean absolute error", "Mean error"))
+    for method in ["learned", "stain"]:
+        errors = []
+        for row in summary_of(program, data, "ihc/ki67-bcdata", "--method", method):
+            with Path(row["path"]).with_suffix(".points.csv").open() as file:
+                marked = [point["class"] == "positive" for point in csv.DictReader(file)]
+            errors.append(100 * (float(row["positive_fraction"]) - np.mean(marked)))
+        print(as_row(method, f"{np.abs(errors).mean():.1f}", f"{np.mean(errors):+.1f}"))
+
+
+def print_stains(program: Path, data: Path) -> None:
+    print(as_row("Folder", "Images", "Stain named rightly", "With tissue"))
+    for folder in H_AND_E + IHC:
+        rows = summary_of(program, data, folder)
+        right = sum(row["stains"] == ("hdab" if folder in IHC else "he") for row in rows)
+        with_tissue = sum(float(row["tissue_area_mm2"]) > 0 for row in rows)
+        print(as_row(folder, str(len(rows)), str(right), str(with_tissue)))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev bench-accuracy", description=__doc__)
+    tables = ["outlines", "coarse", "ki67", "stains"]
+    parser.add_argument("--only", nargs="+", choices=tables, default=tables)
     parser.add_argument("--histomicstk", type=Path, help="a Python that has it installed")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if not (data := os.environ.get("TILEWAVE_TEST_DATA")):
         parser.error("TILEWAVE_TEST_DATA must name the labelled images")
+    program = arguments.build / "bin/tilewave"
     methods: dict[str, Method] = {
-        name: partial(run_tilewave, arguments.build / "bin/tilewave", f"--method {name}".split())
-        for name in ["stain", "stain --working-mpp 0.25", "morphological"]
+        "learned": partial(run_nuclei, program, []),
+        "stain": partial(run_nuclei, program, ["--method", "stain"]),
+        "morphological": partial(run_nuclei, program, ["--method=morphological", "--stains=he"]),
     }
     if arguments.histomicstk:
         methods["HistomicsTK"] = partial(run_histomicstk, arguments.histomicstk)
-    print("| Method | Input, um | MoNuSeg AJI | Dice | TNBC AJI | Dice |")
-    for name, method in methods.items():
-        for reduction in [1, 2]:
-            folders = [Path(data, "nuclei", folder) for folder in ["monuseg", "tnbc"]]
-            scores = np.concatenate([mean_scores(method, folder, reduction) for folder in folders])
-            cells = " | ".join(f"{value:.3f}" for value in scores)
-            print(f"| {name} | {0.25 * reduction} | {cells} |", flush=True)
+    if "outlines" in arguments.only:
+        print_outlines(methods, Path(data))
+    if "coarse" in arguments.only:
+        print_coarse(methods, Path(data))
+    if "ki67" in arguments.only:
+        print_ki67(program, Path(data))
+    if "stains" in arguments.only:
+        print_stains(program, Path(data))
 
 
 if __name__ == "__main__":

@@ -54,8 +54,8 @@ ExitStatus run(const LinesCommand& command, const CommonOptions& common, Runtime
   outputs.insert(outputs.end(), command.best_filter.begin(), command.best_filter.end());
   std::vector<std::filesystem::path> files = outputs;
   files.push_back(command.detection.inputs[0]);
-  files.insert(files.end(), command.detection.array_files.begin(),
-               command.detection.array_files.end());
+  files.insert(files.end(), command.detection.argument_files.begin(),
+               command.detection.argument_files.end());
   check_side_outputs(common, files, runtime);
   Workflow flow;
   runtime.on_every_rank([&] {
@@ -85,7 +85,7 @@ ExitStatus run(const RegionsCommand& command, const CommonOptions& common, Runti
 
 ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime& runtime) {
   std::vector<std::filesystem::path> files = command.inputs;
-  files.insert(files.end(), command.array_files.begin(), command.array_files.end());
+  files.insert(files.end(), command.argument_files.begin(), command.argument_files.end());
   const std::vector<std::filesystem::path> inputs = files;
   files.push_back(command.output);
   check_side_outputs(common, files, runtime);

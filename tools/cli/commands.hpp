@@ -21,6 +21,7 @@ struct CommonOptions {
 struct NucleiCommand {
   std::vector<std::filesystem::path> inputs;
   std::filesystem::path output;
+  std::filesystem::path model;  ///< Empty for the built-in one.
   NucleiOptions options;
 };
 
@@ -29,7 +30,7 @@ struct ApplyCommand {
   std::vector<std::filesystem::path> inputs;
   std::filesystem::path output;
   Arguments arguments;
-  std::vector<std::filesystem::path> array_files;  ///< Those that arguments came from.
+  std::vector<std::filesystem::path> argument_files;  ///< Those that arguments came from.
   std::optional<double> mpp;
 };
 

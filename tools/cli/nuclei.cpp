@@ -22,9 +22,9 @@ void check_cohort(const Cohort& cohort, const NucleiCommand& command, const Comm
         "--report, --trace and --dot take a single input; each slide gets its own report.json");
   }
   const CohortSlide& slide = cohort.slides[0];
-  std::vector<fs::path> files{slide.input, cohort.directory / "summary.csv",
-                              slide.directory / "per-core.csv", options.roi,
-                              options.normalisation_target};
+  std::vector<fs::path> files{
+      slide.input, cohort.directory / "summary.csv", slide.directory / "per-core.csv",
+      options.roi, options.normalisation_target,     command.model};
   files.insert(files.end(), command.inputs.begin(), command.inputs.end());
   for (const NucleiOutputs& outputs : {all_outputs, options.outputs}) {
     for (const std::string& name : nuclei_files(outputs, 0)) {
@@ -60,6 +60,7 @@ void tell(const SlideOutcome& outcome, const CommonOptions& common) {
   if (!result.was_finished)
     warn_of_stale_files(directory, nlohmann::json::parse(result.report_json));
   warn_of_bad_tiles(result.report);
+  for (const std::string& warning : result.warnings) print_problem("warning: " + warning);
   if (result.report.dropped_objects > 0) {
     print_problem(fmt::format("warning: {}: {} clump(s) beyond --clump-max-side were left out",
                               input.string(), result.report.dropped_objects));
@@ -83,6 +84,8 @@ ExitStatus run(const NucleiCommand& command, const CommonOptions& common, Runtim
       count == 1 ? cohort.slides[0].input.filename().string() : fmt::format("{} slides", count),
       common);
   NucleiOptions options = command.options;
+  if (!command.model.empty())
+    runtime.on_every_rank([&] { options.learned.model = read_model(command.model); });
   options.run = progress.run_options();
   options.dot_file = common.dot;
   const Index failures = analyse_cohort(runtime, cohort, options, [&](const SlideOutcome& outcome) {

@@ -7,6 +7,7 @@
 namespace tilewave::cli {
 namespace {
 
+constexpr const char* learned_group = "The learned method";
 constexpr const char* stain_group = "The stain method";
 constexpr const char* morphological_group = "The morphological method, in pixels of 0.5 um";
 
@@ -49,10 +50,14 @@ void add_field(CLI::App& app, const std::string& name, const char* help, double&
 }
 
 void add_analysis(CLI::App& app, NucleiOptions& options) {
-  add_choice(app, "--method", "How nuclei are found", {"stain", "morphological"}, options.method);
-  add_choice(app, "--stains", "Haematoxylin with eosin, or with DAB as for Ki67", {"he", "hdab"},
-             options.measure.second_stain);
-  add_field(app, "dab-threshold", "The mean optical density of a positive nucleus",
+  add_choice(app, "--method", "How nuclei are found; a method's own option chooses it too",
+             {"learned", "stain", "morphological"},
+             [&](int place) { options.method = static_cast<NucleiMethod>(place); });
+  add_choice(app, "--stains", "Haematoxylin with eosin, or with DAB as for Ki67",
+             {"auto", "he", "hdab"}, [&](int place) {
+               if (place > 0) options.second_stain = static_cast<SecondStain>(place - 1);
+             });
+  add_field(app, "dab-threshold", "The mean optical density from which a brown nucleus is positive",
             options.measure.dab_threshold);
   add_choice(app, "--normalize", "How colours are normalised first",
              {"none", "reinhard", "macenko"}, options.normalisation);
@@ -71,19 +76,40 @@ void add_recipe(CLI::App& app, const char* group,
     add_field(app, parameter.name, parameter.help, recipe.*parameter.field);
 }
 
+/// The first option of a method that was given, or null.
+const CLI::Option* option_of(const CLI::App& app, NucleiMethod method) {
+  const char* group =
+      std::array{learned_group, stain_group, morphological_group}.at(static_cast<int>(method));
+  const auto given = app.get_options([&](const CLI::Option* option) {
+    return option->get_group() == group && option->count() > 0;
+  });
+  return given.empty() ? nullptr : given[0];
+}
+
+void choose_method(const CLI::App& app, NucleiOptions& options) {
+  const CLI::Option* chooser = nullptr;
+  for (const NucleiMethod method :
+       {NucleiMethod::learned, NucleiMethod::stain, NucleiMethod::morphological}) {
+    const CLI::Option* option = option_of(app, method);
+    if (option == nullptr || options.method == method) continue;
+    if (options.method) {
+      throw UsageError(fmt::format(
+          "{} needs --method {}{}; see 'tilewave nuclei --help'", option->get_name(),
+          name_of(method), chooser != nullptr ? ", but " + chooser->get_name() + " another" : ""));
+    }
+    options.method = method;
+    chooser = option;
+  }
+}
+
 /// An option that would do nothing is more likely a mistake than meant.
 void refuse_idle_options(const CLI::App& app, const NucleiOptions& options) {
-  const bool by_stain = options.method == NucleiMethod::stain;
   const auto require = [&](const std::string& name, bool holds, const char* needed) {
     if (app.count(name) > 0 && !holds)
       throw UsageError(fmt::format("{} needs {}; see 'tilewave nuclei --help'", name, needed));
   };
-  for (const CLI::Option* option : app.get_options()) {
-    if (option->get_group() == stain_group) require(option->get_name(), by_stain, "--method stain");
-    if (option->get_group() == morphological_group)
-      require(option->get_name(), !by_stain, "--method morphological");
-  }
-  require("--dab-threshold", options.measure.second_stain == SecondStain::dab, "--stains hdab");
+  require("--dab-threshold", options.second_stain != SecondStain::eosin && options.suits_dab(),
+          "--stains hdab");
   require("--ring-width-um", options.measure.features == Features::full, "--features full");
   for (const char* name : {"--gzip", "--split"})
     require(name, options.outputs.geojson, "geojson in --write");
@@ -102,10 +128,13 @@ void add_nuclei(CLI::App& app, NucleiCommand& command, Request& request) {
   add_survey(nuclei, command.options);
   add_analysis(nuclei, command.options);
   add_common(nuclei, request.common);
+  add_recipe(nuclei, learned_group, learned_parameters(), command.options.learned);
+  add_path(nuclei, "--model", "FILE", "Other weights than the built-in ones", command.model);
   add_recipe(nuclei, stain_group, stain_parameters(), command.options.stain);
   add_recipe(nuclei, morphological_group, morphological_parameters(),
              command.options.morphological);
   nuclei.callback([&] {
+    choose_method(nuclei, command.options);
     check_options(command.options);
     refuse_idle_options(nuclei, command.options);
     request.command = command;

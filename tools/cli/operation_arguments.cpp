@@ -26,6 +26,13 @@ bool names_a_file(const std::string& text) {
           text.ends_with(".csv"));
 }
 
+std::string type_of(const Parameter& parameter) {
+  if (parameter.is_array) return "A,B;C,D|FILE";
+  if (parameter.read_resource) return "FILE";
+  return parameter.choices.empty() ? "NUMBER"
+                                   : fmt::format("{}", fmt::join(parameter.choices, "|"));
+}
+
 void add_declared(CLI::App& app, const Declaration& declared, ApplyCommand& command) {
   for (const InputRule& rule : declared.inputs) {
     add_text(app, input_name(rule), "FILE", input_help(rule), [&](const std::string& text) {
@@ -35,15 +42,12 @@ void add_declared(CLI::App& app, const Declaration& declared, ApplyCommand& comm
   add_path(app, "-o,--output", "FILE", "Its extension chooses the format", command.output)
       ->required();
   for (const Parameter& parameter : declared.parameters) {
-    const std::string type =
-        parameter.choices.empty() ? "NUMBER" : fmt::format("{}", fmt::join(parameter.choices, "|"));
     const std::string fallback =
         parameter.fallback ? fmt::format(" (default: {})", parameter.fallback->text()) : "";
-    add_text(app, "--" + parameter.name, parameter.is_array ? "A,B;C,D|FILE" : type,
-             parameter.help + fallback,
+    add_text(app, "--" + parameter.name, type_of(parameter), parameter.help + fallback,
              [&](const std::string& text) {
                const bool is_file = parameter.is_array && names_a_file(text);
-               if (is_file) command.array_files.emplace_back(text);
+               if (is_file || parameter.read_resource) command.argument_files.emplace_back(text);
                command.arguments.emplace(parameter.name, is_file ? read_array(text).text() : text);
              })
         ->required(!parameter.fallback);

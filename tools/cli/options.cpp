@@ -91,7 +91,8 @@ CLI::Option* add_whole_number(CLI::App& app, const std::string& name, const std:
 void add_survey(CLI::App& app, NucleiOptions& options) {
   add_mpp(app, options.mpp);
   add_number(app, "--working-mpp",
-             "Finer input is reduced to these micrometres per pixel (default: 0.5)",
+             "Finer input is reduced to these micrometres per pixel; not for the learned method "
+             "(default: 0.5)",
              [&](double mpp) { options.working_mpp = mpp; });
   add_text(app, "--region", "X,Y,W,H",
            "Only the nuclei centred in this box of full-resolution pixels",

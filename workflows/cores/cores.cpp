@@ -30,10 +30,45 @@ Image overview_of(Workflow& flow, const SourcePtr& source) {
   return small.format() == rgb_format ? small : join_channels({small, small, small});
 }
 
-/// Darker than the glass nearby, which is what remains when all of a core's size is closed over.
-Image tissue_of(const Image& rgb, double contrast) {
+/// The overview, and what on it is no tissue.
+struct FirstLook {
+  Raster overview;
+  Glass glass;
+  Raster marks;  ///< Pen, and black fill.
+  Report report;
+};
+
+FirstLook look_at(Runtime& runtime, Workflow& flow, const Image& overview, RunOptions run) {
+  const Tissue tissue = find_tissue(overview);
+  const auto picture = flow.collect(overview);
+  const auto glass = flow.collect(tissue.glass);
+  const auto fill = flow.collect(tissue.unscanned);
+  const auto marks = flow.collect(tissue.unscanned | tissue.pen);
+  const auto stained = flow.collect(sum(tissue.mask));
+  const auto inked = flow.collect(sum(tissue.pen));
+  run.trace.clear();
+  const Report report = runtime.run(flow, run);
+  // Where little else has a colour, as in a grey scan, what looks like black ink is the cores.
+  const bool has_pen = 4 * stained.get()[0] > inked.get()[0];
+  return {picture.get(), Glass::of(glass.get()), (has_pen ? marks : fill).get(), report};
+}
+
+/// The darkest colour of each pixel, as if the glass were white and all else on it were tissue.
+Image darkest_of(Workflow& flow, const FirstLook& look) {
+  const std::array<double, 3> gains = look.glass.gains();
+  const Image rgb = scale_colours(flow.read(memory_source(look.overview)), gains);
+  const auto level = [&](int colour) { return look.glass.colour.at(colour) * gains.at(colour); };
+  const double glass = std::min({level(0), level(1), level(2)});
   const Image darkest = minimum(minimum(channel(rgb, 0), channel(rgb, 1)), channel(rgb, 2));
-  const Index length = std::max(rgb.size().width, rgb.size().height) / 6 * 2 + 1;
+  const Image clean =
+      select(flow.read(memory_source(look.marks)), maximum(darkest, glass), darkest);
+  // Beside white fill, the glass itself would be darker than what is near it.
+  return look.glass.is_seen ? minimum(clean, glass) : clean;
+}
+
+/// Darker than the glass nearby, which is what remains when all of a core's size is closed over.
+Image tissue_of(const Image& darkest, double contrast) {
+  const Index length = std::max(darkest.size().width, darkest.size().height) / 6 * 2 + 1;
   const auto closed_along = [&](Size line) {
     return close(gaussian(darkest, 2), StructuringElement(Array(line, std::vector(length, 1.0))));
   };
@@ -72,14 +107,14 @@ void draw(const std::vector<Core>& cores, Raster& picture) {
 
 FoundCores find_cores(Runtime& runtime, const std::filesystem::path& slide,
                       const CoreOptions& options) {
-  Workflow flow;
+  Workflow reading;
   std::optional<Image> overview;
   double scale = 1;
   runtime.on_every_rank([&] {
     if (!(options.contrast >= 1 && options.contrast <= 255))
       throw UsageError(fmt::format("contrast must be from 1 to 255, not {}", options.contrast));
     const SourcePtr source = open_image(slide);
-    overview = overview_of(flow, source);
+    overview = overview_of(reading, source);
     scale = static_cast<double>(source->info().levels[0].size.width) /
             static_cast<double>(overview->size().width);
     if (options.radius &&
@@ -89,16 +124,20 @@ FoundCores find_cores(Runtime& runtime, const std::filesystem::path& slide,
                       std::ceil(3 * scale), std::floor(overview_side * scale), *options.radius));
     }
   });
-  const Image tissue = tissue_of(*overview, options.contrast);
+  const FirstLook look = look_at(runtime, reading, *overview, options.run);
+  Workflow flow;
+  const Image tissue = tissue_of(darkest_of(flow, look), options.contrast);
   const Image solid = fill_holes(tissue);
-  const auto picture = flow.collect(*overview);
   const auto mask = flow.collect(tissue);
   const auto depths = flow.collect(distance(solid));
   const auto pieces = flow.collect(label(solid));
   if (!options.dot_file.empty())
     runtime.on_first_rank([&] { save_text(options.dot_file, flow.to_dot(options.run)); });
-  FoundCores found{.report = runtime.run(flow, options.run)};
-  found.picture = picture.get();
+  RunOptions run = options.run;
+  run.progress = nullptr;  // Reading was most of the work.
+  FoundCores found{.report = runtime.run(flow, run)};
+  found.report.include(look.report);
+  found.picture = look.overview;
 
   const double radius =
       options.radius ? *options.radius / scale : typical_radius(depths.get(), pieces.get());

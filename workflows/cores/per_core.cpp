@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "tilewave/graph/dag.hpp"
+#include "tilewave/codelets/objects/more_columns.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -39,31 +39,16 @@ Polygon outline_of(const Core& core) {
 
 Table with_cores(const Table& nuclei, const std::vector<Core>& cores) {
   const auto shared = std::make_shared<const std::vector<Core>>(cores);
-  NodeData node = NodeAccess::data(nuclei);
-  auto& measure = std::get<Measure>(node.action);
-  const std::size_t own = measure.columns.size();
-  measure.columns.insert(measure.columns.end(), {"core", "core_row", "core_column"});
-  measure.cpu = [=, inner = measure.cpu](Object object, std::span<const ConstView> images,
-                                         std::span<double> row, Scratch& scratch) {
-    inner(object, images, row.first(own), scratch);
-    add_core(*shared, row);
-  };
-  if (measure.cuda) {
-    measure.cuda = [=, inner = measure.cuda](std::span<const Object> objects,
-                                             std::span<const ConstView> images,
-                                             std::span<double> rows, Gpu& gpu) {
-      std::vector<double> narrow(objects.size() * own);
-      inner(objects, images, narrow, gpu);
-      for (std::size_t index = 0; index < objects.size(); ++index) {
-        const std::span<double> row =
-            rows.subspan(index * (own + added_columns), own + added_columns);
-        std::copy_n(&narrow[index * own], own, row.begin());
-        add_core(*shared, row);
-      }
-    };
-  }
-  return Table(NodeAccess::add(NodeAccess::dag(nuclei), std::move(node), NodeAccess::inputs(nuclei),
-                               shared));
+  return with_columns(nuclei, {{"core", "core_row", "core_column"},
+                               [shared](Object, std::span<const ConstView>, std::span<double> row,
+                                        Scratch&) { add_core(*shared, row); },
+                               [shared](std::span<const Object> objects, std::span<const ConstView>,
+                                        std::span<double> rows, Gpu&) {
+                                 for (std::size_t index = 0; index < objects.size(); ++index) {
+                                   const std::size_t columns = rows.size() / objects.size();
+                                   add_core(*shared, rows.subspan(index * columns, columns));
+                                 }
+                               }});
 }
 
 }  // namespace tilewave::detail

@@ -36,11 +36,28 @@ struct Evidence {
   Image is_stained;
 };
 
-Evidence evidence_of(const Image& rgb, const Image& sample, std::array<double, 3> weights,
-                     const ContrastOptions& options) {
+Image levels_of(const Image& rgb, std::array<double, 3> weights) {
   for (double& weight : weights) weight *= levels_per_density;
-  const Image stain = weigh_densities(rgb, weights, level_of_white);
-  return {nuclear_contrast(stain, weigh_densities(sample, weights, level_of_white), options),
+  return weigh_densities(rgb, weights, level_of_white);
+}
+
+Image haematoxylin_beside_eosin(const Image& rgb) {
+  return levels_of(rgb, haematoxylin_less_eosin);
+}
+Image dab_of(const Image& rgb) { return levels_of(rgb, dab_less_haematoxylin); }
+
+/// Dark DAB absorbs all colours, and so unmixes as haematoxylin too. Left in, it would set a
+/// threshold that no pale, negative nucleus reaches.
+Image haematoxylin_beside_dab(const Image& rgb) {
+  constexpr double darkest_true_dab = 0.5;
+  const Image beyond = dab_of(rgb) - (level_of_white + darkest_true_dab * levels_per_density);
+  return levels_of(rgb, haematoxylin_less_dab) - beyond * 4;
+}
+
+Evidence evidence_of(const Image& rgb, const Image& sample, Image (*stain_of)(const Image&),
+                     const ContrastOptions& options) {
+  const Image stain = stain_of(rgb);
+  return {nuclear_contrast(stain, stain_of(sample), options),
           gaussian(stain, options.sigma) > level_of_white + options.least_threshold};
 }
 
@@ -48,12 +65,11 @@ Evidence evidence_of(const Image& rgb, const Image& sample, std::array<double, 3
 Evidence evidence_of(const Image& rgb, const Image& sample, SecondStain second,
                      ContrastOptions options) {
   if (second == SecondStain::eosin)
-    return evidence_of(rgb, sample, haematoxylin_less_eosin, options);
-  const Evidence blue = evidence_of(rgb, sample, haematoxylin_less_dab, options);
+    return evidence_of(rgb, sample, haematoxylin_beside_eosin, options);
+  const Evidence blue = evidence_of(rgb, sample, haematoxylin_beside_dab, options);
   options.least_threshold *= 2;  // A faint brown background is usual.
-  const Evidence brown = evidence_of(rgb, sample, dab_less_haematoxylin, options);
-  return {invert(minimum(invert(blue.contrast), invert(brown.contrast))),
-          blue.is_stained | brown.is_stained};
+  const Evidence brown = evidence_of(rgb, sample, dab_of, options);
+  return {maximum(blue.contrast, brown.contrast), blue.is_stained | brown.is_stained};
 }
 
 Image peaks_of(const Image& contrast, SeedScale scale, double mpp) {

@@ -8,6 +8,7 @@
 #include "tilewave/workflows/nuclei/page.hpp"
 #include "tilewave/workflows/nuclei/record.hpp"
 #include "tilewave/workflows/nuclei/slide.hpp"
+#include "tilewave/workflows/nuclei/stains.hpp"
 #include "tilewave/workflows/nuclei/summary.hpp"
 
 namespace tilewave {
@@ -23,11 +24,25 @@ struct Prepared {
   std::optional<Image> cells;
 };
 
+/// Lossy files do not keep their fill quite black.
+Image is_black(const Image& rgb) {
+  return maximum(maximum(channel(rgb, 0), channel(rgb, 1)), channel(rgb, 2)) <= 24;
+}
+
 Prepared prepare(Workflow& flow, const Image& full, const SourcePtr& target, const Survey& survey,
                  const NucleiOptions& options) {
-  const Image rgb = at_resolution(full, options.working_mpp);
-  Prepared slide{
-      rgb, survey.patches ? at_resolution(flow.read(survey.patches), options.working_mpp) : rgb};
+  const auto on_white_glass = [&](const Image& image) {
+    return scale_colours(at_resolution(image, options), survey.glass.gains());
+  };
+  Image rgb = on_white_glass(full);
+  const auto pixels_of = [&](const Raster& cells) {
+    return resize(flow.read(memory_source(cells)), rgb.size(), Sampling::nearest);
+  };
+  if (survey.unscanned)
+    rgb = select(is_black(rgb) & pixels_of(*survey.unscanned), maximum(rgb, 255), rgb);
+  // Ink and fill beside the tissue must not sway the statistics.
+  Prepared slide{rgb, survey.patches ? on_white_glass(flow.read(survey.patches))
+                                     : select(pixels_of(survey.tissue), rgb, maximum(rgb, 255))};
   if (options.normalisation != Normalisation::none) {
     const auto normalise =
         options.normalisation == Normalisation::reinhard ? normalise_reinhard : normalise_macenko;
@@ -42,16 +57,17 @@ Prepared prepare(Workflow& flow, const Image& full, const SourcePtr& target, con
   return slide;
 }
 
-Segmentation segment(const Prepared& slide, const Selection& selection,
+Segmentation segment(const Prepared& slide, SecondStain second, const Selection& selection,
                      const NucleiOptions& options) {
-  const bool by_stain = options.method == NucleiMethod::stain;
+  const NucleiMethod method = options.chosen_method();
   Segmentation found =
-      by_stain ? segment_by_stain(slide.rgb, options.stain,
-                                  {options.measure.second_stain, slide.cells, slide.sample})
-               : segment_morphologically(slide.rgb, options.morphological, slide.cells);
+      method == NucleiMethod::learned ? segment_by_network(slide.rgb, options.learned, slide.cells)
+      : method == NucleiMethod::stain
+          ? segment_by_stain(slide.rgb, options.stain, {second, slide.cells, slide.sample})
+          : segment_morphologically(slide.rgb, options.morphological, slide.cells);
   for (const std::vector<Polygon>& polygons : selection.areas())
     found.nuclei = select_inside(found.nuclei, polygons);
-  if (by_stain) found.mask = label(found.nuclei) > 0;
+  if (method != NucleiMethod::morphological) found.mask = label(found.nuclei) > 0;
   return found;
 }
 
@@ -75,7 +91,7 @@ void add_outputs(Workflow& flow, const Segmentation& found, const Table& table, 
 NucleiResult analyse(Runtime& runtime, const fs::path& path, const fs::path& directory,
                      const NucleiOptions& options) {
   Workflow flow;
-  const SourcePtr source = open_slide(runtime, path, options.mpp);
+  const SourcePtr source = open_slide(runtime, path, options);
   const Image full = flow.read(source, {.mpp = options.mpp});
   Record record(path, options);
   Selection selection;
@@ -97,9 +113,16 @@ NucleiResult analyse(Runtime& runtime, const fs::path& path, const fs::path& dir
   const double surveying = source->info().levels.size() > 1 ? 0.02 : 0.3;
   const Survey survey =
       survey_slide(runtime, source, full.info(), selection, for_stretch(options, 0, surveying));
+  NucleiResult result;
+  MeasureOptions measuring = options.measure;
+  runtime.on_every_rank([&] {
+    measuring.second_stain =
+        choose_second_stain(path, survey.second_stain, options, result.warnings);
+  });
   const Prepared slide = prepare(flow, full, target, survey, options);
-  const Segmentation found = segment(slide, selection, options);
-  Table table = measure_nuclei(found.nuclei, slide.rgb, options.measure);
+  const Segmentation found = segment(slide, measuring.second_stain, selection, options);
+  Table table = measure_nuclei(found.nuclei, slide.rgb, measuring);
+  if (found.maps) table = with_confidence(table, *found.maps);
   std::optional<Result<std::vector<TableSummary>>> per_core;
   if (!selection.cores().empty()) {
     table = with_cores(table, selection.cores());
@@ -115,13 +138,14 @@ NucleiResult analyse(Runtime& runtime, const fs::path& path, const fs::path& dir
 
   RunOptions run = for_stretch(options, surveying, 1).run;
   if (!run.costs) run.costs = survey.costs;
-  NucleiResult result{.report = runtime.run(flow, run)};
+  result.report = runtime.run(flow, run);
   result.report.include(survey.report);
   result.nuclei = summary.get().rows;
   runtime.on_first_rank([&] {
     std::vector<std::string> files = nuclei_files(options.outputs, result.nuclei);
     if (per_core) files.emplace_back(per_core_name);
     try {
+      record.add_findings(measuring.second_stain, survey.glass, result.warnings);
       record.add_results(full.info(), slide.rgb.info(), survey.square_millimetres, summary.get(),
                          result.report);
       if (overlay) {
@@ -141,24 +165,6 @@ NucleiResult analyse(Runtime& runtime, const fs::path& path, const fs::path& dir
 }
 
 }  // namespace
-
-void check_options(const NucleiOptions& options) {
-  check_recipe(options.stain);
-  check_recipe(options.morphological);
-  ParameterRange{0.1, 4}.check("working-mpp", options.working_mpp);
-  ParameterRange{0, 2}.check("dab-threshold", options.measure.dab_threshold);
-  ParameterRange{0, 20}.check("ring-width-um", options.measure.ring_width);
-  if (options.region && options.region->empty()) throw UsageError("the region has no pixels");
-  const bool normalises = options.normalisation != Normalisation::none;
-  if (!normalises && !options.normalisation_target.empty()) {
-    throw UsageError("a target image needs --normalize reinhard or macenko");
-  }
-  if (options.measure.second_stain == SecondStain::dab &&
-      (normalises || options.method != NucleiMethod::stain)) {
-    throw UsageError(
-        "--stains hdab needs --method stain and --normalize none; the others are for H&E");
-  }
-}
 
 NucleiResult analyse_nuclei(Runtime& runtime, const fs::path& slide, const fs::path& directory,
                             const NucleiOptions& options) {

@@ -89,6 +89,12 @@ std::string damage(const Json& bad_tiles) {
       bad_tiles.size());
 }
 
+std::string warnings(const Json& texts) {
+  std::string html;
+  for (const Json& text : texts) html += "<p><b>" + escaped(text) + "</b></p>\n";
+  return html;
+}
+
 std::string pictures(const Overlay& overlay) {
   std::string html = "<h2>Overview</h2>\n" +
                      figure(overlay.draw_overview(overlay.crop_count()),
@@ -163,6 +169,7 @@ std::string settings(const Json& record) {
   std::string rows = table_row("input", record.at("input").at("path")) +
                      table_row("size", size_of(record.at("input"))) +
                      table_row("working resolution", size_of(record.at("working_resolution"))) +
+                     table_row("measured as", record.at("stains")) +
                      table_row("Tilewave", record.at("tilewave_version"));
   for (const auto& [name, value] : record.at("parameters").items()) {
     const Json& shown = value.is_object() ? value.at("real_path") : value;
@@ -193,9 +200,10 @@ std::string timing(const Json& record) {
 std::string report_page(const Json& record, const TableSummary& summary, const Overlay& overlay) {
   const std::filesystem::path input = record.at("input").at("path").get<std::string>();
   return head + fmt::format("<title>{0}</title>\n<h1>{0}</h1>\n", escaped(input.filename())) +
-         facts(record.at("signature")) + damage(record.at("bad_tiles")) + pictures(overlay) +
-         "<h2>Features</h2>\n" + histograms(summary) + "<h2>Parameters</h2>\n" + settings(record) +
-         "<h2>Timing</h2>\n" + timing(record) + "</html>\n";
+         facts(record.at("signature")) + damage(record.at("bad_tiles")) +
+         warnings(record.at("warnings")) + pictures(overlay) + "<h2>Features</h2>\n" +
+         histograms(summary) + "<h2>Parameters</h2>\n" + settings(record) + "<h2>Timing</h2>\n" +
+         timing(record) + "</html>\n";
 }
 
 }  // namespace tilewave::detail

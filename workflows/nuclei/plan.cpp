@@ -21,7 +21,7 @@ double colour_of(int part, int channel) {
 
 SlidePlan plan_slide(Runtime& runtime, const std::filesystem::path& slide,
                      const std::vector<double>& speeds, const NucleiOptions& options) {
-  const SourcePtr source = detail::open_slide(runtime, slide, options.mpp);
+  const SourcePtr source = detail::open_slide(runtime, slide, options);
   const Image full = Workflow().read(source, {.mpp = options.mpp});
   NucleiOptions looking = options;
   looking.outputs.overlay = true;
@@ -33,7 +33,7 @@ SlidePlan plan_slide(Runtime& runtime, const std::filesystem::path& slide,
   const detail::Survey survey =
       detail::survey_slide(runtime, source, full.info(), selection, looking);
 
-  SlidePlan plan{.working_size = detail::at_resolution(full, options.working_mpp).size(),
+  SlidePlan plan{.working_size = detail::at_resolution(full, options).size(),
                  .tile = options.run.tile,
                  .speeds = speeds,
                  .partitioner = options.run.partitioner,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "tilewave/graph/node.hpp"
@@ -10,6 +11,7 @@ namespace tilewave {
 struct Segmentation {
   Image mask;  ///< Before touching nuclei are split.
   Objects nuclei;
+  std::optional<Image> maps;  ///< Of the learned method, for `with_confidence`.
 };
 
 struct ParameterRange {

@@ -30,15 +30,15 @@ void add_recipe(std::span<const RecipeParameter<Recipe>> described, const Recipe
 }
 
 Json parameters_of(const fs::path& slide, const NucleiOptions& options) {
-  const bool by_stain = options.method == NucleiMethod::stain;
-  const bool has_dab = options.measure.second_stain == SecondStain::dab;
+  const NucleiMethod method = options.chosen_method();
+  const std::optional<SecondStain> stain = options.stated_stain();
   const bool is_full = options.measure.features == Features::full;
-  Json parameters{{"method", by_stain ? "stain" : "morphological"},
-                  {"stains", has_dab ? "hdab" : "he"},
+  Json parameters{{"method", name_of(method)},
+                  {"stains", stain ? name_of(*stain) : "auto"},
                   {"normalize", std::array{"none", "reinhard", "macenko"}.at(
                                     static_cast<int>(options.normalisation))},
                   {"features", is_full ? "full" : "basic"},
-                  {"working-mpp", options.working_mpp},
+                  {"working-mpp", options.chosen_mpp()},
                   {"tissue-mask", options.tissue_mask}};
   if (options.mpp) parameters["mpp"] = *options.mpp;
   if (const auto& box = options.region)
@@ -46,11 +46,14 @@ Json parameters_of(const fs::path& slide, const NucleiOptions& options) {
   if (!options.roi.empty()) parameters["roi"] = stamp_of(roi_file(slide, options));
   if (!options.normalisation_target.empty())
     parameters["target"] = stamp_of(options.normalisation_target);
-  if (has_dab) parameters["dab-threshold"] = options.measure.dab_threshold;
+  if (stain != SecondStain::eosin) parameters["dab-threshold"] = options.measure.dab_threshold;
   if (is_full) parameters["ring-width-um"] = options.measure.ring_width;
   if (options.run.ghost)
     parameters.update({{"ghost", *options.run.ghost}, {"tile", options.run.tile}});
-  if (by_stain) {
+  if (method == NucleiMethod::learned) {
+    parameters["model"] = options.learned.model.hash();
+    add_recipe(learned_parameters(), options.learned, parameters);
+  } else if (method == NucleiMethod::stain) {
     add_recipe(stain_parameters(), options.stain, parameters);
   } else {
     add_recipe(morphological_parameters(), options.morphological, parameters);
@@ -96,6 +99,14 @@ Record::Record(const fs::path& slide, const NucleiOptions& options)
             {"input", {{"path", as_utf8(slide)}, {"file", stamp_of(slide)}}},
             {"parameters", parameters_of(slide, options)},
             {"nuclei_per_file", outputs_.nuclei_per_file}} {}
+
+void Record::add_findings(SecondStain stain, const Glass& glass,
+                          const std::vector<std::string>& warnings) {
+  json_["stains"] = name_of(stain);
+  json_["colour_gains"] = glass.gains();
+  json_["warnings"] = Json::array();
+  for (const std::string& warning : warnings) json_["warnings"].push_back(as_utf8(warning));
+}
 
 void Record::add_results(const ImageInfo& full, const ImageInfo& working, double square_millimetres,
                          const TableSummary& summary, const Report& report) {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "tilewave/codelets/tissue/tissue.hpp"
 #include "tilewave/workflows/nuclei/nuclei.hpp"
 
 namespace tilewave::detail {
@@ -15,6 +16,8 @@ class Record {
   /// Notes the state of the input files, before they are read.
   Record(const std::filesystem::path& slide, const NucleiOptions& options);
 
+  void add_findings(SecondStain stain, const Glass& glass,
+                    const std::vector<std::string>& warnings);
   void add_results(const ImageInfo& full, const ImageInfo& working, double square_millimetres,
                    const TableSummary& summary, const Report& report);
   const Json& json() const { return json_; }

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "tilewave/core/bits.hpp"
 #include "tilewave/io/annotations.hpp"
 #include "tilewave/workflows/cores/per_core.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
@@ -104,13 +103,12 @@ Raster Selection::cells_near(Size cells, Index margin) const {
 double Selection::pixels_in(const Raster& cells) const {
   double length = 0;
   scan(cells.size(), [&](Index y, double from, double to) {
-    const Word* row = cells.view().row<Word>(y);
-    const auto set_before = [&](double x) {
-      const Index whole = std::min(static_cast<Index>(x), cells.size().width - 1);
-      return static_cast<double>(bits::count(row, 0, whole)) +
-             (bits::test(row, whole) ? x - static_cast<double>(whole) : 0);
-    };
-    length += set_before(to) - set_before(from);
+    const std::uint8_t* row = cells.view().row<std::uint8_t>(y);
+    const Index end = std::min(static_cast<Index>(std::ceil(to)), cells.size().width);
+    for (auto x = static_cast<Index>(from); x < end; ++x) {
+      const auto left = static_cast<double>(x);
+      length += (std::min(to, left + 1) - std::max(from, left)) * row[x] / 255;
+    }
   });
   return length / static_cast<double>(cells.size().pixels() * lines_per_row(cells.size())) *
          static_cast<double>(size_.pixels());

@@ -20,7 +20,7 @@ class Selection {
 
   /// Of the cells that cover the slide, those within `margin` cells of the selection.
   Raster cells_near(Size cells, Index margin) const;
-  /// How many selected pixels lie in the cells that are set.
+  /// How many selected pixels the cells cover, each by a share from 0 to 255.
   double pixels_in(const Raster& cells) const;
 
  private:

@@ -24,22 +24,24 @@ void check_slide(const fs::path& path, const ImageInfo& slide) {
         "{}: the file does not state its pixel size; give the micrometres per pixel with --mpp",
         path.string()));
   }
-  // At the coarse end, a nucleus is two pixels wide.
-  if (std::min(slide.mpp->x, slide.mpp->y) < 0.01 || std::max(slide.mpp->x, slide.mpp->y) > 4) {
-    throw Error(
-        fmt::format("{}: nuclei needs pixels of 0.01 to 4 um, not {:.3g}; if that size is wrong, "
-                    "give the right one with --mpp",
-                    path.string(), slide.mpp->x));
+  // docs/nuclei.md has what is lost on the way to the coarse end.
+  constexpr double coarsest = 2;
+  const auto [least, most] = std::minmax(slide.mpp->x, slide.mpp->y);
+  if (least < 0.01 || most > 1.05 * coarsest) {
+    throw Error(fmt::format(
+        "{}: nuclei needs pixels of 0.01 to {} um, not {:.3g}; give a finer scan, or if "
+        "that size is wrong, the right one with --mpp",
+        path.string(), coarsest, least < 0.01 ? least : most));
   }
 }
 
 }  // namespace
 
-SourcePtr open_slide(Runtime& runtime, const fs::path& path, std::optional<double> mpp) {
+SourcePtr open_slide(Runtime& runtime, const fs::path& path, const NucleiOptions& options) {
   SourcePtr source;
   runtime.on_every_rank([&] {
     source = open_image(path);
-    check_slide(path, Workflow().read(source, {.mpp = mpp}).info());
+    check_slide(path, Workflow().read(source, {.mpp = options.mpp}).info());
   });
   return source;
 }
@@ -72,14 +74,19 @@ Box rescale(const Box& box, Size from, Size to) {
            divide_up(box.end.y * to.height, from.height), 1}};
 }
 
-Image at_resolution(const Image& slide, double working_mpp) {
-  const auto along = [working_mpp](Index pixels, double mpp) {
+Image at_resolution(const Image& slide, const NucleiOptions& options) {
+  const double working_mpp = options.chosen_mpp();
+  const bool enlarges = options.chosen_method() == NucleiMethod::learned;
+  const auto along = [&](Index pixels, double mpp) {
     const double share = mpp / working_mpp;
-    return share >= 0.9 ? pixels
-                        : std::max<Index>(1, std::llround(static_cast<double>(pixels) * share));
+    if (share >= 0.9 && (share <= 1.1 || !enlarges)) return pixels;
+    return std::max<Index>(1, std::llround(static_cast<double>(pixels) * share));
   };
   const PerAxis mpp = slide.info().mpp.value();
-  return resize_by_area(slide, along(slide.size().width, mpp.x), along(slide.size().height, mpp.y));
+  const Size size{along(slide.size().width, mpp.x), along(slide.size().height, mpp.y)};
+  const Size least = intersection(Box::of(size), Box::of(slide.size())).size();
+  const Image reduced = resize_by_area(slide, least.width, least.height);
+  return least == size ? reduced : resize(reduced, size, Sampling::cubic);
 }
 
 }  // namespace tilewave::detail

@@ -4,15 +4,16 @@
 
 namespace tilewave::detail {
 
-/// Throws on all ranks unless it is 8-bit RGB with a sensible pixel size, which `mpp` may replace.
+/// Throws on all ranks unless it is 8-bit RGB with a pixel size that suits the method.
 SourcePtr open_slide(Runtime& runtime, const std::filesystem::path& path,
-                     std::optional<double> mpp);
+                     const NucleiOptions& options);
 
 /// The image that the options normalise to, or null.
 SourcePtr open_target(const NucleiOptions& options);
 
-/// Finer input is averaged down, unless it is within 10%. Coarser input is never enlarged.
-Image at_resolution(const Image& slide, double working_mpp);
+/// Input is resampled unless it is within 10% of the working resolution. Only the learned method
+/// enlarges it; the others scale their sizes.
+Image at_resolution(const Image& slide, const NucleiOptions& options);
 
 /// Reports a run's progress as a stretch of the whole.
 NucleiOptions for_stretch(NucleiOptions options, double from, double to);

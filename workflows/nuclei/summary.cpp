@@ -14,24 +14,41 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What has to be alike for two rows to be compared.
-Json protocol_of(Json record) {
+/// Stands for all that has to be alike for two rows to be compared.
+std::string protocol_of(Json record) {
   for (const char* own : {"mpp", "region", "roi"}) record["parameters"].erase(own);
-  return {record["tilewave_version"], record["parameters"]};
+  const std::string text = Json{record["tilewave_version"], record["parameters"]}.dump();
+  const auto bytes = std::as_bytes(std::span(text));
+  // The letter keeps a spreadsheet from reading it as a number.
+  return 'p' + Resource("", {bytes.begin(), bytes.end()}).hash().substr(0, 8);
 }
 
-std::string row_of(const fs::path& directory, const Json& record, const Json& columns) {
-  std::string row =
-      csv_field(as_utf8(directory.filename())) + ',' + csv_field(record["input"]["path"]);
-  // In a map, since there may be hundreds.
-  const std::map<std::string, Json> values = record["signature"];
-  for (const auto& column : columns.items()) {
-    row += ',';
-    const auto value = values.find(column.key());
-    if (value != values.end() && value->second.is_number())
-      row += fmt::format("{:.12g}", value->second.get<double>());
+std::string field_of(const Json& value) {
+  if (value.is_string()) return csv_field(value);
+  return value.is_number() ? fmt::format("{:.12g}", value.get<double>()) : "";
+}
+
+struct SlideRow {
+  std::string start;
+  std::map<std::string, std::string> signature;
+  std::string end;
+};
+
+/// Adds the columns that only this record has, each after the one that it follows there.
+SlideRow row_of(const fs::path& directory, Json record, std::vector<std::string>& columns) {
+  Json& parameters = record["parameters"];
+  SlideRow row{csv_field(as_utf8(directory.filename())) + ',' + csv_field(record["input"]["path"])};
+  auto place = columns.begin();
+  for (const auto& [name, value] : record["signature"].items()) {
+    row.signature[name] = field_of(value);
+    const auto known = std::find(columns.begin(), columns.end(), name);
+    place = (known != columns.end() ? known : columns.insert(place, name)) + 1;
   }
-  return row + '\n';
+  const std::string protocol = protocol_of(record);
+  row.end = fmt::format(",{},{},{},{}\n", field_of(record["input"]["mpp"]),
+                        field_of(record.value("stains", parameters["stains"])),
+                        field_of(parameters["method"]), protocol);
+  return row;
 }
 
 }  // namespace
@@ -70,19 +87,23 @@ void write_summary(const Cohort& cohort, const std::vector<bool>& is_done) {
     if (is_done[index]) directories.push_back(cohort.slides[index].directory);
   }
   if (directories.empty()) return;
-  const Json first = read_record(directories[0]);
-  if (first.is_null())
+  if (read_record(directories[0]).is_null())
     throw Error(directories[0].string() + ": its report is gone; run the slide again");
   for (const fs::path& name : others) directories.push_back(cohort.directory / name);
 
-  std::string text = "slide,path";
-  for (const auto& column : first["signature"].items()) text += ',' + csv_field(column.key());
-  text += '\n';
-  const Json protocol = protocol_of(first);
+  std::vector<std::string> columns;
+  std::vector<SlideRow> rows;
   for (const fs::path& directory : directories) {
-    const Json record = read_record(directory);
-    if (!record.is_null() && protocol_of(record) == protocol)
-      text += row_of(directory, record, first["signature"]);
+    Json record = read_record(directory);
+    if (!record.is_null()) rows.push_back(row_of(directory, std::move(record), columns));
+  }
+  std::string text = "slide,path";
+  for (const std::string& column : columns) text += ',' + csv_field(column);
+  text += ",mpp,stains,method,parameters\n";
+  for (SlideRow& row : rows) {
+    text += row.start;
+    for (const std::string& column : columns) text += ',' + row.signature[column];
+    text += row.end;
   }
   save_text(cohort.directory / summary_name, text);
 }

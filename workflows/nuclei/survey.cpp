@@ -5,6 +5,7 @@
 #include "tilewave/workflows/nuclei/bright_field.hpp"
 #include "tilewave/workflows/nuclei/overlay.hpp"
 #include "tilewave/workflows/nuclei/patches.hpp"
+#include "tilewave/workflows/nuclei/stains.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -51,6 +52,20 @@ Raster set_in_both(Raster first, const Raster& second) {
   return first;
 }
 
+bool has_any(const Raster& cells) {
+  const std::optional<Pixel> all = uniform_value(cells.view());
+  return !all || !all->is_zero();
+}
+
+/// The overview of a large slide blends its stains, so that takes a look at the patches.
+std::optional<SecondStain> stain_in_patches(Runtime& runtime, Survey& survey, RunOptions run) {
+  Workflow flow;
+  const auto thinned = flow.collect(thin_out(flow.read(survey.patches), 1 << 16));
+  run.progress = nullptr;
+  survey.report.include(runtime.run(flow, run));
+  return detect_second_stain(thinned.get(), all_set(thinned.get().size(), grey_format));
+}
+
 }  // namespace
 
 Survey survey_slide(Runtime& runtime, const SourcePtr& source, const ImageInfo& full,
@@ -68,34 +83,37 @@ Survey survey_slide(Runtime& runtime, const SourcePtr& source, const ImageInfo& 
     return resize_by_area(image, size.width, size.height);
   };
 
-  const bool is_sampled = is_worth_sampling(full) && (options.method == NucleiMethod::stain ||
-                                                      options.normalisation != Normalisation::none);
-  const bool has_cells = options.tissue_mask || !selection.areas().empty();
-  std::optional<Result<Raster>> tissue;
-  std::optional<Result<Raster>> shares;
-  if (options.tissue_mask || is_sampled) {
-    const Image mask = tissue_mask(reduced_to(cells));
-    tissue = flow.collect(mask);
-    if (options.tissue_mask) shares = flow.collect(resize_by_area(mask, panel.width, panel.height));
-  }
-  const Result<Raster> overview = flow.collect(reduced_to(panel));
+  const Tissue tissue = find_tissue(reduced_to(cells));
+  const auto mask = flow.collect(tissue.mask);
+  const auto shares = flow.collect(tissue.shares);
+  const auto unscanned = flow.collect(tissue.unscanned);
+  const auto glass = flow.collect(tissue.glass);
+  const auto panel_mask = flow.collect(resize_by_area(tissue.mask, panel.width, panel.height));
+  const auto overview = flow.collect(reduced_to(panel));
   RunOptions run = options.run;
   run.trace.clear();
   run.tile = tile_for(*source, cells, run.tile);
   Survey survey{.report = runtime.run(flow, run)};
-
-  const Raster worked = options.tissue_mask ? tissue->get() : all_set(cells, binary_format);
-  survey.square_millimetres = selection.pixels_in(worked) * full.mpp->x * full.mpp->y / 1e6;
-  if (has_cells) {
-    survey.cells = selection.areas().empty()
-                       ? worked
-                       : set_in_both(worked, selection.cells_near(cells, selection_margin));
-  }
-  if (is_sampled) survey.patches = sample_patches(source, full, tissue->get(), run.skip_bad_tiles);
-
+  survey.tissue = mask.get();
+  survey.glass = Glass::of(glass.get());
   survey.overview = overview.get();
+  if (has_any(unscanned.get())) survey.unscanned = unscanned.get();
+
+  survey.square_millimetres =
+      selection.pixels_in(options.tissue_mask ? shares.get() : all_set(cells, grey_format)) *
+      full.mpp->x * full.mpp->y / 1e6;
+  if (options.tissue_mask) survey.cells = survey.tissue;
+  if (!selection.areas().empty()) {
+    const Raster near = selection.cells_near(cells, selection_margin);
+    survey.cells = options.tissue_mask ? set_in_both(near, survey.tissue) : near;
+  }
+  if (is_worth_sampling(full))
+    survey.patches = sample_patches(source, full, survey.tissue, run.skip_bad_tiles);
+  survey.second_stain = survey.patches ? stain_in_patches(runtime, survey, run)
+                                       : detect_second_stain(survey.overview, panel_mask.get());
+
   const Overview seen{full.size, overview.get(),
-                      shares ? shares->get() : all_set(panel, grey_format)};
+                      options.tissue_mask ? panel_mask.get() : all_set(panel, grey_format)};
   runtime.on_every_rank([&] {
     check_bright_field(source->info().path, overview.get(), options);
     CostMap costs = options.cost(seen);

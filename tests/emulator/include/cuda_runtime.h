@@ -39,6 +39,12 @@ inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
   return static_cast<unsigned>((std::uint64_t{high} << 32 | low) >> (shift & 31));
 }
 
+inline int __dp4a(int first, int second, int sum) {
+  for (int shift = 0; shift < 32; shift += 8)
+    sum += static_cast<std::int8_t>(first >> shift) * static_cast<std::int8_t>(second >> shift);
+  return sum;
+}
+
 namespace emulator {
 
 /// Only one thread of a launch runs at a time, so a plain update is atomic.

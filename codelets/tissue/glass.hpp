@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "tilewave/core/view.hpp"
+
+namespace tilewave::detail {
+
+/// The numbers of a `Glass`, from an overview in 8-bit RGB.
+std::vector<double> estimate_glass(const ConstView& overview);
+
+}  // namespace tilewave::detail

@@ -1,0 +1,117 @@
+"""The loss, the optimisers and the loop of training."""
+
+import copy
+import time
+from pathlib import Path
+
+import torch
+from examples import BadInputError
+from network import OFFSET_UNIT, Network
+from patches import Batch, Patches
+from torch.nn import functional
+
+SAVE_EVERY = 500
+
+
+def loss_of(maps: torch.Tensor, truth: Batch) -> torch.Tensor:
+    inside, dx, dy, centre, depth = maps.contiguous().unbind(1)
+    cross_entropy = functional.binary_cross_entropy_with_logits
+    found, wanted = inside.sigmoid() * truth.valid, truth.inside * truth.valid
+    dice = 1 - 2 * (found * wanted).sum() / (found.sum() + wanted.sum() + 1)
+    is_nucleus = (truth.radius > 0) * truth.valid
+    to_x, to_y = truth.offsets.unbind(-1)
+    miss = ((dx - to_x / OFFSET_UNIT) ** 2 + (dy - to_y / OFFSET_UNIT) ** 2 + 0.005).sqrt()
+    # A miss matters in proportion to the nucleus's size.
+    weight = is_nucleus / (truth.radius + 4)
+    spread = (0.45 * truth.radius).clamp(min=1.5)
+    bell = (-(to_x**2 + to_y**2) / (2 * spread**2)).clamp(min=-20).exp() * is_nucleus
+    return (
+        cross_entropy(inside, truth.inside, truth.valid)
+        + 0.7 * dice
+        + 2 * (miss * weight).sum() / (weight.sum() + 10)
+        + 3 * cross_entropy(centre, bell, truth.valid)
+        + 2 * cross_entropy(depth, truth.depth, truth.valid)
+    )
+
+
+class Muon(torch.optim.Optimizer):  # type: ignore[misc]
+    """Keller Jordan's method: momentum, made nearly orthogonal.
+
+    PyTorch's own takes no convolutions, and works in bfloat16, which is slow on most processors.
+    """
+
+    def __init__(self, weights: list[torch.Tensor], rate: float) -> None:
+        super().__init__(weights, {"lr": rate})
+
+    def step(self) -> None:
+        rate = self.param_groups[0]["lr"]
+        for weight in self.param_groups[0]["params"]:
+            momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+            momentum.lerp_(weight.grad, 0.07)
+            update = weight.grad.lerp(momentum, 0.93).flatten(1)
+            is_tall = len(update) > update.shape[1]
+            update = (update.T if is_tall else update) / (update.norm() + 1e-12)
+            for _ in range(4):
+                gram = update @ update.T
+                update = 3.4445 * update + (2.0315 * gram @ gram - 4.775 * gram) @ update
+            update = (update.T if is_tall else update).reshape(weight.shape)
+            # Normalisation ignores a filter's length, so the step is relative to it.
+            length = weight.data.norm()
+            weight.data.sub_(update * (rate * length / (update.norm() + 1e-12)))
+            weight.data.mul_(length / weight.data.norm())
+
+
+def optimisers_for(network: Network, is_fresh: bool) -> list[torch.optim.Optimizer]:
+    filters = [layer.weight for layer in network.convolutions.values()][1:-1]
+    others = [p for p in network.parameters() if all(p is not weight for weight in filters)]
+    pace = 1 if is_fresh else 0.08
+    return [
+        Muon(filters, 0.007 * pace),
+        torch.optim.AdamW(others, 3e-3 * pace, (0.9, 0.98), weight_decay=0.01, fused=True),
+    ]
+
+
+def fit(
+    network: Network,
+    patches: Patches,
+    steps: int,
+    is_fresh: bool,
+    state_file: Path,
+    job: str,
+) -> Network:
+    """Gives the running mean of the weights. Goes on from a state of the same `job`."""
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    mean = copy.deepcopy(network.to(device).train())
+    optimisers = optimisers_for(network, is_fresh)
+    rates = [optimiser.defaults["lr"] for optimiser in optimisers]
+    parts, done = [network, mean, *optimisers], 0
+    if state_file.exists():
+        done, patches.random.bit_generator.state, states, earlier = torch.load(state_file, device)
+        if earlier != (job, steps):
+            raise BadInputError(f"{state_file} is of other images or steps; remove it to start anew")
+        for part, state in zip(parts, states, strict=True):
+            part.load_state_dict(state)
+        print(f"going on from step {done}, which {state_file} holds", flush=True)
+    pairs = zip(mean.state_dict().values(), network.state_dict().values(), strict=True)
+    averaged = [pair for pair in pairs if pair[0].is_floating_point()]
+    start, total = time.monotonic(), 0.0
+    for step in range(done + 1, steps + 1):
+        truth = patches.batch().to(device)
+        loss = loss_of(network(truth.rgb), truth)
+        network.zero_grad()
+        loss.backward()
+        for optimiser, rate in zip(optimisers, rates, strict=True):
+            optimiser.param_groups[0]["lr"] = rate * min(step / 50, 1.01 - step / steps)
+            optimiser.step()
+        for average, value in averaged:
+            average.lerp_(value, max(0.004, 10 / (step + 10)))
+        total += loss.item()
+        if step % SAVE_EVERY == 0:
+            minutes = (time.monotonic() - start) / 60
+            print(f"step {step}: loss {total / SAVE_EVERY:.4f}, {minutes:.1f} minutes", flush=True)
+            total = 0
+            states = [part.state_dict() for part in parts]
+            partial = state_file.with_suffix(".partial")
+            torch.save((step, patches.random.bit_generator.state, states, (job, steps)), partial)
+            partial.replace(state_file)
+    return mean.cpu().eval()

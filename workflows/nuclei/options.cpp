@@ -1,0 +1,73 @@
+#include "tilewave/workflows/nuclei/options.hpp"
+
+#include <fmt/core.h>
+
+namespace tilewave {
+namespace {
+
+template <class Recipe>
+bool is_changed(const Recipe& recipe, std::span<const RecipeParameter<Recipe>> parameters) {
+  const Recipe usual;
+  return std::any_of(parameters.begin(), parameters.end(), [&](const auto& parameter) {
+    return recipe.*parameter.field != usual.*parameter.field;
+  });
+}
+
+bool has_own_resolution(const NucleiOptions& options) {
+  return options.working_mpp != NucleiOptions().working_mpp;
+}
+
+}  // namespace
+
+std::string name_of(NucleiMethod method) {
+  return std::array{"learned", "stain", "morphological"}.at(static_cast<int>(method));
+}
+
+std::string name_of(SecondStain stain) { return stain == SecondStain::dab ? "hdab" : "he"; }
+
+NucleiMethod NucleiOptions::chosen_method() const {
+  if (method) return *method;
+  if (learned.model.hash() != nuclei_model().hash() || is_changed(learned, learned_parameters()))
+    return NucleiMethod::learned;
+  if (is_changed(stain, stain_parameters())) return NucleiMethod::stain;
+  if (is_changed(morphological, morphological_parameters())) return NucleiMethod::morphological;
+  return has_own_resolution(*this) ? NucleiMethod::stain : NucleiMethod::learned;
+}
+
+double NucleiOptions::chosen_mpp() const {
+  if (chosen_method() != NucleiMethod::learned) return working_mpp;
+  return describe_model(learned.model).mpp.value();
+}
+
+std::optional<SecondStain> NucleiOptions::stated_stain() const {
+  return !second_stain && measure.second_stain == SecondStain::dab ? SecondStain::dab
+                                                                   : second_stain;
+}
+
+bool NucleiOptions::suits_dab() const {
+  return normalisation == Normalisation::none && chosen_method() != NucleiMethod::morphological;
+}
+
+void check_options(const NucleiOptions& options) {
+  check_recipe(options.learned);
+  check_recipe(options.stain);
+  check_recipe(options.morphological);
+  ParameterRange{0.1, 2}.check("working-mpp", options.working_mpp);
+  ParameterRange{0, 2}.check("dab-threshold", options.measure.dab_threshold);
+  ParameterRange{0, 20}.check("ring-width-um", options.measure.ring_width);
+  if (has_own_resolution(options) && options.working_mpp != options.chosen_mpp()) {
+    throw UsageError(fmt::format(
+        "the learned method works at its model's {} um; --working-mpp needs another --method",
+        options.chosen_mpp()));
+  }
+  if (options.region && options.region->empty()) throw UsageError("the region has no pixels");
+  if (options.normalisation == Normalisation::none && !options.normalisation_target.empty())
+    throw UsageError("a target image needs --normalize reinhard or macenko");
+  if (options.stated_stain() == SecondStain::dab && !options.suits_dab()) {
+    throw UsageError(
+        "--stains hdab needs --method learned or stain, and --normalize none; the others are for "
+        "H&E");
+  }
+}
+
+}  // namespace tilewave

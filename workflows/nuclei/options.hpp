@@ -1,0 +1,72 @@
+#pragma once
+
+#include "tilewave/graph/runtime.hpp"
+#include "tilewave/workflows/nuclei/by_network.hpp"
+#include "tilewave/workflows/nuclei/by_stain.hpp"
+#include "tilewave/workflows/nuclei/costs.hpp"
+#include "tilewave/workflows/nuclei/morphological.hpp"
+
+namespace tilewave {
+
+/// `report.json` is always written.
+struct NucleiOutputs {
+  bool table = true;
+  bool geojson = true;
+  bool labels = false;
+  bool mask = false;
+  bool overlay = true;  ///< And `report.html`.
+  /// These two are for the GeoJSON. 0 keeps all nuclei in one file.
+  bool gzip = false;
+  Index nuclei_per_file = 0;
+};
+
+enum class NucleiMethod { learned, stain, morphological };
+enum class Normalisation { none, reinhard, macenko };
+
+/// As the command line spells them.
+std::string name_of(NucleiMethod method);
+std::string name_of(SecondStain stain);
+
+struct NucleiOptions {
+  /// The input's micrometres per pixel, in place of what the file says.
+  std::optional<double> mpp;
+  /// Finer input is reduced to this. The learned method works at its model's pixel size instead.
+  double working_mpp = 0.5;
+  bool tissue_mask = true;
+  /// Only the nuclei whose centroids lie in these count. The region is in full-resolution pixels.
+  /// `roi` is a GeoJSON file, a CSV table of cores, or a directory with one that is named as the
+  /// slide. Cores also give `per-core.csv`.
+  std::optional<Box> region;
+  std::filesystem::path roi;
+
+  Normalisation normalisation = Normalisation::none;
+  std::filesystem::path normalisation_target;  ///< An image. Empty for a typical H&E.
+  /// By default, the one whose recipe was changed; `stain` if `working_mpp` was; else `learned`.
+  std::optional<NucleiMethod> method;
+  LearnedRecipe learned;
+  StainRecipe stain;
+  MorphologicalRecipe morphological;
+  /// By default it is told from the slide, unless `measure` has DAB.
+  std::optional<SecondStain> second_stain;
+  MeasureOptions measure;
+
+  NucleiOutputs outputs;
+  /// Does nothing if the directory has these outputs, of the same input and parameters.
+  bool resume = false;
+  RunOptions run;
+  /// If not empty, the graph is drawn there before it runs.
+  std::filesystem::path dot_file;
+  /// Unless `run` has a map of its own.
+  CostFunction cost = cost_by_content;
+
+  NucleiMethod chosen_method() const;
+  double chosen_mpp() const;
+  std::optional<SecondStain> stated_stain() const;
+  /// Normalisation and the morphological recipe are for H&E.
+  bool suits_dab() const;
+};
+
+/// Throws the `UsageError` that any slide would, without reading a file.
+void check_options(const NucleiOptions& options);
+
+}  // namespace tilewave
