@@ -45,7 +45,8 @@ tilewave_add_test(core_on_3_ranks RANKS 3 COMMAND $<TARGET_FILE:tilewave_core_te
 add_library(tilewave_test_bodies OBJECT
   support/cases.cpp support/fenced_image.cpp support/main.cpp support/plain.cpp
   codelets/components_test.cpp codelets/declared_test.cpp codelets/geometry_test.cpp
-  codelets/morphology_test.cpp codelets/objects_test.cpp codelets/point_test.cpp
+  codelets/morphology_test.cpp codelets/network_test.cpp codelets/objects_test.cpp
+  codelets/point_test.cpp
   codelets/filters_test.cpp codelets/outlines_test.cpp codelets/own_test.cpp
   codelets/diffusion_test.cpp codelets/reconstruct_test.cpp codelets/regions_test.cpp
   graph/accelerator_test.cpp graph/builder_test.cpp graph/execution_test.cpp

@@ -13,11 +13,11 @@ using cpu::RowCall;
 
 #if HWY_TARGET == HWY_SCALAR
 
-void convolve_filters(const RowCall& row, const FilterBlock& block, Index first_filter) {
-  const BlockWords* words = row.weights + block.first_word;
+void convolve_filters(const RowCall& row) {
+  const BlockWords* words = row.block;
   for (Index place = 0; place < row.places; ++place) {
     std::array<std::int32_t, block_filters> sums{};
-    for (int step = 0; step < block.chunk_ends.back(); ++step) {
+    for (int step = 0; step < row.chunk_ends.back(); ++step) {
       const std::uint8_t* bytes = row.input + place * row.input_pitch + row.step_offsets[step];
       const auto* weights = reinterpret_cast<const std::int8_t*>(words + block_steps + step);
       for (Index lane = 0; lane < block_filters; ++lane) {
@@ -25,7 +25,7 @@ void convolve_filters(const RowCall& row, const FilterBlock& block, Index first_
           sums[lane] += bytes[at] * weights[lane * step_bytes + at];
       }
     }
-    const Index at = place * row.output_pitch + first_filter;
+    const Index at = place * row.output_pitch + row.first_filter;
     for (Index lane = 0; lane < block_filters; ++lane) {
       row.output[at + lane] =
           level_of(words, lane, sums[lane], row.added ? row.added[at + lane] : 0, row.ceiling);
@@ -42,8 +42,8 @@ using HalfVector = hn::Vec<Halves>;
 constexpr Index lanes = hn::MaxLanes(Words());
 /// With the weights and the bytes, they fill the 16 registers of AVX2.
 constexpr Index accumulators = cpu::most_places;
-template <class Vector>
-using Sums = std::array<Vector, accumulators>;
+using Totals = std::array<WordVector, accumulators>;
+using EachSum = std::make_index_sequence<accumulators>;
 
 // Highway 1.0 has none of x86's dot products. The assembly also keeps GCC from moving each sum to
 // another register and back.
@@ -84,6 +84,8 @@ HWY_INLINE WordVector widened(HalfVector pairs) {
 }
 
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+HWY_INLINE WordVector widened(WordVector sums) { return sums; }
+
 HWY_INLINE void add_products(WordVector bytes, WordVector weights, WordVector& sums) {
 #if HWY_TARGET == HWY_AVX2
   asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums.raw) : "x"(bytes.raw), "x"(weights.raw));
@@ -93,96 +95,107 @@ HWY_INLINE void add_products(WordVector bytes, WordVector weights, WordVector& s
 }
 #endif
 
-/// Sums the steps from `first` to `end`, for `Vectors` of filters at each of several places.
-template <Index Vectors, class Tag>
-HWY_INLINE Sums<hn::Vec<Tag> > sum_steps(Tag tag, const RowCall& row, const BlockWords* words,
-                                         const std::uint8_t* input, int first, int end) {
-  Sums<hn::Vec<Tag> > sums;
-#pragma GCC unroll 12
-  for (Index index = 0; index < accumulators; ++index) sums[index] = hn::Zero(tag);
+HWY_INLINE WordVector four_bytes_at(const std::uint8_t* bytes) {
+  std::int32_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return hn::Set(Words(), word);
+}
+
+/// The steps of a block that are yet to be summed.
+struct Steps {
+  const BlockWords* weights;
+  const Index* offsets;
+};
+
+/// Sums steps up to `end`, for `Vectors` of filters at each of several places. The sums are
+/// arguments, since GCC would keep an array of them in memory.
+template <Index Vectors, bool IsFirst, std::size_t... Sum, class... Vector>
+HWY_INLINE void sum_steps(std::index_sequence<Sum...> /*each*/, const std::uint8_t* input,
+                          Index pitch, Steps& steps, const Index* end, Totals& totals,
+                          Vector... sums) {
+  do {
+    const std::uint8_t* bytes = input + *steps.offsets;
+    (add_products(four_bytes_at(bytes + Sum / Vectors * pitch),
+                  hn::LoadU(Words(), steps.weights->of + Sum % Vectors * lanes), sums),
+     ...);
+    ++steps.weights;
+  } while (++steps.offsets != end);
+  ((totals[Sum] = IsFirst ? widened(sums) : hn::Add(totals[Sum], widened(sums))), ...);
+}
+
+template <Index Vectors, bool HasVnni, std::size_t... Sum>
+HWY_NOINLINE void sum_block(std::index_sequence<Sum...> each, const RowCall& row,
+                            const std::uint8_t* input, Totals& totals) {
+  const auto zero = hn::Zero(std::conditional_t<HasVnni, Words, Halves>());
+  const std::span<const int> ends = row.chunk_ends.last(HasVnni ? 1 : row.chunk_ends.size());
+  const Index* offsets = row.step_offsets;
   const Index pitch = row.input_pitch;
-  const BlockWords* step = words + block_steps + first;
-  const Index* offset = row.step_offsets + first;
-  for (const Index* last = row.step_offsets + end; offset != last; ++offset, ++step) {
-    std::array<WordVector, Vectors> weights;
-#pragma GCC unroll 4
-    for (Index part = 0; part < Vectors; ++part)
-      weights[part] = hn::LoadU(Words(), step->of + part * lanes);
-#pragma GCC unroll 12
-    for (Index place = 0; place < accumulators / Vectors; ++place) {
-      std::int32_t word = 0;
-      std::memcpy(&word, input + *offset + place * pitch, sizeof word);
-      const WordVector bytes = hn::Set(Words(), word);
-#pragma GCC unroll 4
-      for (Index part = 0; part < Vectors; ++part)
-        add_products(bytes, weights[part], sums[place * Vectors + part]);
-    }
-  }
-  return sums;
+  Steps steps{row.block + block_steps, offsets};
+  sum_steps<Vectors, true>(each, input, pitch, steps, offsets + ends[0], totals,
+                           ((void)Sum, zero)...);
+  for (const int end : ends.subspan(1))
+    sum_steps<Vectors, false>(each, input, pitch, steps, offsets + end, totals,
+                              ((void)Sum, zero)...);
+}
+
+/// The result of the shift lies in the upper halves.
+HWY_INLINE HalfVector scaled(WordVector sums, const BlockWords* words, Index lane) {
+  static_assert(fraction_bits == 16);
+  const WordVector product = hn::Mul(sums, hn::LoadU(Words(), words[block_multipliers].of + lane));
+  return hn::BitCast(Halves(),
+                     hn::Add(product, hn::LoadU(Words(), words[block_offsets].of + lane)));
 }
 
 template <Index Vectors, bool HasVnni>
-HWY_INLINE Sums<WordVector> sum_block(const RowCall& row, const FilterBlock& block,
-                                      const std::uint8_t* input) {
-  const BlockWords* words = row.weights + block.first_word;
-  const std::vector<int>& ends = block.chunk_ends;
-  if constexpr (HasVnni) {
-    return sum_steps<Vectors>(Words(), row, words, input, 0, ends.back());
-  } else {
-    Sums<WordVector> totals;
-    for (std::size_t chunk = 0; chunk < ends.size(); ++chunk) {
-      const Sums<HalfVector> pairs = sum_steps<Vectors>(
-          Halves(), row, words, input, chunk == 0 ? 0 : ends[chunk - 1], ends[chunk]);
-#pragma GCC unroll 12
-      for (Index index = 0; index < accumulators; ++index) {
-        const WordVector sums = widened(pairs[index]);
-        totals[index] = chunk == 0 ? sums : hn::Add(totals[index], sums);
-      }
-    }
-    return totals;
-  }
-}
-
-template <Index Vectors, bool HasVnni>
-void convolve_places(const RowCall& row, const FilterBlock& block, Index first_filter) {
-  const Words tag;
-  const hn::Rebind<std::uint8_t, Words> bytes;
-  const BlockWords* words = row.weights + block.first_word;
+void convolve_places(const RowCall& row) {
+  const Halves halves;
+  const hn::Rebind<std::uint8_t, Halves> bytes;
+  const hn::Half<decltype(bytes)> half;
+  const BlockWords* words = row.block;
   const std::uint8_t* added = row.added;
   std::uint8_t* output = row.output;
   const Index pitch = row.output_pitch;
+  const Index first_filter = row.first_filter;
+  Totals totals;
   for (Index first = 0; first < row.places; first += accumulators / Vectors) {
-    const Sums<WordVector> sums =
-        sum_block<Vectors, HasVnni>(row, block, row.input + first * row.input_pitch);
-    const WordVector ceiling = hn::Set(tag, row.ceiling);
-#pragma GCC unroll 12
-    for (Index index = 0; index < accumulators; ++index) {
-      const Index lane = index % Vectors * lanes;
-      const Index at = (first + index / Vectors) * pitch + first_filter + lane;
-      const WordVector scaled =
-          hn::Mul(sums[index], hn::LoadU(tag, words[block_multipliers].of + lane));
-      WordVector level = hn::ShiftRight<fraction_bits>(
-          hn::Add(scaled, hn::LoadU(tag, words[block_offsets].of + lane)));
-      if (added != nullptr)
-        level = hn::Add(level, hn::PromoteTo(tag, hn::LoadU(bytes, added + at)));
-      hn::StoreU(hn::DemoteTo(bytes, hn::Min(level, ceiling)), bytes, output + at);
+    sum_block<Vectors, HasVnni>(EachSum(), row, row.input + first * row.input_pitch, totals);
+    const HalfVector ceiling = hn::Set(halves, static_cast<std::int16_t>(row.ceiling));
+    // Two sums at a time: of one place, or of two if a place has only one.
+#pragma GCC unroll 6
+    for (Index sum = 0; sum < accumulators; sum += 2) {
+      const Index at = (first + sum / Vectors) * pitch + first_filter + sum % Vectors * lanes;
+      HalfVector level =
+          hn::ConcatOdd(halves, scaled(totals[sum + 1], words, (sum + 1) % Vectors * lanes),
+                        scaled(totals[sum], words, sum % Vectors * lanes));
+      if (added != nullptr) {
+        const auto more = Vectors > 1 ? hn::LoadU(bytes, added + at)
+                                      : hn::Combine(bytes, hn::LoadU(half, added + at + pitch),
+                                                    hn::LoadU(half, added + at));
+        level = hn::SaturatedAdd(level, hn::PromoteTo(halves, more));
+      }
+      const auto result = hn::DemoteTo(bytes, hn::Min(level, ceiling));
+      if constexpr (Vectors > 1) {
+        hn::StoreU(result, bytes, output + at);
+      } else {
+        hn::StoreU(hn::LowerHalf(half, result), half, output + at);
+        hn::StoreU(hn::UpperHalf(half, result), half, output + at + pitch);
+      }
     }
   }
 }
 
 template <bool HasVnni>
-void convolve_vectors(const RowCall& row, const FilterBlock& block, Index first_filter) {
-  if (row.output_pitch - first_filter <= lanes)
-    return convolve_places<1, HasVnni>(row, block, first_filter);
-  convolve_places<block_filters / lanes, HasVnni>(row, block, first_filter);
+void convolve_vectors(const RowCall& row) {
+  if (row.output_pitch - row.first_filter <= lanes) return convolve_places<1, HasVnni>(row);
+  convolve_places<block_filters / lanes, HasVnni>(row);
 }
 
-void convolve_filters(const RowCall& row, const FilterBlock& block, Index first_filter) {
+void convolve_filters(const RowCall& row) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
   if (vnni() == (HWY_TARGET == HWY_AVX2 ? Vnni::avx2 : Vnni::avx512))
-    return convolve_vectors<true>(row, block, first_filter);
+    return convolve_vectors<true>(row);
 #endif
-  convolve_vectors<false>(row, block, first_filter);
+  convolve_vectors<false>(row);
 }
 
 #endif
@@ -195,11 +208,7 @@ namespace tilewave::detail {
 
 HWY_EXPORT(convolve_filters);
 
-void cpu::convolve_row(const RowCall& row) {
-  // A last block that is not full spills into the next place, which the first then overwrites.
-  for (auto index = std::ssize(row.blocks) - 1; index >= 0; --index)
-    HWY_DYNAMIC_DISPATCH(convolve_filters)(row, row.blocks[index], index * block_filters);
-}
+void cpu::convolve_row(const RowCall& row) { HWY_DYNAMIC_DISPATCH(convolve_filters)(row); }
 
 }  // namespace tilewave::detail
 #endif

@@ -84,18 +84,27 @@ class RowPipeline {
       for (Index step = 0; step < packed.row_steps; ++step)
         step_offsets_.push_back(start + step * step_bytes);
     }
-    const std::size_t blocks = packed.blocks.size() / layer.upsample;
-    convolve_row(
-        {.input = input.bytes,
-         .step_offsets = step_offsets_.data(),
-         .input_pitch = layer.stride * input.channels,
-         .places = output.box.width() / layer.upsample,
-         .weights = reinterpret_cast<const BlockWords*>(call_.resource.data()),
-         .blocks = std::span(packed.blocks).subspan((y & (layer.upsample - 1)) * blocks, blocks),
-         .added = layer.added ? rings_[*layer.added].at(x, y) : nullptr,
-         .output = output.at(x, y),
-         .output_pitch = layer.upsample * layer.channels,
-         .ceiling = layer.ceiling});
+    const Index blocks = std::ssize(packed.blocks) / layer.upsample;
+    // A last block that is not full spills into the next place, which the first then overwrites.
+    for (Index number = blocks - 1; number >= 0; --number) {
+      const FilterBlock& block = packed.blocks[(y & (layer.upsample - 1)) * blocks + number];
+      const BlockWords* words =
+          reinterpret_cast<const BlockWords*>(call_.resource.data()) + block.first_word;
+      kept_offsets_.resize(step_count_of(words));
+      for (int step = 0; step < std::ssize(kept_offsets_); ++step)
+        kept_offsets_[step] = step_offsets_[step_number_of(words, step)];
+      convolve_row({.input = input.bytes,
+                    .step_offsets = kept_offsets_.data(),
+                    .input_pitch = layer.stride * input.channels,
+                    .places = output.box.width() / layer.upsample,
+                    .block = words,
+                    .chunk_ends = block.chunk_ends,
+                    .first_filter = number * block_filters,
+                    .added = layer.added ? rings_[*layer.added].at(x, y) : nullptr,
+                    .output = output.at(x, y),
+                    .output_pitch = layer.upsample * layer.channels,
+                    .ceiling = layer.ceiling});
+    }
   }
 
   const PackedModel& packed_;
@@ -104,6 +113,7 @@ class RowPipeline {
   std::vector<RowRing> rings_;
   std::vector<std::pair<int, Index>> order_;
   std::vector<Index> step_offsets_;
+  std::vector<Index> kept_offsets_;
 };
 
 }  // namespace

@@ -10,7 +10,7 @@ constexpr int rows_per_thread = 2;
 /// An item is a column of places, a few rows of them, and a block of filters.
 struct Convolve {
   __device__ void operator()(Point item) const {
-    const BlockWords* words = weights + item.z * (block_steps + side * row_steps);
+    const BlockWords* words = weights + item.z * block_words;
     const Index rows = output.height() / upsample;
     const Index first_row = item.y * rows_per_thread;
     // __dp4a takes signed bytes, so 128 is taken from each, and given back here.
@@ -20,16 +20,16 @@ struct Convolve {
       sums[index / block_filters][index % block_filters] =
           128 * words[block_weight_sums].of[index % block_filters];
     }
-    for (int tap = 0; tap < side; ++tap) {
-      for (int step = 0; step < row_steps; ++step) {
-        const BlockWords step_weights = words[block_steps + tap * row_steps + step];
+    for (int step = 0; step < step_count_of(words); ++step) {
+      const BlockWords step_weights = words[block_steps + step];
+      const int number = step_number_of(words, step);
 #pragma unroll
-        for (int row = 0; row < rows_per_thread; ++row) {
-          const int bytes = load(item.x, std::min(first_row + row, rows - 1) * stride + tap, step);
+      for (int row = 0; row < rows_per_thread; ++row) {
+        const Index y = std::min(first_row + row, rows - 1) * stride + number / row_steps;
+        const int bytes = load(item.x, y, number % row_steps);
 #pragma unroll
-          for (int lane = 0; lane < block_filters; ++lane)
-            sums[row][lane] = __dp4a(bytes, step_weights.of[lane], sums[row][lane]);
-        }
+        for (int lane = 0; lane < block_filters; ++lane)
+          sums[row][lane] = __dp4a(bytes, step_weights.of[lane], sums[row][lane]);
       }
     }
 #pragma unroll
@@ -74,6 +74,7 @@ struct Convolve {
   int stride;
   int upsample;
   int row_steps;
+  int block_words;
   int ceiling;
   bool is_aligned;
 };
@@ -98,7 +99,8 @@ void infer(const PackedModel& packed, const CudaCall& call) {
                   Convolve{input, layer.added ? images[*layer.added].part(box) : ConstView{},
                            output, weights + blocks[0].first_word, static_cast<int>(layer.side),
                            static_cast<int>(layer.stride), static_cast<int>(layer.upsample),
-                           static_cast<int>(packed.layers[index].row_steps), layer.ceiling,
+                           static_cast<int>(packed.layers[index].row_steps),
+                           static_cast<int>(packed.layers[index].block_words), layer.ceiling,
                            (address | input.row_stride | input.format.channels) % step_bytes == 0});
     images.push_back(output);
   }

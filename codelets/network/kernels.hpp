@@ -18,8 +18,20 @@ struct alignas(16) BlockWords {
   std::int32_t of[block_filters];
 };
 
-/// The order of a block's words.
-enum BlockPart { block_multipliers, block_offsets, block_weight_sums, block_steps };
+/// The order of a block's words. Steps whose weights are all zero are left out, so a pruned network
+/// is faster. After those that are kept comes the number of each in the whole filter.
+enum BlockPart {
+  block_multipliers,
+  block_offsets,
+  block_weight_sums,
+  block_step_count,
+  block_steps
+};
+
+constexpr int step_count_of(const BlockWords* block) { return block[block_step_count].of[0]; }
+constexpr int step_number_of(const BlockWords* block, int step) {
+  return block[block_steps + step_count_of(block) + step / block_filters].of[step % block_filters];
+}
 
 /// What a filter's sum becomes.
 constexpr std::uint8_t level_of(const BlockWords* block, Index lane, std::int32_t sum, int added,
@@ -39,6 +51,7 @@ struct FilterBlock {
 
 struct PackedLayer {
   Index row_steps = 0;
+  Index block_words = 0;  ///< From one block to the next.
   /// Those for the even rows of an upsampling layer, then those for the odd.
   std::vector<FilterBlock> blocks;
 };
@@ -57,14 +70,15 @@ namespace cpu {
 /// The kernel works on so many places at once at most, and so goes beyond the ends of its rows.
 constexpr Index most_places = 12;
 
-/// One row of a layer's result.
+/// One row of a layer's result, for one block of its filters.
 struct RowCall {
   const std::uint8_t* input;
-  const Index* step_offsets;  ///< From the place in the input, for each step.
+  const Index* step_offsets;  ///< From the place in the input, for each step that is kept.
   Index input_pitch;          ///< Bytes from one place of the filters to the next.
   Index places;
-  const BlockWords* weights;
-  std::span<const FilterBlock> blocks;
+  const BlockWords* block;
+  std::span<const int> chunk_ends;
+  Index first_filter;
   const std::uint8_t* added;  ///< Null, or laid out as the output is.
   std::uint8_t* output;
   Index output_pitch;

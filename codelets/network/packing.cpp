@@ -44,10 +44,21 @@ FilterBlock pack_block(const Layer& layer, Index first, Index count, int highest
       }
     }
   }
-  FilterBlock block{std::ssize(words), chunk_ends_of(steps, highest_input)};
+  std::vector<StepWeights> kept;
+  std::vector<BlockWords> numbers(divide_up(std::ssize(steps), block_filters));
+  for (int step = 0; step < std::ssize(steps); ++step) {
+    // The kernels take at least one.
+    if (steps[step] == StepWeights{} && (!kept.empty() || step + 1 < std::ssize(steps))) continue;
+    numbers[kept.size() / block_filters].of[kept.size() % block_filters] = step;
+    kept.push_back(steps[step]);
+  }
+  header[block_step_count].of[0] = static_cast<int>(kept.size());
+  FilterBlock block{std::ssize(words), chunk_ends_of(kept, highest_input)};
   words.insert(words.end(), header.begin(), header.end());
-  for (const StepWeights& step : steps)
-    std::memcpy(&words.emplace_back(), step.data(), step.size());
+  for (const StepWeights& step : kept) std::memcpy(&words.emplace_back(), step.data(), step.size());
+  words.insert(words.end(), numbers.begin(), numbers.end());
+  // All blocks of a layer take the same room, so that a GPU's threads can find theirs.
+  words.resize(words.size() + steps.size() - kept.size());
   return block;
 }
 
@@ -65,6 +76,7 @@ PackedModel::PackedModel(const Resource& file) : model(file), layers(1) {
                                            model.layers[layer.input].ceiling, words));
       }
     }
+    packed.block_words = std::ssize(words) - packed.blocks.back().first_word;
   }
   const auto bytes = std::as_bytes(std::span(words));
   weights.emplace(file.name(), std::vector(bytes.begin(), bytes.end()));

@@ -1,3 +1,6 @@
+#include <cstring>
+
+#include "tilewave/codelets/functors/vectorised.hpp"
 #include "tilewave/codelets/point/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -69,6 +72,18 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tilewave::detail {
 
+namespace {
+
+void channel_of_four(const std::uint8_t* pixels, Index width, int index, std::uint8_t* result) {
+  for (Index x = 0; x < width; ++x) {
+    std::uint32_t pixel = 0;
+    std::memcpy(&pixel, pixels + 4 * x, sizeof pixel);
+    result[x] = static_cast<std::uint8_t>(pixel >> 8 * index);
+  }
+}
+
+}  // namespace
+
 HWY_EXPORT(channel_of_rgb);
 HWY_EXPORT(grey_of_rgb);
 
@@ -79,6 +94,12 @@ void cpu::channel(Index index, const KernelCall& call) {
       HWY_DYNAMIC_DISPATCH(channel_of_rgb)
       (input.row<std::uint8_t>(y, z), input.width(), index, call.output.row<std::uint8_t>(y, z));
       return;
+    }
+    if (input.format == PixelFormat{SampleType::uint8, 4}) {
+      return vectorised([&] {
+        channel_of_four(input.row<std::uint8_t>(y, z), input.width(), static_cast<int>(index),
+                        call.output.row<std::uint8_t>(y, z));
+      });
     }
     visit_sample_type(input.format.type, [&]<class T>(T) {
       const T* from = input.row<T>(y, z) + index;

@@ -30,7 +30,7 @@ struct Looks {
     result[0] = is_black ? black : stain == grey && sees_glass == 0 ? coloured : stain;
     result[1] = is_black ? no_ink : ink_of(on_white(0), on_white(1), on_white(2));
     const int most = std::max(absorbed(0), std::max(absorbed(1), absorbed(2)));
-    result[2] = static_cast<Sample>(std::min(std::max(most, 0), 255));
+    result[2] = static_cast<Sample>(is_black ? 0 : std::min(std::max(most, 0), 255));
   }
 
   /// From the 256ths of each colour that are absorbed.

@@ -54,10 +54,11 @@ Image find_fat(const Image& absorbed, const Image& clean) {
   return open(close(walls, octagon(4)) & ~dense, octagon(4));
 }
 
-/// A pixel at the edge is covered as far as it absorbs what the tissue beside it does.
+/// A pixel at the edge is covered as far as it absorbs what the tissue beside it does. That
+/// is taken to be a little less than the darkest of its neighbours.
 Image shares_of(const Image& stained, const Image& fat, const Image& absorbed) {
   const Image light = cast(absorbed, SampleType::float32);
-  const Image at_edge = cast(light * 255 / dilate(light, square(1)), SampleType::uint8);
+  const Image at_edge = cast(light * 290 / dilate(light, square(1)), SampleType::uint8);
   const Image whole = erode(stained | fat, square(1)) | fat;
   return maximum(cast(whole, SampleType::uint8) * 255, at_edge * cast(stained, SampleType::uint8));
 }

@@ -1,5 +1,6 @@
 #include "tilewave/codelets/votes/tally.hpp"
 
+#include <cstring>
 #include <numeric>
 
 #include "tilewave/codelets/functors/vectorised.hpp"
@@ -15,13 +16,39 @@ using Claim = std::uint32_t;
 constexpr int seed_bits = 25;
 constexpr Claim unclaimed = ~Claim{0};
 
+/// Where a row's first pixel lies along one axis, and where votes may go.
+struct VoteAxis {
+  std::int32_t start;
+  std::int32_t first;
+  std::int32_t last;
+
+  std::int32_t moved(std::int32_t from, std::uint32_t level) const {
+    const auto offset =
+        static_cast<std::int32_t>((level + levels_per_offset / 2) / levels_per_offset);
+    const std::int32_t to = start + from + offset - zero_level / levels_per_offset;
+    return to < first ? first : to > last ? last : to;
+  }
+};
+
+void aim_row(const std::uint8_t* maps, std::int32_t count, VoteAxis across, VoteAxis down,
+             std::int32_t stride, std::int32_t* votes) {
+  for (std::int32_t x = 0; x < count; ++x) {
+    std::uint32_t pixel = 0;
+    std::memcpy(&pixel, maps + Index{x} * map_channels, sizeof pixel);
+    const auto level = [pixel](int map) { return pixel >> 8 * map & 255; };
+    votes[x] =
+        (down.moved(0, level(offset_y_map)) * stride + across.moved(x, level(offset_x_map))) |
+        (level(inside_map) >= least_inside ? 0 : -1);
+  }
+}
+
 /// For each pixel of the window, the seed that a vote for it goes to.
 class Catchments {
  public:
   Catchments(const Box& window, std::span<const VoteSeed> seeds, Scratch& scratch)
       : box_(window.grown({span, catchment})),
         claims_(scratch.filled(box_.size().pixels(), unclaimed)) {
-    ensure(seeds.size() < Claim{1} << seed_bits, "a tile has too many seeds");
+    ensure(seeds.size() + 1 < Claim{1} << seed_bits, "a tile has too many seeds");
     std::array<std::array<Claim, span>, 2 * catchment + 1> disc{};
     for (Index y = -catchment; y <= catchment; ++y) {
       for (Index x = -catchment; x < span - catchment; ++x) {
@@ -41,10 +68,22 @@ class Catchments {
     });
   }
 
-  /// Negative if there is none.
-  std::int32_t seed_for(Point vote) const {
-    const Claim claim = box_.holds(vote) ? claims_[place_of(vote)] : unclaimed;
-    return claim == unclaimed ? -1 : static_cast<std::int32_t>(claim % (Claim{1} << seed_bits));
+  /// Gives each pixel of a run the place that it votes for, or -1 if it is not inside. A vote
+  /// beyond the image counts for its edge.
+  void aim(const std::uint8_t* maps, Run run, Size image, std::int32_t* votes) const {
+    const auto narrow = [](Index value) { return static_cast<std::int32_t>(value); };
+    const Box allowed = intersection(box_, Box::of(image)).moved(Point{} - box_.begin);
+    const VoteAxis across{narrow(run.begin - box_.begin.x), narrow(allowed.begin.x),
+                          narrow(allowed.end.x - 1)};
+    const VoteAxis down{narrow(run.y - box_.begin.y), narrow(allowed.begin.y),
+                        narrow(allowed.end.y - 1)};
+    vectorised(
+        [&] { aim_row(maps, run.end - run.begin, across, down, narrow(box_.width()), votes); });
+  }
+
+  /// Beyond all seeds if there is none.
+  std::int32_t seed_at(std::int32_t place) const {
+    return static_cast<std::int32_t>(claims_[place] % (Claim{1} << seed_bits));
   }
 
  private:
@@ -69,31 +108,36 @@ std::vector<VotedRun> cast_votes(const Ballot& ballot, std::span<const VoteSeed>
                                  const Box& voters, Scratch& scratch) {
   const Catchments catchments(ballot.maps.box, seeds, scratch);
   const ConstView maps = ballot.maps.part(voters);
-  const auto moved = [](Index from, int level, Index side) {
-    const Index offset = (level + levels_per_offset / 2) / levels_per_offset;
-    return std::clamp<Index>(from + offset - zero_level / levels_per_offset, 0, side - 1);
-  };
+  const auto width = static_cast<std::int32_t>(voters.width());
+  const auto left = static_cast<std::int32_t>(voters.begin.x);
+  std::int32_t* votes = scratch.array<std::int32_t>(width).data();
+  std::int32_t* inside = scratch.array<std::int32_t>(width + 1).data();
   std::vector<VotedRun> runs;
-  for (Index y = voters.begin.y; y < voters.end.y; ++y) {
-    const std::uint8_t* pixel = maps.row<std::uint8_t>(y - voters.begin.y);
-    std::int32_t before = -1;
-    for (Index x = voters.begin.x; x < voters.end.x; ++x, pixel += map_channels) {
-      std::int32_t leader = -1;
-      if (pixel[inside_map] >= least_inside) {
-        const std::int32_t seed =
-            catchments.seed_for({moved(x, pixel[offset_x_map], ballot.image.width),
-                                 moved(y, pixel[offset_y_map], ballot.image.height)});
-        if (seed >= 0) leader = seeds[seed].leader;
+  for (auto y = static_cast<std::int32_t>(voters.begin.y); y < voters.end.y; ++y) {
+    catchments.aim(maps.row<std::uint8_t>(y - voters.begin.y), {y, left, left + width},
+                   ballot.image, votes);
+    // Listing them first spares a branch that no processor predicts.
+    std::int32_t count = 0;
+    for (std::int32_t x = 0; x < width; ++x) {
+      inside[count] = x;
+      count += votes[x] >= 0 ? 1 : 0;
+    }
+    for (std::int32_t next = 0; next < count;) {
+      const std::int32_t begin = inside[next];
+      const std::int32_t seed = catchments.seed_at(votes[begin]);
+      std::int32_t end = begin + 1;
+      for (++next; next < count && inside[next] == end && catchments.seed_at(votes[end]) == seed;
+           ++next)
+        ++end;
+      if (seed >= std::ssize(seeds)) continue;
+      const VotedRun run{seeds[seed].leader, {y, left + begin, left + end}};
+      VotedRun* last = runs.empty() ? nullptr : &runs.back();
+      if (last != nullptr && last->leader == run.leader && last->run.y == y &&
+          last->run.end == run.run.begin) {
+        last->run.end = run.run.end;
+      } else {
+        runs.push_back(run);
       }
-      if (leader == before) continue;
-      const auto here = static_cast<std::int32_t>(x);
-      if (before >= 0) runs.back().run.end = here;
-      if (leader >= 0) {
-        runs.push_back(
-            {leader,
-             {static_cast<std::int32_t>(y), here, static_cast<std::int32_t>(voters.end.x)}});
-      }
-      before = leader;
     }
   }
   return runs;

@@ -11,7 +11,7 @@ namespace tilewave {
 constexpr const char* vote_maps = "inside,offset-x,offset-y,core";
 
 struct VoteOptions {
-  double min_confidence = 0.6;
+  double min_confidence = 0.7;
   double min_area = 11;  ///< In pixels.
 };
 

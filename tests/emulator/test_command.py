@@ -69,10 +69,10 @@ def test_cpu_and_gpu_together_give_the_same_files(emulated, small_slide, on_cpu)
     assert any(0 < o["gpu_tasks"] < o["tasks"] for o in report_of("out")["operations"])
 
 
-@pytest.mark.parametrize("method", ["morphological", "stain"])
+@pytest.mark.parametrize("method", ["learned", "morphological", "stain"])
 def test_real_tissue_gives_the_same_files(tilewave, emulated, data, method):
     nuclei = [*NUCLEI, data / "slides/CMU-1-Small-Region.svs", "--method", method]
-    if method == "stain":
+    if method != "morphological":
         nuclei += ["--region", "900,1000,300,300", "--tile", 500, "--normalize", "reinhard"]
     tilewave(*nuclei, "-o", "cpu", "--devices", "cpu")
     emulated(*nuclei, "-o", "gpu", "--devices", "gpu")

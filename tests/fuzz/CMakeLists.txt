@@ -14,17 +14,17 @@ endif()
 # Only the parsers tell the fuzzer where they have been, since that would slow the kernels.
 set(coverage -fsanitize=fuzzer-no-link)
 target_compile_options(tilewave_io PRIVATE ${coverage})
-set(parsing core/array.cpp core/polygons.cpp workflows/cores/core_table.cpp
-  workflows/nuclei/record.cpp workflows/nuclei/summary.cpp)
+set(parsing codelets/network/model.cpp core/array.cpp core/polygons.cpp
+  workflows/cores/core_table.cpp workflows/nuclei/record.cpp workflows/nuclei/summary.cpp)
 list(TRANSFORM parsing PREPEND ${PROJECT_SOURCE_DIR}/)
-set_source_files_properties(${parsing} TARGET_DIRECTORY tilewave_core tilewave_workflows
+set_source_files_properties(${parsing} TARGET_DIRECTORY tilewave_codelets tilewave_core tilewave_workflows
   PROPERTIES COMPILE_OPTIONS ${coverage})
 target_sources(tilewave_fuzzed PRIVATE ${PROJECT_SOURCE_DIR}/tools/cli/quantities.cpp)
 target_compile_options(tilewave_fuzzed PRIVATE ${coverage})
 target_link_libraries(tilewave_fuzzed PUBLIC fmt::fmt)
 
 add_custom_target(tilewave_fuzzers)
-foreach(parser IN ITEMS annotations array cores nifti paths picture quantities record tiff)
+foreach(parser IN ITEMS annotations array cores model nifti paths picture quantities record tiff)
   add_executable(fuzz_${parser} entry.cpp)
   target_compile_definitions(fuzz_${parser} PRIVATE PARSER=${parser})
   target_link_libraries(fuzz_${parser} PRIVATE tilewave_fuzzed)

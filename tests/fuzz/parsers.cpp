@@ -1,6 +1,7 @@
 #include "fuzz/parsers.hpp"
 
 #include "cli/quantities.hpp"
+#include "tilewave/codelets/network/kernels.hpp"
 #include "tilewave/io/bad_tiles.hpp"
 #include "tilewave/io/jpeg.hpp"
 #include "tilewave/io/nifti/nifti_source.hpp"
@@ -53,6 +54,8 @@ void array(const fs::path& file) {
 }
 
 void cores(const fs::path& file) { ensure(!read_cores(file).empty(), "no cores, and no error"); }
+
+void model(const fs::path& file) { const detail::PackedModel packed(read_model(file)); }
 
 void nifti(const fs::path& file) { read_if_small(detail::open_nifti(file)); }
 

@@ -8,6 +8,7 @@ namespace tilewave::fuzz {
 void annotations(const std::filesystem::path& file);
 void array(const std::filesystem::path& file);
 void cores(const std::filesystem::path& file);
+void model(const std::filesystem::path& file);
 void nifti(const std::filesystem::path& file);
 void paths(const std::filesystem::path& file);
 void picture(const std::filesystem::path& file);

@@ -6,6 +6,7 @@ import json
 
 import nibabel
 import numpy as np
+import safetensors.numpy
 import tifffile
 from PIL import Image
 
@@ -46,6 +47,15 @@ def tiff():
         *(tiff_of(stack, **axes, **kind) for kind in [{}, {"imagej": True}, {"ome": True}]),
         *(saved(mode, "TIFF") for mode in ["1", "P", "CMYK", "RGBA", "LA"]),
     ]
+
+
+def model():
+    layers = [{"name": "a", "input": "input", "stride": 2}]
+    layers += [{"name": "b", "input": "a", "upsample": 2, "add": "input", "ceiling": 255}]
+    tensors = {"a.weight": np.ones((4, 2, 2, 1), "i1"), "b.weight": np.ones((4, 1, 1, 4), "i1")}
+    tensors |= {f"{n}.{part}": np.ones(4, "i4") for n in "ab" for part in ["multiplier", "offset"]}
+    metadata = {"format": "tilewave-network-1", "layers": json.dumps(layers), "mpp": "0.5"}
+    return [safetensors.numpy.save(tensors, metadata)]
 
 
 def nifti():
@@ -100,4 +110,4 @@ def record():
     return [json.dumps({**report, "files": {"nuclei.csv": 9}, "bad_tiles": []}).encode()]
 
 
-ALL = [annotations, array, cores, nifti, paths, picture, quantities, record, tiff]
+ALL = [annotations, array, cores, model, nifti, paths, picture, quantities, record, tiff]

@@ -3,6 +3,8 @@ import json
 from pathlib import Path
 
 import numpy as np
+import tifffile
+from PIL import Image
 
 EVERYTHING = ["--write", "table,geojson,labels,mask,overlay"]
 RESULTS = ["nuclei.csv", "nuclei.geojson", "labels.ome.tif", "mask.ome.tif", "overlay.jpg"]
@@ -31,6 +33,24 @@ def aggregated_jaccard_index(truth, found):
     hit = overlap[rows, best] > 0
     unions = np.where(hit, union[rows, best], truth_areas).sum()
     return overlap[rows, best].sum() / (unions + np.delete(found_areas, best[hit]).sum())
+
+
+def mean_agreement(tilewave, folder, *options):
+    """The AJI and Dice of a folder's pictures, whose results go to the current directory."""
+    truths = sorted(folder.glob("*.labels.png"))
+    pictures = [path.with_name(path.name.replace(".labels", "")) for path in truths]
+    tilewave("nuclei", *pictures, "-o", ".", "--write", "labels", *options)
+    scores = []
+    for picture, path in zip(pictures, truths, strict=True):
+        with Image.open(path) as image:
+            truth = np.array(image)
+        found = tifffile.imread(f"{picture.stem}/labels.ome.tif")
+        factor = len(truth) // len(found)
+        found = found.repeat(factor, 0).repeat(factor, 1)
+        both = ((truth > 0) & (found > 0)).sum()
+        dice = 2 * both / ((truth > 0).sum() + (found > 0).sum())
+        scores.append((aggregated_jaccard_index(truth, found), dice))
+    return np.mean(scores, axis=0)
 
 
 def summary_of(directory):

@@ -61,7 +61,7 @@ def test_the_signature_sums_up_the_table(tilewave, slide):
         ]
         kinds = [f"{name}_{kind}" for kind in ["mean", "sd", "q1", "median", "q3"]]
         expected |= dict(zip(kinds, values, strict=True))
-    assert {name: float(row[name]) for name in list(row)[2:]} == pytest.approx(
+    assert {name: float(row[name]) for name in list(row)[2:-4]} == pytest.approx(
         expected, abs=1e-7, rel=1e-9
     )
 
@@ -78,7 +78,10 @@ def test_namesakes_keep_their_own_directories(tilewave, picture):
     assert later.items() > owners.items()
     assert sorted(later.values()) == sorted([*names, "c/x.png"])
     tilewave("nuclei", names[0], "-o", "out", *MPP, "--min-score", 0.3)
-    assert [row["path"] for row in summary_of("out")] == names[:1]
+    rows = summary_of("out")
+    assert [row["method"] for row in rows] == ["stain"] + ["learned"] * 5
+    assert [row["confidence_mean"] == "" for row in rows] == [True] + [False] * 5
+    assert len({row["parameters"] for row in rows[1:]} - {rows[0]["parameters"]}) == 1
 
 
 @pytest.mark.parametrize("ranks", [1, 2])

@@ -33,7 +33,7 @@ def test_a_real_slide_gives_what_scikit_image_gives(tilewave, data):
 
 
 @pytest.mark.parametrize("source", ["synthetic", "real"])
-@pytest.mark.parametrize("method", [MORPHOLOGICAL, [], ["--features=full", "--normalize=macenko"]])
+@pytest.mark.parametrize("method", [MORPHOLOGICAL, [], ["--method=stain", "--features=full", "--normalize=macenko"]])
 def test_files_are_identical_however_the_work_is_cut(tilewave, slide, source, method, request):
     if source == "real":
         slide = request.getfixturevalue("data") / "slides/CMU-1-Small-Region.svs"
@@ -92,7 +92,7 @@ def test_features_are_those_of_regionprops(results, slide):
         "extent": lambda r: r.extent,
         "mean_intensity": lambda r: r.intensity_mean,
     }
-    assert set(table) == {*definitions, "orientation"}
+    assert set(table) == {*definitions, "orientation", "confidence"}
     for name, definition in definitions.items():
         assert table[name] == pytest.approx([definition(r) for r in regions], abs=1e-5), name
     # An axis has no direction, and a round nucleus has no axis.
@@ -139,7 +139,7 @@ def test_finer_input_is_averaged_and_reported_at_full_resolution(tilewave, slide
 
 def test_coarser_input_scales_the_sizes(tilewave, slide, results):
     Image.fromarray(tifffile.imread(slide)).reduce(2).save("coarse.png")
-    tilewave("nuclei", "coarse.png", "-o", ".", "--mpp", 1)
+    tilewave("nuclei", "coarse.png", "-o", ".", "--mpp", 1, "--method", "stain")
     assert report_of("coarse")["working_resolution"] == {"width": 750, "height": 550, "mpp": 1}
     assert report_of("coarse")["nuclei"] == pytest.approx(report_of(results)["nuclei"], rel=0.1)
 

@@ -55,6 +55,7 @@ const std::vector<Contender> contenders{
      [](const Inputs& in) -> Node { return count(split_touching(in.mask)); }},
     {"diffuse", "", 0,
      [](const Inputs& in) -> Node { return diffuse(in.dark, {.lambda = 8, .steps = 1}); }},
+    {"network", "infer", 0, [](const Inputs& in) -> Node { return infer(in.rgb); }},
     {"regions", "regions", 0, [](const Inputs& in) -> Node { return label(find_regions(in.rgb)); }},
     {"measure", "measure", 0,
      [](const Inputs& in) -> Node { return measure(find_objects(in.mask), in.dark); }}};

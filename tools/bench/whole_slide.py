@@ -14,6 +14,7 @@ from ratios import describe_ratios
 YARDSTICK = "OpenSlide, reading only"
 MORPHOLOGICAL = "morphological, table"
 STAIN = "stain, table"
+LEARNED = "learned, table"
 
 
 @dataclass
@@ -42,11 +43,12 @@ def contenders_for(programs: Path, slide: Path, picture: Path, out: Path) -> dic
         "morphological, table, --ghost 100": Contender([*morphological, "--ghost", 100], YARDSTICK),
         MORPHOLOGICAL: Contender(morphological, YARDSTICK),
         YARDSTICK: Contender([programs / "tilewave_read_with_openslide", slide]),
-        STAIN: Contender(table, YARDSTICK),
-        "stain, with GeoJSON, overlay and report": Contender([*nuclei, slide], STAIN),
-        "stain, table, 2 workers": Contender(table, STAIN, 2),
-        "stain, table, --features full": Contender(
-            [*table, "--features", "full"], STAIN, is_timed_once=True
+        LEARNED: Contender(table, YARDSTICK),
+        STAIN: Contender([*table, "--method", "stain"], YARDSTICK),
+        "learned, with GeoJSON, overlay and report": Contender([*nuclei, slide], LEARNED),
+        "learned, table, 2 workers": Contender(table, LEARNED, 2),
+        "learned, table, --features full": Contender(
+            [*table, "--features", "full"], LEARNED, is_timed_once=True
         ),
         "a PNG of 1000 x 1000, all outputs": Contender([*nuclei, picture, "--mpp", 0.5]),
     }
@@ -71,7 +73,7 @@ def compare(programs: Path, scratch: Path, slide: Path, picture: Path, repeats: 
                 continue
             shutil.rmtree(out, ignore_errors=True)
             times[name].append(contender.seconds())
-            if turn == repeats - 1 and name in (MORPHOLOGICAL, STAIN):
+            if turn == repeats - 1 and name in (MORPHOLOGICAL, STAIN, LEARNED):
                 print_profile(name, next(out.glob("*/report.json")))
     print(f"\nWhole processes, median of {repeats}\n| Work | Seconds | Ratio | Its range | To |")
     for name, contender in contenders.items():

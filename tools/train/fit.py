@@ -8,9 +8,13 @@ import torch
 from examples import BadInputError
 from network import OFFSET_UNIT, Network
 from patches import Batch, Patches
+from pruning import Pruner
 from torch.nn import functional
 
 SAVE_EVERY = 500
+# A fresh network is pruned to this many multiply-adds a pixel, over this stretch of its steps.
+PRUNED_COST = 3200
+PRUNE_FROM, PRUNE_UNTIL = 0.3, 0.55
 
 
 def loss_of(maps: torch.Tensor, truth: Batch) -> torch.Tensor:
@@ -94,24 +98,34 @@ def fit(
         print(f"going on from step {done}, which {state_file} holds", flush=True)
     pairs = zip(mean.state_dict().values(), network.state_dict().values(), strict=True)
     averaged = [pair for pair in pairs if pair[0].is_floating_point()]
+    pruner = Pruner(network)
     start, total = time.monotonic(), 0.0
     for step in range(done + 1, steps + 1):
         truth = patches.batch().to(device)
         loss = loss_of(network(truth.rgb), truth)
         network.zero_grad()
         loss.backward()
+        pruner.mask_gradients()
         for optimiser, rate in zip(optimisers, rates, strict=True):
             optimiser.param_groups[0]["lr"] = rate * min(step / 50, 1.01 - step / steps)
             optimiser.step()
+        if is_fresh and step % 100 == 0 and step > max(PRUNE_FROM * steps, done + 100):
+            # Most at first, while there is much that matters little.
+            left = max(0.0, (PRUNE_UNTIL - step / steps) / (PRUNE_UNTIL - PRUNE_FROM))
+            pruner.prune_to(PRUNED_COST + left**2 * (pruner.dense_cost - PRUNED_COST))
+        pruner.mask_weights()
         for average, value in averaged:
             average.lerp_(value, max(0.004, 10 / (step + 10)))
         total += loss.item()
         if step % SAVE_EVERY == 0:
             minutes = (time.monotonic() - start) / 60
-            print(f"step {step}: loss {total / SAVE_EVERY:.4f}, {minutes:.1f} minutes", flush=True)
+            figures = f"loss {total / SAVE_EVERY:.4f}, {pruner.cost():.0f} multiply-adds a pixel"
+            print(f"step {step} of {steps}, {minutes:.1f} minutes: {figures}", flush=True)
             total = 0
             states = [part.state_dict() for part in parts]
             partial = state_file.with_suffix(".partial")
             torch.save((step, patches.random.bit_generator.state, states, (job, steps)), partial)
             partial.replace(state_file)
+    for average, value in averaged:
+        average.mul_(value != 0)
     return mean.cpu().eval()

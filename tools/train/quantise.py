@@ -49,9 +49,9 @@ def round_in_turn(weights: torch.Tensor, inputs: torch.Tensor, limit: int) -> to
     covariance = inputs.T.cov().double()
     covariance += torch.eye(len(covariance)) * (0.003 * covariance.diag().mean() + 1e-6)
     factor = torch.linalg.cholesky(covariance.inverse(), upper=True)
-    weights = weights.clone()
+    weights, is_kept = weights.clone(), weights != 0
     for index in range(weights.shape[1]):
-        whole = weights[:, index].round().clamp(-limit, limit)
+        whole = weights[:, index].round().clamp(-limit, limit) * is_kept[:, index]
         error = (weights[:, index] - whole) / factor[index, index]
         weights[:, index + 1 :] -= error[:, None] * factor[index, index + 1 :]
         weights[:, index] = whole
@@ -76,7 +76,8 @@ def quantise_layer(
     # A pair of the first layer's weights meets pixels of 8 bits.
     limit = 64 if is_first else 127
     typical = TYPICAL_WEIGHT if exact.shape[1] > 16 else limit
-    step = torch.maximum(exact.abs().amax(1) / limit, exact.square().mean(1).sqrt() / typical)
+    spread = (exact.square().sum(1) / exact.count_nonzero(1).clamp(min=1)).sqrt()
+    step = torch.maximum(exact.abs().amax(1) / limit, spread / typical)
     multiplier = (step * FRACTION).ceil().clamp(min=1)
     whole = round_in_turn(exact / multiplier[:, None] * FRACTION, inputs, limit)
     bias += (exact - whole * multiplier[:, None] / FRACTION) @ inputs.mean(0).double()

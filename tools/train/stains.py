@@ -35,11 +35,32 @@ def as_other_h_and_e(density: np.ndarray, random: Random) -> np.ndarray:
     strengths = np.exp(random.uniform(-0.4, 0.4, 3) + random.uniform(-0.35, 0.45))
     stains = H_AND_E + random.uniform(-0.13, 0.13, (3, 3))
     matrix = np.linalg.inv(H_AND_E) * strengths @ stains
-    if random.random() < 0.25:
+    if random.random() < 0.2:
         # Overstained or faded sections have little colour to tell the nuclei by.
-        hue = np.array([0.55, 0.7, 0.45]) + random.uniform(-0.15, 0.15, 3)
+        hue = random.uniform((0.25, 0.6, 0.3), (0.7, 0.85, 0.6))
         matrix += random.uniform(0.2, 0.9) * (matrix @ np.outer(hue, hue) / (hue @ hue) - matrix)
     return mix(density, matrix)
+
+
+def with_dark_stroma(density: np.ndarray, labels: np.ndarray, random: Random) -> np.ndarray:
+    """Keratin, mucin and folds take up haematoxylin too, so darkness alone must not make a nucleus."""
+    side = len(labels)
+    away = (1 - 4 * blur((labels > 0).astype(np.float32), random.uniform(1.5, 4))).clip(0)
+    cover = (clouds(random, side, int(random.integers(3, 7))) - random.uniform(-0.1, 0.6)) * 6
+    amount = density[..., 1].clip(0)
+    amount = amount * (log_uniform(random, 0.6, 2.4) / (float(np.percentile(amount, 80)) + 0.1))
+    hue = np.array([random.uniform(0.45, 0.9), 1, random.uniform(0.45, 0.75)], np.float32)
+    share = (cover.clip(0, 1) * away)[..., None]
+    return np.asarray(density + share * (amount[..., None] * hue - density))
+
+
+def with_ink(density: np.ndarray, labels: np.ndarray, random: Random) -> np.ndarray:
+    """Specks of the green dye that marks a specimen's margin."""
+    side = len(labels)
+    specks = clouds(random, side, 5) * clouds(random, side, 16) * (0.5 + clouds(random, side, 48))
+    amount = ((specks - random.uniform(0.35, 0.7)) * 5).clip(0, 1.5) * (labels == 0)
+    hue = np.array([2, random.uniform(0.4, 1), random.uniform(0.5, 1)], np.float32)
+    return np.asarray(density + amount[..., None] * hue)
 
 
 def as_ihc(
@@ -79,7 +100,7 @@ def as_scanned(rgb: np.ndarray, random: Random) -> np.ndarray:
     if choice < 0.08:
         coarse = round(side / random.uniform(1.3, 2.6))
         small = cv2.resize(rgb, (coarse, coarse), interpolation=cv2.INTER_AREA)
-        rgb = cv2.resize(small, (side, side), interpolation=cv2.INTER_LINEAR)
+        rgb = cv2.resize(small, (side, side), interpolation=cv2.INTER_CUBIC)
     elif choice < 0.45:
         rgb = blur(rgb, random.uniform(0.3, 1))
     elif choice < 0.75:
@@ -108,6 +129,10 @@ def restain(
             pivot = mean * random.uniform(0.6, 1.2)
             density = ((density - pivot) * log_uniform(random, 0.8, 1.7) + pivot).clip(-0.05)
         density = as_other_h_and_e(density, random)
+        if random.random() < 0.25:
+            density = with_dark_stroma(density, labels, random)
+    if random.random() < 0.03:
+        density = with_ink(density, labels, random)
     if random.random() < 0.15:
         lamp = random.uniform(0.45, 0.9) * random.uniform(0.93, 1.07, 3)
     else:

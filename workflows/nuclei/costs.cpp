@@ -60,7 +60,7 @@ CostMap cost_by_threshold(const Overview& overview) {
 
 CostMap cost_by_content(const Overview& overview) {
   // From the measured times of tiles; docs/clusters.md has the reasons.
-  constexpr double base = 0.35;
+  const double base = overview.runs_network ? 8 : 0.35;
   constexpr double share_of_nuclei = 0.75;
   constexpr double typical_haematoxylin = 0.33;
   const auto density = [rgb = overview.rgb.view(), shares = overview.tissue.view()](Point cell) {

@@ -8,8 +8,9 @@ namespace tilewave {
 struct Overview {
   Size slide;  ///< At full resolution.
   Raster rgb;  ///< At most 900 pixels wide and high.
-  Raster
-      tissue;  ///< Of the same size: the share of each pixel that is to be worked on, as `uint8`.
+  /// Of the same size: the share of each pixel that is to be worked on, as `uint8`.
+  Raster tissue;
+  bool runs_network = false;  ///< As the learned method does.
 };
 
 /// Estimates where the work on a slide lies.
@@ -21,8 +22,8 @@ CostMap cost_by_area(const Overview& overview);
 /// Barreiros's (2023): the pixels of grey 150 or darker, after a small closing.
 CostMap cost_by_threshold(const Overview& overview);
 
-/// Decoding costs the same for every tile with any tissue. The rest grows with the share of tissue,
-/// and with its haematoxylin, which stands for the density of nuclei.
+/// Decoding and the network cost the same for every tile with any tissue. The rest grows with the
+/// share of tissue, and with its haematoxylin, which stands for the density of nuclei.
 CostMap cost_by_content(const Overview& overview);
 
 }  // namespace tilewave

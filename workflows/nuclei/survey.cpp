@@ -113,7 +113,8 @@ Survey survey_slide(Runtime& runtime, const SourcePtr& source, const ImageInfo& 
                                        : detect_second_stain(survey.overview, panel_mask.get());
 
   const Overview seen{full.size, overview.get(),
-                      options.tissue_mask ? panel_mask.get() : all_set(panel, grey_format)};
+                      options.tissue_mask ? panel_mask.get() : all_set(panel, grey_format),
+                      options.chosen_method() == NucleiMethod::learned};
   runtime.on_every_rank([&] {
     check_bright_field(source->info().path, overview.get(), options);
     CostMap costs = options.cost(seen);
