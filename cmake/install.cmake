@@ -18,7 +18,7 @@ install(EXPORT tilewave NAMESPACE tilewave:: FILE tilewave-config.cmake
   DESTINATION ${package_directory})
 write_basic_package_version_file(tilewave-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/tilewave-config-version.cmake DESTINATION ${package_directory})
-install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 install(CODE "

@@ -48,10 +48,16 @@ Image find_pen(const Image& ink) {
 
 /// Fat is a mesh of faint walls around nothing. Unlike a hair or a coverslip's edge, the mesh is
 /// wide; unlike frayed tissue, it has nothing dense in it.
-Image find_fat(const Image& absorbed, const Image& clean) {
+Image find_fat(const Image& overview, const Image& absorbed, const Image& stained,
+               const Image& clean) {
   const Image dense = dilate(absorbed > 64, square(1));
-  const Image walls = (top_hat(absorbed, square(1)) >= 3) & clean & ~dense;
-  return open(close(walls, octagon(4)) & ~dense, octagon(4));
+  // In the file's own levels, since their rounding would pass for walls under a dim lamp.
+  const Image darkest =
+      minimum(minimum(channel(overview, 0), channel(overview, 1)), channel(overview, 2));
+  const Image walls = (bottom_hat(darkest, square(1)) >= 3) & clean & ~dense;
+  const Image mesh = open(close(walls, octagon(4)) & ~dense, octagon(4));
+  // The fat cells between the mesh and dense tissue.
+  return mesh | (close(mesh | stained, octagon(3)) & dilate(mesh, octagon(4)) & ~stained);
 }
 
 /// A pixel at the edge is covered as far as it absorbs what the tissue beside it does. That
@@ -114,7 +120,8 @@ Tissue find_tissue(const Image& overview) {
   const Image coloured = (stain == Looks::coloured) & clean;
   const Image near = dilate(open(coloured, octagon(1)), octagon(8));
   const Image stained = coloured | ((stain != Looks::bare) & clean & near & ~unscanned);
-  const Image fat = find_fat(absorbed, clean) & dilate(coloured, octagon(16)) & clean;
+  const Image fat =
+      find_fat(overview, absorbed, stained, clean) & dilate(coloured, octagon(16)) & clean;
   return {shares_of(stained, fat, absorbed), dilate(stained | fat, octagon(2)) & ~pen & ~black, pen,
           unscanned, glass};
 }

@@ -8,7 +8,7 @@ namespace tilewave::detail {
 namespace {
 
 /// The core between two seeds must stay at this share of the lower one, in 256ths.
-constexpr int shallowest_valley = 205;
+constexpr int shallowest_valley = 225;
 
 /// A plateau has many peaks, of which the first will do.
 bool follows_a_peak(const ConstView& peaks, Index x, Index y) {

@@ -16,6 +16,22 @@ using Claim = std::uint32_t;
 constexpr int seed_bits = 25;
 constexpr Claim unclaimed = ~Claim{0};
 
+/// In whole pixels.
+constexpr std::int32_t offset_of(std::uint32_t level) {
+  return static_cast<std::int32_t>((level + levels_per_offset / 2) / levels_per_offset) -
+         zero_level / levels_per_offset;
+}
+
+/// The core of a long object may peak far from its centre, so a seed moves to where it points.
+Point centre_of(const VoteSeed& seed, const ConstView& maps) {
+  const std::uint8_t* levels = maps.part(Box::at(seed.at, {1, 1})).row<std::uint8_t>(0);
+  const auto shift = [&](int map) {
+    return std::clamp<Index>(offset_of(levels[map]), -farthest_shift, farthest_shift);
+  };
+  const Point moved = seed.at + Point{shift(offset_x_map), shift(offset_y_map)};
+  return min_per_axis(max_per_axis(moved, maps.box.begin), maps.box.end - Point{1, 1, 1});
+}
+
 /// Where a row's first pixel lies along one axis, and where votes may go.
 struct VoteAxis {
   std::int32_t start;
@@ -23,9 +39,7 @@ struct VoteAxis {
   std::int32_t last;
 
   std::int32_t moved(std::int32_t from, std::uint32_t level) const {
-    const auto offset =
-        static_cast<std::int32_t>((level + levels_per_offset / 2) / levels_per_offset);
-    const std::int32_t to = start + from + offset - zero_level / levels_per_offset;
+    const std::int32_t to = start + from + offset_of(level);
     return to < first ? first : to > last ? last : to;
   }
 };
@@ -45,8 +59,8 @@ void aim_row(const std::uint8_t* maps, std::int32_t count, VoteAxis across, Vote
 /// For each pixel of the window, the seed that a vote for it goes to.
 class Catchments {
  public:
-  Catchments(const Box& window, std::span<const VoteSeed> seeds, Scratch& scratch)
-      : box_(window.grown({span, catchment})),
+  Catchments(const ConstView& maps, std::span<const VoteSeed> seeds, Scratch& scratch)
+      : box_(maps.box.grown({span, catchment})),
         claims_(scratch.filled(box_.size().pixels(), unclaimed)) {
     ensure(seeds.size() + 1 < Claim{1} << seed_bits, "a tile has too many seeds");
     std::array<std::array<Claim, span>, 2 * catchment + 1> disc{};
@@ -59,7 +73,7 @@ class Catchments {
     }
     vectorised([&] {
       for (Claim seed = 0; seed < seeds.size(); ++seed) {
-        Claim* row = &claims_[place_of(seeds[seed].at - Point{catchment, catchment})];
+        Claim* row = &claims_[place_of(centre_of(seeds[seed], maps) - Point{catchment, catchment})];
         for (const auto& distances : disc) {
           for (Index x = 0; x < span; ++x) row[x] = std::min(row[x], distances[x] | seed);
           row += box_.width();
@@ -106,7 +120,7 @@ struct VotedRun {
 /// The runs of the voters that have chosen an object, in raster order.
 std::vector<VotedRun> cast_votes(const Ballot& ballot, std::span<const VoteSeed> seeds,
                                  const Box& voters, Scratch& scratch) {
-  const Catchments catchments(ballot.maps.box, seeds, scratch);
+  const Catchments catchments(ballot.maps, seeds, scratch);
   const ConstView maps = ballot.maps.part(voters);
   const auto width = static_cast<std::int32_t>(voters.width());
   const auto left = static_cast<std::int32_t>(voters.begin.x);

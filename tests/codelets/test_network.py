@@ -136,7 +136,7 @@ def test_perfect_maps_give_their_objects_back(apply):
         np.hypot(x - 20, y - 14) < 9,
         np.hypot(x - 36, y - 17) < 9,
         np.hypot(x - 129, y - 30) < 8,
-        np.hypot((x - 60) / 30, (y - 45) / 4) < 1,
+        np.hypot((x - 60) / 24, (y - 45) / 4) < 1,
         np.hypot(x - 30, y - 72) < 14,
     ]
     labels = np.select(shapes, range(1, 6))

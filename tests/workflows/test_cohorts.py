@@ -201,6 +201,6 @@ def test_a_files_name_stays_text(tilewave, picture, name):
     page = Page(Path("out", name, "report.html"))
     assert shown.replace("\n", " ") + ".png" in page.texts
     assert "script" not in page.tags
-    assert page.tags.count("svg") == 12
+    assert page.tags.count("svg") == 13
     assert len(page.sources) == 2
     assert all(source.startswith("data:image/jpeg;base64,/9j/") for source in page.sources)

@@ -17,7 +17,9 @@ TABLE = ["--write", "table"]
     ("folder", "mpp", "stains", "least_aji"),
     [("nuclei/monuseg", 0.25, "he", 0.57), ("ihc/epcam", 0.5, "hdab", 0.56)],
 )
-def test_accuracy_on_images_that_were_never_trained_on(tilewave, data, folder, mpp, stains, least_aji):
+def test_accuracy_on_images_that_were_never_trained_on(
+    tilewave, data, folder, mpp, stains, least_aji
+):
     aji, _ = mean_agreement(tilewave, data / folder, "--mpp", mpp)
     assert aji >= least_aji
     assert {row["stains"] for row in summary_of(".")} == {stains}
@@ -69,7 +71,9 @@ def test_coarser_input_is_enlarged_up_to_a_limit(tilewave, slide):
     assert coarse["working_resolution"] == fine["working_resolution"]
     assert coarse["nuclei"] == pytest.approx(fine["nuclei"], rel=0.1)
     for method in ["learned", "stain"]:
-        result = tilewave("nuclei", "coarse.png", "-o", "4", "--mpp=4", "--method", method, status=1)
+        result = tilewave(
+            "nuclei", "coarse.png", "-o", "4", "--mpp=4", "--method", method, status=1
+        )
         assert "not 4; give a finer scan" in result.stderr
 
 
@@ -108,4 +112,7 @@ def test_resume_knows_a_model_by_its_contents(tilewave, slide):
     assert "skipped" in tilewave(*nuclei, "--model", model).stdout
     model.write_bytes(model.read_bytes().replace(b'"mpp":"0.5"', b'"mpp":"0.6"'))
     assert "skipped" not in tilewave(*nuclei, "--model", model).stdout
-    assert json.loads(Path("out/synthetic/report.json").read_text())["parameters"]["working-mpp"] == 0.6
+    assert (
+        json.loads(Path("out/synthetic/report.json").read_text())["parameters"]["working-mpp"]
+        == 0.6
+    )

@@ -33,7 +33,9 @@ def test_a_real_slide_gives_what_scikit_image_gives(tilewave, data):
 
 
 @pytest.mark.parametrize("source", ["synthetic", "real"])
-@pytest.mark.parametrize("method", [MORPHOLOGICAL, [], ["--method=stain", "--features=full", "--normalize=macenko"]])
+@pytest.mark.parametrize(
+    "method", [MORPHOLOGICAL, [], ["--method=stain", "--features=full", "--normalize=macenko"]]
+)
 def test_files_are_identical_however_the_work_is_cut(tilewave, slide, source, method, request):
     if source == "real":
         slide = request.getfixturevalue("data") / "slides/CMU-1-Small-Region.svs"

@@ -69,8 +69,12 @@ def test_a_large_slide_is_told_from_its_patches(tilewave, both_kinds):
 
 
 @pytest.mark.parametrize(("stated", "other"), [("he", "ki67"), ("hdab", "he")])
-def test_a_stated_stain_that_the_slide_contradicts_is_warned_of(tilewave, both_kinds, stated, other):
-    (line,) = tilewave("nuclei", *both_kinds, "-o", ".", *OPTIONS, "--stains", stated).stderr.splitlines()
+def test_a_stated_stain_that_the_slide_contradicts_is_warned_of(
+    tilewave, both_kinds, stated, other
+):
+    (line,) = tilewave(
+        "nuclei", *both_kinds, "-o", ".", *OPTIONS, "--stains", stated
+    ).stderr.splitlines()
     assert f"warning: {other}.jpg" in line
     assert report_of(other)["stains"] == stated
     assert report_of(other)["warnings"][0] in line

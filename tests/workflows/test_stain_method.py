@@ -47,7 +47,9 @@ def test_no_nuclei_are_invented(tilewave, kind, method):
 def test_the_tissue_mask_loses_few_nuclei(tilewave, data, method):
     path = data / "slides/CMU-1-Small-Region.svs"
     tilewave("nuclei", path, "-o", "masked", "--write", "table", "--method", method)
-    tilewave("nuclei", path, "-o", "all", "--write", "table", "--method", method, "--no-tissue-mask")
+    tilewave(
+        "nuclei", path, "-o", "all", "--write", "table", "--method", method, "--no-tissue-mask"
+    )
     masked, everything = (table_of(Path(name, path.stem)) for name in ["masked", "all"])
     kept = np.isin(everything["x"] + 1j * everything["y"], masked["x"] + 1j * masked["y"])
     assert kept.mean() > 0.995

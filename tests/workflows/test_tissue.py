@@ -83,7 +83,12 @@ def test_a_real_slides_area_is_that_of_a_threshold(tilewave, data):
 
 
 def test_tinted_glass_and_fill_change_little_on_real_tissue(tilewave, data):
-    pairs = ["yellow-glass.tif", "glass-control.tif", "tinted-glass.scn", "tinted-glass-control.svs"]
+    pairs = [
+        "yellow-glass.tif",
+        "glass-control.tif",
+        "tinted-glass.scn",
+        "tinted-glass-control.svs",
+    ]
     pairs += ["black-margin.tif", "black-margin-control.tif"]
     tilewave("nuclei", *(data / "cases" / name for name in pairs), "-o", ".", "--write", "table")
     rows = np.array([[row["nuclei"], row["tissue_area_mm2"]] for row in summary_of(".")], float)

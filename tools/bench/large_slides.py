@@ -105,7 +105,7 @@ def check_models(bench: Bench) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev bench-large", description=__doc__)
     parser.add_argument("--side", type=int, default=100_000, help="0 leaves out the large slides")
-    parser.add_argument("--method", default="stain")
+    parser.add_argument("--method", default="learned")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if not (data := os.environ.get("TILEWAVE_TEST_DATA")):

@@ -89,7 +89,10 @@ def run_tidy(unit: list[Source], *options: str) -> subprocess.CompletedProcess[s
 
 def count_faulty(unit: list[Source]) -> int:
     # One cheap check tells in seconds whether the files compile together.
-    compiles = len(unit) == 1 or run_tidy(unit, "--checks=-*,misc-no-such,google-runtime-int").returncode == 0
+    compiles = (
+        len(unit) == 1
+        or run_tidy(unit, "--checks=-*,misc-no-such,google-runtime-int").returncode == 0
+    )
     if compiles and (result := run_tidy(unit)).returncode == 0:
         for source in unit:
             source.stamp.touch()
@@ -113,7 +116,9 @@ def main() -> int:
     version = subprocess.check_output(["clang-tidy", "--version"]).splitlines()[0]
     settings = version + (ROOT / ".clang-tidy").read_bytes()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        sources = list(pool.map(partial(source_of, cache=arguments.cache, settings=settings), entries))
+        sources = list(
+            pool.map(partial(source_of, cache=arguments.cache, settings=settings), entries)
+        )
         units = join_into_units([source for source in sources if not source.stamp.exists()])
         faulty = sum(pool.map(count_faulty, units))
     print(f"clang-tidy: {len(sources) - faulty} of {len(sources)} files are clean")

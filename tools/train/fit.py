@@ -92,7 +92,9 @@ def fit(
     if state_file.exists():
         done, patches.random.bit_generator.state, states, earlier = torch.load(state_file, device)
         if earlier != (job, steps):
-            raise BadInputError(f"{state_file} is of other images or steps; remove it to start anew")
+            raise BadInputError(
+                f"{state_file} is of other images or steps; remove it to start anew"
+            )
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
         print(f"going on from step {done}, which {state_file} holds", flush=True)

@@ -28,7 +28,9 @@ class Batch:
 
 
 class Patches:
-    def __init__(self, sets: list[tuple[list[Example], float]], mpp: float, as_other_stains: bool) -> None:
+    def __init__(
+        self, sets: list[tuple[list[Example], float]], mpp: float, as_other_stains: bool
+    ) -> None:
         """Each set comes with the weight by which it is drawn. `mpp` is that of the patches."""
         self.mpp, self.as_other_stains = mpp, as_other_stains
         self.random = np.random.default_rng(0)
@@ -47,7 +49,7 @@ class Patches:
         uniform = self.random.uniform
         angle = uniform(0, 2 * np.pi)
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-        stretch = np.exp(uniform(-0.3, 0.25) + uniform(-0.12, 0.12, 2)) * self.mpp / example.mpp
+        stretch = np.exp(uniform(-0.3, 0.35) + uniform(-0.12, 0.12, 2)) * self.mpp / example.mpp
         linear = turn * stretch[:, None] * (1, self.random.choice((-1, 1)))
         size = np.array(example.labels.shape[::-1])
         margin = np.minimum(0.42 * SIDE * stretch, size / 2)
@@ -65,7 +67,9 @@ class Patches:
         planes = warp(example.planes, cv2.INTER_LINEAR, cv2.BORDER_REFLECT) / np.float32(255)
         labels = warp(example.labels.view(np.float32), cv2.INTER_NEAREST, cv2.BORDER_REFLECT)
         labels = labels.view(np.int32)
-        valid = warp(np.ones(example.labels.shape, np.uint8), cv2.INTER_NEAREST, cv2.BORDER_CONSTANT)
+        valid = warp(
+            np.ones(example.labels.shape, np.uint8), cv2.INTER_NEAREST, cv2.BORDER_CONSTANT
+        )
         back = cv2.invertAffineTransform(matrix).astype(np.float32)
         centres = example.centres @ back[:, :2].T + back[:, 2]
         radii = example.radii * np.sqrt(abs(np.linalg.det(back[:, :2])))

@@ -2,33 +2,14 @@
 
 import cv2
 import numpy as np
+from decoys import with_decoys
+from noise import Random, blur, clouds, log_uniform, mix
 
 # Optical densities of haematoxylin, eosin, and what is neither.
 H_AND_E = np.array([[0.65, 0.70, 0.29], [0.216, 0.801, 0.558], [0.316, -0.598, 0.737]])
 COUNTERSTAIN = np.array([0.74, 0.58, 0.32])
 DAB = np.array([0.33, 0.56, 0.76])
-IHC_SHARE = 0.3
-
-Random = np.random.Generator
-
-
-def blur(image: np.ndarray, sigma: float) -> np.ndarray:
-    return np.asarray(cv2.GaussianBlur(image, (0, 0), sigma))
-
-
-def mix(image: np.ndarray, matrix: np.ndarray) -> np.ndarray:
-    """Multiplies each pixel, as a row, by the matrix."""
-    return np.asarray(cv2.transform(image, matrix.T))
-
-
-def log_uniform(random: Random, low: float, high: float) -> float:
-    return float(np.exp(random.uniform(np.log(low), np.log(high))))
-
-
-def clouds(random: Random, side: int, cells: int) -> np.ndarray:
-    """Smooth noise from about 0 to 1."""
-    coarse = random.random((cells, cells), np.float32)
-    return np.asarray(cv2.resize(coarse, (side, side), interpolation=cv2.INTER_CUBIC)).clip(0, 1)
+IHC_SHARE = 0.25
 
 
 def as_other_h_and_e(density: np.ndarray, random: Random) -> np.ndarray:
@@ -40,27 +21,6 @@ def as_other_h_and_e(density: np.ndarray, random: Random) -> np.ndarray:
         hue = random.uniform((0.25, 0.6, 0.3), (0.7, 0.85, 0.6))
         matrix += random.uniform(0.2, 0.9) * (matrix @ np.outer(hue, hue) / (hue @ hue) - matrix)
     return mix(density, matrix)
-
-
-def with_dark_stroma(density: np.ndarray, labels: np.ndarray, random: Random) -> np.ndarray:
-    """Keratin, mucin and folds take up haematoxylin too, so darkness alone must not make a nucleus."""
-    side = len(labels)
-    away = (1 - 4 * blur((labels > 0).astype(np.float32), random.uniform(1.5, 4))).clip(0)
-    cover = (clouds(random, side, int(random.integers(3, 7))) - random.uniform(-0.1, 0.6)) * 6
-    amount = density[..., 1].clip(0)
-    amount = amount * (log_uniform(random, 0.6, 2.4) / (float(np.percentile(amount, 80)) + 0.1))
-    hue = np.array([random.uniform(0.45, 0.9), 1, random.uniform(0.45, 0.75)], np.float32)
-    share = (cover.clip(0, 1) * away)[..., None]
-    return np.asarray(density + share * (amount[..., None] * hue - density))
-
-
-def with_ink(density: np.ndarray, labels: np.ndarray, random: Random) -> np.ndarray:
-    """Specks of the green dye that marks a specimen's margin."""
-    side = len(labels)
-    specks = clouds(random, side, 5) * clouds(random, side, 16) * (0.5 + clouds(random, side, 48))
-    amount = ((specks - random.uniform(0.35, 0.7)) * 5).clip(0, 1.5) * (labels == 0)
-    hue = np.array([2, random.uniform(0.4, 1), random.uniform(0.5, 1)], np.float32)
-    return np.asarray(density + amount[..., None] * hue)
 
 
 def as_ihc(
@@ -97,13 +57,13 @@ def as_ihc(
 def as_scanned(rgb: np.ndarray, random: Random) -> np.ndarray:
     """Focus, sharpening, a coarser scan that was enlarged, noise and JPEG. Gives bytes."""
     side, choice = len(rgb), random.random()
-    if choice < 0.08:
+    if choice < 0.06:
         coarse = round(side / random.uniform(1.3, 2.6))
         small = cv2.resize(rgb, (coarse, coarse), interpolation=cv2.INTER_AREA)
         rgb = cv2.resize(small, (side, side), interpolation=cv2.INTER_CUBIC)
-    elif choice < 0.45:
+    elif choice < 0.3:
         rgb = blur(rgb, random.uniform(0.3, 1))
-    elif choice < 0.75:
+    elif choice < 0.72:
         rgb = rgb + (rgb - blur(rgb, random.uniform(0.7, 1.5))) * random.uniform(0, 1.2)
     if random.random() < 0.5:
         rgb = rgb + random.standard_normal(rgb.shape, np.float32) * random.uniform(0, 0.018)
@@ -128,12 +88,8 @@ def restain(
             mean = float(density.mean())
             pivot = mean * random.uniform(0.6, 1.2)
             density = ((density - pivot) * log_uniform(random, 0.8, 1.7) + pivot).clip(-0.05)
-        density = as_other_h_and_e(density, random)
-        if random.random() < 0.25:
-            density = with_dark_stroma(density, labels, random)
-    if random.random() < 0.03:
-        density = with_ink(density, labels, random)
-    if random.random() < 0.15:
+        density = with_decoys(as_other_h_and_e(density, random), labels, random)
+    if random.random() < 0.08:
         lamp = random.uniform(0.45, 0.9) * random.uniform(0.93, 1.07, 3)
     else:
         lamp = random.uniform(0.88, 1.02) * random.uniform(0.97, 1.03, 3)

@@ -106,7 +106,9 @@ def main() -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, help="a new .safetensors file")
     parser.add_argument("--mpp", type=float, help="the micrometres per pixel of the folder")
     parser.add_argument("--start", type=Path, default=BUILT_IN, help="the weights to fine-tune")
-    parser.add_argument("--steps", type=int, help=f"default: {TUNING_STEPS}, or {FRESH_STEPS} afresh")
+    parser.add_argument(
+        "--steps", type=int, help=f"default: {TUNING_STEPS}, or {FRESH_STEPS} afresh"
+    )
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.folder and not 0.05 <= (arguments.mpp or 0) <= 2:

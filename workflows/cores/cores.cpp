@@ -30,6 +30,10 @@ Image overview_of(Workflow& flow, const SourcePtr& source) {
   return small.format() == rgb_format ? small : join_channels({small, small, small});
 }
 
+Image darkest_colour(const Image& rgb) {
+  return minimum(minimum(channel(rgb, 0), channel(rgb, 1)), channel(rgb, 2));
+}
+
 /// The overview, and what on it is no tissue.
 struct FirstLook {
   Raster overview;
@@ -43,9 +47,13 @@ FirstLook look_at(Runtime& runtime, Workflow& flow, const Image& overview, RunOp
   const auto picture = flow.collect(overview);
   const auto glass = flow.collect(tissue.glass);
   const auto fill = flow.collect(tissue.unscanned);
-  const auto marks = flow.collect(tissue.unscanned | tissue.pen);
+  // A whole core may have the hue of an ink, but is paler.
+  const Image pen = tissue.pen & dilate(cast(darkest_colour(overview), SampleType::float32) / 0.45 <
+                                            quantile(overview, 0.9),
+                                        square(3));
+  const auto marks = flow.collect(tissue.unscanned | pen);
   const auto stained = flow.collect(sum(tissue.mask));
-  const auto inked = flow.collect(sum(tissue.pen));
+  const auto inked = flow.collect(sum(pen));
   run.trace.clear();
   const Report report = runtime.run(flow, run);
   // Where little else has a colour, as in a grey scan, what looks like black ink is the cores.
@@ -59,7 +67,7 @@ Image darkest_of(Workflow& flow, const FirstLook& look) {
   const Image rgb = scale_colours(flow.read(memory_source(look.overview)), gains);
   const auto level = [&](int colour) { return look.glass.colour.at(colour) * gains.at(colour); };
   const double glass = std::min({level(0), level(1), level(2)});
-  const Image darkest = minimum(minimum(channel(rgb, 0), channel(rgb, 1)), channel(rgb, 2));
+  const Image darkest = darkest_colour(rgb);
   const Image clean =
       select(flow.read(memory_source(look.marks)), maximum(darkest, glass), darkest);
   // Beside white fill, the glass itself would be darker than what is near it.

@@ -54,7 +54,11 @@ bool is_merely_dim(const Census& census) {
   const int top = census.level_at(3, 0.99);
   const int weakest =
       std::min({census.level_at(0, 0.99), census.level_at(1, 0.99), census.level_at(2, 0.99)});
-  return census.coloured > 0 && top >= 40 && census.level_at(3, 0.5) >= 0.42 * top &&
+  // Where much is pure black, the rest may be only what glows; then it must be as even as glass.
+  const Index unfilled =
+      std::accumulate(census.levels[3].begin(), census.levels[3].end(), Index{0});
+  const double evenness = 10 * unfilled > 9 * census.all ? 0.42 : 0.85;
+  return census.coloured > 0 && top >= 40 && census.level_at(3, 0.5) >= evenness * top &&
          weakest >= 0.3 * top;
 }
 
