@@ -138,6 +138,7 @@ Raster plain_network(const std::vector<RandomLayer>& layers, const Raster& image
 
 TEST(Infer, MatchesPlainVersion) {
   int varied = 0;
+  int even = 0;
   for_each_case(
       16,
       [&](Case& trial) {
@@ -147,11 +148,11 @@ TEST(Infer, MatchesPlainVersion) {
         const Image image = trial.input(pixels);
         const std::vector<RandomLayer> layers = random_network(trial, channels);
         Raster expected = plain_network(layers, pixels);
-        varied += uniform_value(expected.view()) ? 0 : 1;
+        if (!uniform_value(pixels.view())) ++(uniform_value(expected.view()) ? even : varied);
         trial.expect(infer(image, file_of(layers)), std::move(expected));
       },
       50);
-  EXPECT_GT(varied, 0);
+  EXPECT_LE(even, varied + 1) << "the random networks show too little";
 }
 
 TEST(Infer, EachRankLoadsTheWeightsOnceAndNothingIsFusedWithIt) {

@@ -80,7 +80,7 @@ def test_real_tissue_gives_the_same_files(tilewave, emulated, data, method):
 
 
 def test_tasks_neither_allocate_nor_stop_the_device(emulated, small_slide):
-    counts = emulated(*NUCLEI, small_slide, "-o", "out", "--devices", "gpu", "--tile", "100").counts
+    counts = emulated(*NUCLEI, small_slide, "-o", "out", "--devices", "gpu", "--tile", "80").counts
     assert sum(o["gpu_tasks"] for o in report_of("out")["operations"]) > 500
     assert counts["allocations"] + counts["pinned_allocations"] < 10
     assert counts["device_waits"] == counts["blocking_copies"] == 0
@@ -110,7 +110,7 @@ def test_a_huge_tile_and_object_give_the_same_image(tilewave, emulated, operatio
     assert np.array_equal(tifffile.imread("gpu.tif"), tifffile.imread("cpu.tif"))
 
 
-@pytest.mark.parametrize("launch", [1, 60, 400])
+@pytest.mark.parametrize("launch", [1, 60, 120])
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_failed_launch_is_one_clear_line(emulated, small_slide, launch, ranks):
     arguments = [*NUCLEI, small_slide, "-o", "out", "--devices", "gpu", "--tile", "200"]

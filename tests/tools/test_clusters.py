@@ -48,7 +48,7 @@ def test_no_partitioner_changes_a_file(tilewave, slide, on_one_rank, partitioner
 
 @pytest.mark.parametrize("partitioner", ["auto", "ecb", "kd"])
 def test_the_plan_is_what_ranks_do(tilewave, slide, partitioner, tmp_path):
-    options = ["--tile", 64, "--partitioner", partitioner]
+    options = ["--tile", 64, "--partitioner", partitioner, "--method=morphological"]
     env = {"STARPU_NCPU": "1", "STARPU_NCUDA": "0", "STARPU_HOME": str(tmp_path)}
     tilewave("partition", slide, "--parts", 3, "-o", "plan.json", *options, env=env)
     tilewave(
@@ -59,7 +59,6 @@ def test_the_plan_is_what_ranks_do(tilewave, slide, partitioner, tmp_path):
         "--trace",
         "t.json",
         "--write=table",
-        "--method=morphological",
         *options,
         ranks=3,
         env=env,

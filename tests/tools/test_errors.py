@@ -84,7 +84,10 @@ def test_unwritable_output(refused, slide, ranks):
         ("nuclei a.png -o out --mpp -1", ["--mpp"]),
         ("nuclei a.png -o out --write table,pdf", ["--write", "pdf"]),
         ("nuclei a.png -o out --min-area 50 --max-area 9", ["max-area"]),
-        ("nuclei a.png -o out --contrast 30", ["--contrast", "--method morphological"]),
+        (
+            "nuclei a.png -o out --method stain --contrast 30",
+            ["--contrast", "--method morphological"],
+        ),
         ("nuclei a.png -o out --method morphological --min-score 0", ["--method stain"]),
         ("nuclei a.png -o out --method magic", ["stain or morphological", "magic"]),
         ("nuclei a.png -o out --max-radius-um nan", ["max-radius-um"]),

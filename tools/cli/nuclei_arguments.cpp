@@ -50,9 +50,6 @@ void add_field(CLI::App& app, const std::string& name, const char* help, double&
 }
 
 void add_analysis(CLI::App& app, NucleiOptions& options) {
-  add_choice(app, "--method", "How nuclei are found; a method's own option chooses it too",
-             {"learned", "stain", "morphological"},
-             [&](int place) { options.method = static_cast<NucleiMethod>(place); });
   add_choice(app, "--stains", "Haematoxylin with eosin, or with DAB as for Ki67",
              {"auto", "he", "hdab"}, [&](int place) {
                if (place > 0) options.second_stain = static_cast<SecondStain>(place - 1);

@@ -90,6 +90,9 @@ CLI::Option* add_whole_number(CLI::App& app, const std::string& name, const std:
 
 void add_survey(CLI::App& app, NucleiOptions& options) {
   add_mpp(app, options.mpp);
+  add_choice(app, "--method", "How nuclei are found; a method's own option chooses it too",
+             {"learned", "stain", "morphological"},
+             [&](int place) { options.method = static_cast<NucleiMethod>(place); });
   add_number(app, "--working-mpp",
              "Finer input is reduced to these micrometres per pixel; not for the learned method "
              "(default: 0.5)",

@@ -44,7 +44,7 @@ class Source:
 
 
 def source_of(entry: dict[str, str], cache: Path, settings: bytes) -> Source:
-    """The stamp's name covers the command and every file that it reads, wherever the checkout is."""
+    """Its stamp covers the command and every file that it reads, wherever the checkout lies."""
     words = shlex.split(entry["command"])
     words = words[: words.index("-o")]
     listing = subprocess.check_output([*words, "-M", entry["file"]], cwd=entry["directory"])
@@ -89,10 +89,7 @@ def run_tidy(unit: list[Source], *options: str) -> subprocess.CompletedProcess[s
 
 def count_faulty(unit: list[Source]) -> int:
     # One cheap check tells in seconds whether the files compile together.
-    compiles = (
-        len(unit) == 1
-        or run_tidy(unit, "--checks=-*,misc-no-such,google-runtime-int").returncode == 0
-    )
+    compiles = len(unit) == 1 or run_tidy(unit, "--checks=-*,google-runtime-int").returncode == 0
     if compiles and (result := run_tidy(unit)).returncode == 0:
         for source in unit:
             source.stamp.touch()

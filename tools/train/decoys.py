@@ -21,7 +21,7 @@ def hue_within(random: Random, red: tuple[float, float], blue: tuple[float, floa
 
 
 def dark_stroma(density: np.ndarray, random: Random) -> np.ndarray:
-    """Keratin, mucin and folds take up haematoxylin too, so darkness alone must not make a nucleus."""
+    """Keratin, mucin and folds take up haematoxylin too, so darkness alone makes no nucleus."""
     amount = density[..., 1:2].clip(0)
     amount = amount * (log_uniform(random, 0.6, 2.6) / (float(np.percentile(amount, 80)) + 0.1))
     return np.asarray(amount * hue_within(random, (0.45, 0.9), (0.45, 0.8)))

@@ -85,7 +85,7 @@ def fit(
 ) -> Network:
     """Gives the running mean of the weights. Goes on from a state of the same `job`."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    mean = copy.deepcopy(network.to(device).train())
+    mean: Network = copy.deepcopy(network.to(device).train())
     optimisers = optimisers_for(network, is_fresh)
     rates = [optimiser.defaults["lr"] for optimiser in optimisers]
     parts, done = [network, mean, *optimisers], 0
@@ -130,4 +130,5 @@ def fit(
             partial.replace(state_file)
     for average, value in averaged:
         average.mul_(value != 0)
-    return mean.cpu().eval()
+    mean.cpu().eval()
+    return mean

@@ -1,9 +1,11 @@
 """What the augmentations have in common."""
 
+from typing import TypeAlias
+
 import cv2
 import numpy as np
 
-Random = np.random.Generator
+Random: TypeAlias = np.random.Generator
 
 
 def blur(image: np.ndarray, sigma: float) -> np.ndarray:

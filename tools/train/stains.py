@@ -26,7 +26,7 @@ def as_other_h_and_e(density: np.ndarray, random: Random) -> np.ndarray:
 def as_ihc(
     density: np.ndarray, labels: np.ndarray, membrane: np.ndarray, random: Random
 ) -> np.ndarray:
-    """Eosin fades, haematoxylin turns pale blue, and DAB marks some nuclei or what is around them."""
+    """Eosin fades, haematoxylin turns pale blue, and DAB marks some nuclei or cells."""
     side = len(labels)
     inside = blur((labels > 0).astype(np.float32), random.uniform(0.6, 1.2))
     green = random.uniform(-0.15, 0.3)
