@@ -42,7 +42,6 @@ using HalfVector = hn::Vec<Halves>;
 constexpr Index lanes = hn::MaxLanes(Words());
 /// With the weights and the bytes, they fill the 16 registers of AVX2.
 constexpr Index accumulators = cpu::most_places;
-using Totals = std::array<WordVector, accumulators>;
 using EachSum = std::make_index_sequence<accumulators>;
 
 // Highway 1.0 has none of x86's dot products. The assembly also keeps GCC from moving each sum to
@@ -111,7 +110,7 @@ struct Steps {
 /// arguments, since GCC would keep an array of them in memory.
 template <Index Vectors, bool IsFirst, std::size_t... Sum, class... Vector>
 HWY_INLINE void sum_steps(std::index_sequence<Sum...> /*each*/, const std::uint8_t* input,
-                          Index pitch, Steps& steps, const Index* end, Totals& totals,
+                          Index pitch, Steps& steps, const Index* end, WordVector* totals,
                           Vector... sums) {
   do {
     const std::uint8_t* bytes = input + *steps.offsets;
@@ -123,64 +122,75 @@ HWY_INLINE void sum_steps(std::index_sequence<Sum...> /*each*/, const std::uint8
   ((totals[Sum] = IsFirst ? widened(sums) : hn::Add(totals[Sum], widened(sums))), ...);
 }
 
+/// Gives `Vectors` of sums for each place, and for a few beyond the last.
 template <Index Vectors, bool HasVnni, std::size_t... Sum>
-HWY_NOINLINE void sum_block(std::index_sequence<Sum...> each, const RowCall& row,
-                            const std::uint8_t* input, Totals& totals) {
+HWY_NOINLINE void sum_places(std::index_sequence<Sum...> each, const RowCall& row, Index first,
+                             Index count, WordVector* totals) {
   const auto zero = hn::Zero(std::conditional_t<HasVnni, Words, Halves>());
   const std::span<const int> ends = row.chunk_ends.last(HasVnni ? 1 : row.chunk_ends.size());
-  const Index* offsets = row.step_offsets;
+  const Steps all{row.block + block_steps, row.step_offsets};
   const Index pitch = row.input_pitch;
-  Steps steps{row.block + block_steps, offsets};
-  sum_steps<Vectors, true>(each, input, pitch, steps, offsets + ends[0], totals,
-                           ((void)Sum, zero)...);
-  for (const int end : ends.subspan(1))
-    sum_steps<Vectors, false>(each, input, pitch, steps, offsets + end, totals,
-                              ((void)Sum, zero)...);
+  const std::uint8_t* input = row.input + first * pitch;
+  for (const WordVector* last = totals + count * Vectors; totals < last; totals += accumulators) {
+    Steps steps = all;
+    sum_steps<Vectors, true>(each, input, pitch, steps, all.offsets + ends[0], totals,
+                             ((void)Sum, zero)...);
+    for (const int end : ends.subspan(1)) {
+      sum_steps<Vectors, false>(each, input, pitch, steps, all.offsets + end, totals,
+                                ((void)Sum, zero)...);
+    }
+    input += accumulators / Vectors * pitch;
+  }
 }
 
-/// The result of the shift lies in the upper halves.
-HWY_INLINE HalfVector scaled(WordVector sums, const BlockWords* words, Index lane) {
-  static_assert(fraction_bits == 16);
-  const WordVector product = hn::Mul(sums, hn::LoadU(Words(), words[block_multipliers].of + lane));
-  return hn::BitCast(Halves(),
-                     hn::Add(product, hn::LoadU(Words(), words[block_offsets].of + lane)));
-}
-
-template <Index Vectors, bool HasVnni>
-void convolve_places(const RowCall& row) {
+/// Turns the sums into levels, two vectors at a time: of one place, or of two if each has only one.
+template <Index Vectors>
+void finish_places(const RowCall& row, Index first, Index count, const WordVector* totals) {
   const Halves halves;
   const hn::Rebind<std::uint8_t, Halves> bytes;
   const hn::Half<decltype(bytes)> half;
+  const HalfVector ceiling = hn::Set(halves, static_cast<std::int16_t>(row.ceiling));
   const BlockWords* words = row.block;
+  const Index pitch = row.output_pitch;
+  const Index start = first * pitch + row.first_filter;
   const std::uint8_t* added = row.added;
   std::uint8_t* output = row.output;
-  const Index pitch = row.output_pitch;
-  const Index first_filter = row.first_filter;
-  Totals totals;
-  for (Index first = 0; first < row.places; first += accumulators / Vectors) {
-    sum_block<Vectors, HasVnni>(EachSum(), row, row.input + first * row.input_pitch, totals);
-    const HalfVector ceiling = hn::Set(halves, static_cast<std::int16_t>(row.ceiling));
-    // Two sums at a time: of one place, or of two if a place has only one.
-#pragma GCC unroll 6
-    for (Index sum = 0; sum < accumulators; sum += 2) {
-      const Index at = (first + sum / Vectors) * pitch + first_filter + sum % Vectors * lanes;
-      HalfVector level =
-          hn::ConcatOdd(halves, scaled(totals[sum + 1], words, (sum + 1) % Vectors * lanes),
-                        scaled(totals[sum], words, sum % Vectors * lanes));
-      if (added != nullptr) {
-        const auto more = Vectors > 1 ? hn::LoadU(bytes, added + at)
-                                      : hn::Combine(bytes, hn::LoadU(half, added + at + pitch),
-                                                    hn::LoadU(half, added + at));
-        level = hn::SaturatedAdd(level, hn::PromoteTo(halves, more));
-      }
-      const auto result = hn::DemoteTo(bytes, hn::Min(level, ceiling));
-      if constexpr (Vectors > 1) {
-        hn::StoreU(result, bytes, output + at);
-      } else {
-        hn::StoreU(hn::LowerHalf(half, result), half, output + at);
-        hn::StoreU(hn::UpperHalf(half, result), half, output + at + pitch);
-      }
+  const auto scaled = [=](std::size_t sum) HWY_ATTR {
+    const std::size_t lane = sum % Vectors * lanes;
+    const WordVector product =
+        hn::Mul(totals[sum], hn::LoadU(Words(), words[block_multipliers].of + lane));
+    return hn::BitCast(Halves(),
+                       hn::Add(product, hn::LoadU(Words(), words[block_offsets].of + lane)));
+  };
+  for (std::size_t pair = 0; pair < static_cast<std::size_t>(count * Vectors + 1) / 2; ++pair) {
+    const std::size_t at = start + 2 * pair / Vectors * pitch + 2 * pair % Vectors * lanes;
+    static_assert(fraction_bits == 16, "the shift is a choice of the upper halves");
+    HalfVector level = hn::ConcatOdd(halves, scaled(2 * pair + 1), scaled(2 * pair));
+    if (added != nullptr) {
+      const auto more = Vectors > 1 ? hn::LoadU(bytes, added + at)
+                                    : hn::Combine(bytes, hn::LoadU(half, added + at + pitch),
+                                                  hn::LoadU(half, added + at));
+      level = hn::SaturatedAdd(level, hn::PromoteTo(halves, more));
     }
+    const auto result = hn::DemoteTo(bytes, hn::Min(level, ceiling));
+    if constexpr (Vectors > 1) {
+      hn::StoreU(result, bytes, output + at);
+    } else {
+      hn::StoreU(hn::LowerHalf(half, result), half, output + at);
+      hn::StoreU(hn::UpperHalf(half, result), half, output + at + pitch);
+    }
+  }
+}
+
+/// In batches, so that the long chain from a sum to its level does not hold up the next sums.
+template <Index Vectors, bool HasVnni>
+void convolve_places(const RowCall& row) {
+  constexpr Index batch = 8 * accumulators / Vectors;
+  std::array<WordVector, batch * Vectors> totals;
+  for (Index first = 0; first < row.places; first += batch) {
+    const Index count = std::min(batch, row.places - first);
+    sum_places<Vectors, HasVnni>(EachSum(), row, first, count, totals.data());
+    finish_places<Vectors>(row, first, count, totals.data());
   }
 }
 

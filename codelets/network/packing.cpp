@@ -1,29 +1,57 @@
 #include "tilewave/codelets/network/kernels.hpp"
 
+#include <climits>
+
 namespace tilewave::detail {
 namespace {
 
 using StepWeights = std::array<std::int8_t, block_filters * step_bytes>;
 
+/// For each pair of weights, the sum of the positive ones and that of the negative.
+using PairSums = std::array<std::int16_t, block_filters * step_bytes>;
+
+PairSums pair_sums_of(const StepWeights& step) {
+  PairSums sums{};
+  for (std::size_t at = 0; at < step.size(); ++at)
+    sums[at / 2 * 2 + (step[at] < 0 ? 1 : 0)] += static_cast<std::int16_t>(std::abs(step[at]));
+  return sums;
+}
+
+int largest_with(const PairSums& sums, const PairSums& more) {
+  std::int16_t largest = 0;
+  for (std::size_t at = 0; at < sums.size(); ++at)
+    largest = std::max(largest, static_cast<std::int16_t>(sums[at] + more[at]));
+  return largest;
+}
+
 /// Without VNNI, pairs of products are summed in 16 bits for as long as no input could overflow
-/// them. So small weights are fast, and large ones still exact.
-std::vector<int> chunk_ends_of(const std::vector<StepWeights>& steps, int highest_input) {
-  // For each pair of weights, the sum of the positive ones and that of the negative.
-  using Sums = std::array<int, block_filters * step_bytes>;
-  const auto add = [](Sums& sums, const StepWeights& step) {
-    for (std::size_t at = 0; at < step.size(); ++at)
-      sums[at / 2 * 2 + (step[at] < 0 ? 1 : 0)] += std::abs(step[at]);
-    return *std::max_element(sums.begin(), sums.end());
-  };
+/// them. So small weights are fast, and large ones still exact. This puts the steps in an order
+/// that keeps those chunks long, and returns their ends.
+std::vector<int> order_in_chunks(std::vector<int>& order, const std::vector<StepWeights>& steps,
+                                 int highest_input) {
+  constexpr Index most_candidates = 64;
+  const int limit = std::min(INT16_MAX / highest_input, INT16_MAX / 2);
+  std::vector<PairSums> own(steps.size());
+  std::transform(steps.begin(), steps.end(), own.begin(), pair_sums_of);
   std::vector<int> ends;
-  Sums sums{};
-  for (int step = 0; step < std::ssize(steps); ++step) {
-    if (add(sums, steps[step]) * highest_input <= INT16_MAX) continue;
-    ends.push_back(step);
-    sums = {};
-    add(sums, steps[step]);
+  PairSums sums{};
+  for (auto next = order.begin(); next != order.end(); ++next) {
+    const auto last = next + std::min<Index>(most_candidates, order.end() - next);
+    // Of those that fit, the one whose large weights meet the smallest sums.
+    std::pair best{INT_MAX, next};
+    for (auto other = next; other != last; ++other) {
+      const int largest = largest_with(sums, own[*other]);
+      const int rise = largest - largest_with({}, own[*other]);
+      if (largest <= limit) best = std::min(best, {rise, other});
+    }
+    if (best.first == INT_MAX) {
+      ends.push_back(static_cast<int>(next - order.begin()));
+      sums = {};
+    }
+    std::iter_swap(next, best.second);
+    std::transform(sums.begin(), sums.end(), own[*next].begin(), sums.begin(), std::plus<>());
   }
-  ends.push_back(static_cast<int>(steps.size()));
+  ends.push_back(static_cast<int>(order.size()));
   return ends;
 }
 
@@ -44,18 +72,17 @@ FilterBlock pack_block(const Layer& layer, Index first, Index count, int highest
       }
     }
   }
-  std::vector<StepWeights> kept;
-  std::vector<BlockWords> numbers(divide_up(std::ssize(steps), block_filters));
+  std::vector<int> kept;
   for (int step = 0; step < std::ssize(steps); ++step) {
-    // The kernels take at least one.
-    if (steps[step] == StepWeights{} && (!kept.empty() || step + 1 < std::ssize(steps))) continue;
-    numbers[kept.size() / block_filters].of[kept.size() % block_filters] = step;
-    kept.push_back(steps[step]);
+    if (steps[step] != StepWeights{}) kept.push_back(step);
   }
+  if (kept.empty()) kept.push_back(0);  // The kernels take at least one.
   header[block_step_count].of[0] = static_cast<int>(kept.size());
-  FilterBlock block{std::ssize(words), chunk_ends_of(kept, highest_input)};
+  FilterBlock block{std::ssize(words), order_in_chunks(kept, steps, highest_input)};
   words.insert(words.end(), header.begin(), header.end());
-  for (const StepWeights& step : kept) std::memcpy(&words.emplace_back(), step.data(), step.size());
+  for (const int step : kept) std::memcpy(&words.emplace_back(), &steps[step], sizeof(BlockWords));
+  std::vector<BlockWords> numbers(divide_up(std::ssize(steps), block_filters));
+  std::memcpy(numbers.data(), kept.data(), std::span(kept).size_bytes());
   words.insert(words.end(), numbers.begin(), numbers.end());
   // All blocks of a layer take the same room, so that a GPU's threads can find theirs.
   words.resize(words.size() + steps.size() - kept.size());

@@ -1,43 +1,104 @@
 #include "tilewave/codelets/votes/seeds.hpp"
 
-#include <span>
-
-#include "tilewave/core/bits.hpp"
+#include "tilewave/codelets/functors/vectorised.hpp"
+#include "tilewave/codelets/votes/maps.hpp"
 
 namespace tilewave::detail {
 namespace {
 
-/// The core between two seeds must stay at this share of the lower one, in 256ths.
-constexpr int shallowest_valley = 225;
+using Height = std::int16_t;
 
-/// A plateau has many peaks, of which the first will do.
-bool follows_a_peak(const ConstView& peaks, Index x, Index y) {
-  const Index left = std::max<Index>(0, x - peak_radius);
-  const Index right = std::min(peaks.width(), x + peak_radius + 1);
-  for (Index above = std::max<Index>(0, y - peak_radius); above < y; ++above) {
-    if (bits::any(peaks.row<Word>(above), left, right)) return true;
+/// The core counts between the logits -3 and 3, where a probability is nearly in proportion.
+constexpr int core_levels = 96;
+/// The smoothing weighs by 1, 2, 3, 4, 3, 2, 1 along each axis, which multiplies by 256.
+constexpr Height lowest_peak = core_levels * 256 * 3 / 10;
+/// The core between two seeds must stay at this share of the lower one, in 256ths.
+constexpr int shallowest_valley = 238;
+constexpr Index taps = 2 * core_radius + 1;
+
+void take_core(const std::uint8_t* maps, Index width, Height* core) {
+  for (Index x = 0; x < width; ++x) {
+    const int level = level_in(pixel_of_maps(maps, x), core_map) - zero_level + core_levels / 2;
+    core[x] = static_cast<Height>(level < 0 ? 0 : level > core_levels ? core_levels : level);
   }
-  return bits::any(peaks.row<Word>(y), left, x);
 }
 
-std::vector<Point> list_peaks(const ConstView& peaks) {
-  std::vector<Point> all;
-  for (Index y = 0; y < peaks.height(); ++y) {
-    bits::for_each_word(0, peaks.width(), [&](Index word, Word inside) {
-      for (Word left = peaks.row<Word>(y)[word] & inside; left != 0; left &= left - 1) {
-        const Index x = word * word_bits + bits::first_one(left);
-        if (!follows_a_peak(peaks, x, y)) all.push_back({x, y});
-      }
+void weigh_rows(std::array<const Height*, taps> rows, Index width, Height* __restrict sums) {
+  for (Index x = 0; x < width; ++x) {
+    sums[x] = static_cast<Height>(rows[0][x] + rows[6][x] + 2 * (rows[1][x] + rows[5][x]) +
+                                  3 * (rows[2][x] + rows[4][x]) + 4 * rows[3][x]);
+  }
+}
+
+/// The smoothed core, from 0, 0 on. Around it lies a margin of zeros.
+ConstView smooth_core(const ConstView& maps, Scratch& scratch) {
+  const Index width = maps.width();
+  const Box box = Box::of(maps.box.size());
+  const View whole = scratch.image(box.grown({core_radius, core_radius}), {SampleType::int16});
+  for (const Box& margin : difference(whole.box, box))
+    fill_pixels(whole, margin, Pixel(whole.format, 0));
+  const View core = whole.part(box);
+  Height* padded = scratch.array<Height>(width + 2 * core_radius).data();
+  Height* latest = scratch.array<Height>(taps * width).data();
+  std::array<const Height*, taps> beside{};
+  std::array<const Height*, taps> above{};
+  for (Index tap = 0; tap < taps; ++tap) beside.at(tap) = padded + tap;
+  for (Index y = -core_radius; y < maps.height() + core_radius; ++y) {
+    Height* newest = latest + (y + taps) % taps * width;
+    std::shift_left(above.begin(), above.end(), 1);
+    above.back() = newest;
+    vectorised([&] {
+      take_core(maps.row<std::uint8_t>(std::clamp<Index>(y, 0, maps.height() - 1)), width,
+                padded + core_radius);
+      std::fill_n(padded, core_radius, padded[core_radius]);
+      std::fill_n(padded + core_radius + width, core_radius, padded[core_radius + width - 1]);
+      weigh_rows(beside, width, newest);
+      if (y >= core_radius) weigh_rows(above, width, core.row<Height>(y - core_radius));
     });
+  }
+  return core;
+}
+
+int height_at(const ConstView& core, Point at) { return core.row<Height>(at.y)[at.x]; }
+
+/// Of equal pixels, the first in raster order is the higher.
+bool is_peak(const ConstView& core, Point at) {
+  const int own = height_at(core, at);
+  bool is_beaten = false;
+  for (Index near = 0; near < taps * taps; ++near) {
+    const int other =
+        height_at(core, at + Point{near % taps - core_radius, near / taps - core_radius});
+    is_beaten |= other + (near < taps * taps / 2 ? 1 : 0) > own;
+  }
+  return !is_beaten;
+}
+
+void mark_tops(const Height* row, Index stride, Index width, std::uint8_t* __restrict marks) {
+  for (Index x = 0; x < width; ++x) {
+    const Height before = std::max(row[x - 1], row[x - stride]);
+    const Height after = std::max(std::max(row[x + 1], row[x + stride]), Height{lowest_peak});
+    marks[x] = static_cast<std::uint8_t>(static_cast<int>(row[x] > before) &
+                                         static_cast<int>(row[x] >= after));
+  }
+}
+
+std::vector<Point> list_peaks(const ConstView& core, Scratch& scratch) {
+  std::vector<Point> all;
+  const Index width = core.width();
+  std::uint8_t* marks = scratch.array<std::uint8_t>(width).data();
+  for (Index y = 0; y < core.height(); ++y) {
+    vectorised([&] { mark_tops(core.row<Height>(y), core.row_stride / 2, width, marks); });
+    for (Index x = 0; const void* top = std::memchr(marks + x, 1, width - x); ++x) {
+      x = static_cast<const std::uint8_t*>(top) - marks;
+      if (is_peak(core, {x, y})) all.push_back({x, y});
+    }
   }
   return all;
 }
 
-int height_at(const ConstView& core, Point at) { return core.row<std::uint8_t>(at.y)[at.x]; }
-
 /// The lowest of the core along a straight line.
 int pass_between(const ConstView& core, Point from, Point to) {
-  int lowest = UINT8_MAX;
+  int lowest = INT16_MAX;
   for (Index step = 0; step <= merge_distance; ++step) {
     const auto along = [&](Index a, Index b) {
       return (a * (merge_distance - step) + b * step + merge_distance / 2) / merge_distance;
@@ -69,8 +130,10 @@ std::int32_t parent_of(std::int32_t own, std::span<const Point> seeds, std::int3
 
 }  // namespace
 
-std::vector<VoteSeed> find_seeds(const ConstView& core, const ConstView& peaks) {
-  const std::vector<Point> places = list_peaks(peaks);
+std::vector<VoteSeed> find_seeds(const ConstView& maps, Scratch& scratch) {
+  const Scratch::Scope scope(scratch);
+  const ConstView core = smooth_core(maps, scratch);
+  const std::vector<Point> places = list_peaks(core, scratch);
   std::vector<std::int32_t> parents;
   for (std::int32_t own = 0, first_near = 0; own < std::ssize(places); ++own) {
     while (places[first_near].y < places[own].y - merge_distance) ++first_near;
@@ -79,7 +142,7 @@ std::vector<VoteSeed> find_seeds(const ConstView& core, const ConstView& peaks) 
   std::vector<VoteSeed> seeds;
   // Two steps and no more, which bounds the reach.
   for (std::size_t own = 0; own < places.size(); ++own)
-    seeds.push_back({peaks.box.begin + places[own], parents[parents[own]]});
+    seeds.push_back({maps.box.begin + places[own], parents[parents[own]]});
   return seeds;
 }
 

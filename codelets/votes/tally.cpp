@@ -1,11 +1,11 @@
 #include "tilewave/codelets/votes/tally.hpp"
 
-#include <cstring>
 #include <numeric>
 
 #include "tilewave/codelets/functors/vectorised.hpp"
 #include "tilewave/codelets/votes/maps.hpp"
 #include "tilewave/codelets/votes/tidy.hpp"
+#include "tilewave/core/bits.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -14,102 +14,97 @@ namespace {
 /// the least claim is that of the nearest seed, and of several the first.
 using Claim = std::uint32_t;
 constexpr int seed_bits = 25;
+constexpr Index longest_offset = zero_level / levels_per_offset;
 constexpr Claim unclaimed = ~Claim{0};
 
 /// In whole pixels.
-constexpr std::int32_t offset_of(std::uint32_t level) {
-  return static_cast<std::int32_t>((level + levels_per_offset / 2) / levels_per_offset) -
-         zero_level / levels_per_offset;
-}
-
-/// The core of a long object may peak far from its centre, so a seed moves to where it points.
-Point centre_of(const VoteSeed& seed, const ConstView& maps) {
-  const std::uint8_t* levels = maps.part(Box::at(seed.at, {1, 1})).row<std::uint8_t>(0);
-  const auto shift = [&](int map) {
-    return std::clamp<Index>(offset_of(levels[map]), -farthest_shift, farthest_shift);
+constexpr Point offset_in(std::uint32_t pixel) {
+  const auto along = [pixel](MapChannel map) {
+    return (level_in(pixel, map) + levels_per_offset / 2) / levels_per_offset - longest_offset;
   };
-  const Point moved = seed.at + Point{shift(offset_x_map), shift(offset_y_map)};
-  return min_per_axis(max_per_axis(moved, maps.box.begin), maps.box.end - Point{1, 1, 1});
+  return {along(offset_x_map), along(offset_y_map)};
 }
 
-/// Where a row's first pixel lies along one axis, and where votes may go.
-struct VoteAxis {
-  std::int32_t start;
-  std::int32_t first;
-  std::int32_t last;
-
-  std::int32_t moved(std::int32_t from, std::uint32_t level) const {
-    const std::int32_t to = start + from + offset_of(level);
-    return to < first ? first : to > last ? last : to;
-  }
-};
-
-void aim_row(const std::uint8_t* maps, std::int32_t count, VoteAxis across, VoteAxis down,
-             std::int32_t stride, std::int32_t* votes) {
-  for (std::int32_t x = 0; x < count; ++x) {
-    std::uint32_t pixel = 0;
-    std::memcpy(&pixel, maps + Index{x} * map_channels, sizeof pixel);
-    const auto level = [pixel](int map) { return pixel >> 8 * map & 255; };
-    votes[x] =
-        (down.moved(0, level(offset_y_map)) * stride + across.moved(x, level(offset_x_map))) |
-        (level(inside_map) >= least_inside ? 0 : -1);
-  }
+constexpr Point kept_within(Point at, const Box& box) {
+  return min_per_axis(max_per_axis(at, box.begin), box.end - Point{1, 1, 1});
 }
 
-/// For each pixel of the window, the seed that a vote for it goes to.
+/// For each pixel of the maps, the seed that a vote for it goes to. It holds only the rows that
+/// the current row of voters can point to.
 class Catchments {
  public:
   Catchments(const ConstView& maps, std::span<const VoteSeed> seeds, Scratch& scratch)
-      : box_(maps.box.grown({span, catchment})),
-        claims_(scratch.filled(box_.size().pixels(), unclaimed)) {
+      : maps_(maps),
+        seeds_(seeds),
+        left_(maps.box.begin.x - catchment),
+        width_(maps.width() + span),
+        claims_(scratch.array<Claim>(rows * width_).data()),
+        cleared_(maps.box.begin.y - catchment) {
     ensure(seeds.size() + 1 < Claim{1} << seed_bits, "a tile has too many seeds");
-    std::array<std::array<Claim, span>, 2 * catchment + 1> disc{};
     for (Index y = -catchment; y <= catchment; ++y) {
       for (Index x = -catchment; x < span - catchment; ++x) {
         const auto squared = static_cast<Claim>(x * x + y * y);
-        disc[y + catchment][x + catchment] =
+        disc_.at(y + catchment).at(x + catchment) =
             squared <= catchment * catchment ? squared << seed_bits : unclaimed;
       }
     }
-    vectorised([&] {
-      for (Claim seed = 0; seed < seeds.size(); ++seed) {
-        Claim* row = &claims_[place_of(centre_of(seeds[seed], maps) - Point{catchment, catchment})];
-        for (const auto& distances : disc) {
-          for (Index x = 0; x < span; ++x) row[x] = std::min(row[x], distances[x] | seed);
-          row += box_.width();
-        }
-      }
-    });
   }
 
-  /// Gives each pixel of a run the place that it votes for, or -1 if it is not inside. A vote
-  /// beyond the image counts for its edge.
-  void aim(const std::uint8_t* maps, Run run, Size image, std::int32_t* votes) const {
-    const auto narrow = [](Index value) { return static_cast<std::int32_t>(value); };
-    const Box allowed = intersection(box_, Box::of(image)).moved(Point{} - box_.begin);
-    const VoteAxis across{narrow(run.begin - box_.begin.x), narrow(allowed.begin.x),
-                          narrow(allowed.end.x - 1)};
-    const VoteAxis down{narrow(run.y - box_.begin.y), narrow(allowed.begin.y),
-                        narrow(allowed.end.y - 1)};
-    vectorised(
-        [&] { aim_row(maps, run.end - run.begin, across, down, narrow(box_.width()), votes); });
+  /// Rows must come from the top down.
+  void prepare_for(Index y) {
+    const Index last_seed_row = y + longest_offset + spread;
+    for (; next_ < seeds_.size() && seeds_[next_].at.y <= last_seed_row; ++next_) {
+      clear_up_to(seeds_[next_].at.y + spread);
+      vectorised([&] { claim_around(centre_of(seeds_[next_]), next_); });
+    }
+    clear_up_to(y + longest_offset);
   }
 
-  /// Beyond all seeds if there is none.
-  std::int32_t seed_at(std::int32_t place) const {
-    return static_cast<std::int32_t>(claims_[place] % (Claim{1} << seed_bits));
+  /// Negative if there is none. A vote beyond the image counts for its edge.
+  std::int32_t leader_for(Point vote) const {
+    const Claim claim = *place_of(kept_within(vote, maps_.box));
+    return claim == unclaimed ? -1 : seeds_[claim % (Claim{1} << seed_bits)].leader;
   }
 
  private:
   /// A disc's width, in whole vectors.
   static constexpr Index span = round_up(2 * catchment + 1, 8);
+  /// From a seed to the farthest row that it claims.
+  static constexpr Index spread = farthest_shift + catchment;
+  static constexpr Index rows = 128;
+  static_assert(rows > 2 * (longest_offset + spread));
 
-  Index place_of(Point at) const {
-    return (at.y - box_.begin.y) * box_.width() + at.x - box_.begin.x;
+  Claim* place_of(Point at) const { return claims_ + (at.y & (rows - 1)) * width_ + at.x - left_; }
+
+  void clear_up_to(Index last) {
+    for (; cleared_ <= last; ++cleared_)
+      std::fill_n(place_of({left_, cleared_}), width_, unclaimed);
   }
 
-  Box box_;
-  std::span<Claim> claims_;
+  /// The core of a long object may peak far from its centre, so a seed moves to where it points.
+  Point centre_of(const VoteSeed& seed) const {
+    const Point own = seed.at - maps_.box.begin;
+    const Point offset = offset_in(pixel_of_maps(maps_.row<std::uint8_t>(own.y), own.x));
+    const Box near = Box::at(seed.at, {1, 1}).grown({farthest_shift, farthest_shift});
+    return kept_within(seed.at + offset, intersection(near, maps_.box));
+  }
+
+  void claim_around(Point centre, Claim seed) const {
+    for (Index y = 0; y < std::ssize(disc_); ++y) {
+      Claim* __restrict row = place_of(centre + Point{-catchment, y - catchment});
+#pragma GCC unroll 1
+      for (Index x = 0; x < span; ++x) row[x] = std::min(row[x], disc_[y][x] | seed);
+    }
+  }
+
+  const ConstView maps_;
+  std::span<const VoteSeed> seeds_;
+  Index left_;
+  Index width_;
+  Claim* claims_;
+  Index cleared_;  ///< The first row that is not.
+  Claim next_ = 0;
+  std::array<std::array<Claim, span>, 2 * catchment + 1> disc_{};
 };
 
 struct VotedRun {
@@ -120,39 +115,30 @@ struct VotedRun {
 /// The runs of the voters that have chosen an object, in raster order.
 std::vector<VotedRun> cast_votes(const Ballot& ballot, std::span<const VoteSeed> seeds,
                                  const Box& voters, Scratch& scratch) {
-  const Catchments catchments(ballot.maps, seeds, scratch);
-  const ConstView maps = ballot.maps.part(voters);
-  const auto width = static_cast<std::int32_t>(voters.width());
-  const auto left = static_cast<std::int32_t>(voters.begin.x);
-  std::int32_t* votes = scratch.array<std::int32_t>(width).data();
-  std::int32_t* inside = scratch.array<std::int32_t>(width + 1).data();
+  Catchments catchments(ballot.maps, seeds, scratch);
+  const Point corner = ballot.maps.box.begin;
+  const Index mask_left = ballot.inside.box.begin.x;
   std::vector<VotedRun> runs;
   for (auto y = static_cast<std::int32_t>(voters.begin.y); y < voters.end.y; ++y) {
-    catchments.aim(maps.row<std::uint8_t>(y - voters.begin.y), {y, left, left + width},
-                   ballot.image, votes);
-    // Listing them first spares a branch that no processor predicts.
-    std::int32_t count = 0;
-    for (std::int32_t x = 0; x < width; ++x) {
-      inside[count] = x;
-      count += votes[x] >= 0 ? 1 : 0;
-    }
-    for (std::int32_t next = 0; next < count;) {
-      const std::int32_t begin = inside[next];
-      const std::int32_t seed = catchments.seed_at(votes[begin]);
-      std::int32_t end = begin + 1;
-      for (++next; next < count && inside[next] == end && catchments.seed_at(votes[end]) == seed;
-           ++next)
-        ++end;
-      if (seed >= std::ssize(seeds)) continue;
-      const VotedRun run{seeds[seed].leader, {y, left + begin, left + end}};
-      VotedRun* last = runs.empty() ? nullptr : &runs.back();
-      if (last != nullptr && last->leader == run.leader && last->run.y == y &&
-          last->run.end == run.run.begin) {
-        last->run.end = run.run.end;
-      } else {
-        runs.push_back(run);
+    catchments.prepare_for(y);
+    const std::uint8_t* maps = ballot.maps.row<std::uint8_t>(y - corner.y);
+    const Word* inside = ballot.inside.row<Word>(y - ballot.inside.box.begin.y);
+    VotedRun open{-1, {y, 0, 0}};
+    const auto cast_word = [&](Index word, Word wanted) {
+      for (Word left = inside[word] & wanted; left != 0; left &= left - 1) {
+        const auto x =
+            static_cast<std::int32_t>(mask_left + word * word_bits + bits::first_one(left));
+        const std::int32_t leader =
+            catchments.leader_for(Point{x, y} + offset_in(pixel_of_maps(maps, x - corner.x)));
+        if (leader != open.leader || x != open.run.end) {
+          if (open.leader >= 0) runs.push_back(open);
+          open = {leader, {y, x, x}};
+        }
+        ++open.run.end;
       }
-    }
+    };
+    bits::for_each_word(voters.begin.x - mask_left, voters.end.x - mask_left, cast_word);
+    if (open.leader >= 0) runs.push_back(open);
   }
   return runs;
 }
@@ -162,7 +148,7 @@ std::vector<VotedRun> cast_votes(const Ballot& ballot, std::span<const VoteSeed>
 void tally_votes(const Ballot& ballot, const VoteOptions& options, const Box& tile,
                  const std::function<void(Object)>& emit, Scratch& scratch) {
   const Point radius{largest_radius, largest_radius};
-  const std::vector<VoteSeed> seeds = find_seeds(ballot.core, ballot.peaks);
+  const std::vector<VoteSeed> seeds = find_seeds(ballot.maps, scratch);
   const std::vector<VotedRun> voted = cast_votes(
       ballot, seeds, intersection(tile.grown(radius + radius), ballot.maps.box), scratch);
 

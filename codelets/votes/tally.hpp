@@ -21,12 +21,10 @@ constexpr Index vote_reach =
     largest_radius + seed_reach + std::max(merge_distance, 2 * (catchment + farthest_shift));
 static_assert(vote_reach >= 2 * largest_radius);
 
-/// The images cover the tile and `vote_reach` around it, as far as `image` goes.
+/// The images cover the tile and `vote_reach` around it, as far as the image goes.
 struct Ballot {
   ConstView maps;
-  ConstView core;  ///< Smoothed, as a probability.
-  ConstView peaks;
-  Size image;
+  ConstView inside;  ///< The mask of `least_inside`.
 };
 
 /// Emits the objects whose first pixels lie in the tile.

@@ -1,11 +1,8 @@
 #include "tilewave/codelets/votes/votes.hpp"
 
-#include "tilewave/codelets/filters/gaussian.hpp"
-#include "tilewave/codelets/morphology/morphology.hpp"
 #include "tilewave/codelets/objects/kernels.hpp"
 #include "tilewave/codelets/objects/more_columns.hpp"
 #include "tilewave/codelets/point/colour.hpp"
-#include "tilewave/codelets/point/convert.hpp"
 #include "tilewave/codelets/point/masks.hpp"
 #include "tilewave/codelets/rules.hpp"
 #include "tilewave/codelets/votes/maps.hpp"
@@ -16,34 +13,23 @@ namespace {
 
 using namespace detail;
 
-constexpr double core_sigma = 1.5;
-constexpr double lowest_peak = 0.3;
-
-Image core_of(const Image& maps) {
-  std::vector<double> table(256);
-  for (int level = 0; level < 256; ++level) table[level] = 255 * probability_of(level);
-  return gaussian(look_up(channel(maps, core_map), Array({256, 1}, table), SampleType::uint8),
-                  core_sigma);
-}
-
 std::vector<Parameter> vote_parameters() {
   return {{"min-confidence", "the least that is kept", VoteOptions().min_confidence, 0, 1},
           {"min-area", "the smallest area that is kept, in pixels", VoteOptions().min_area, 0}};
 }
 
-const Operation tally_operation(step_of(
-    "group-votes", 3, 4,
-    [](const Call& call) {
-      const VoteOptions options{call.number("min-confidence"), call.number("min-area")};
-      return call.emit(LocalObjects{
-          .halo = {vote_reach, vote_reach},
+LocalObjects tallying(const Call& call) {
+  const VoteOptions options{call.number("min-confidence"), call.number("min-area")};
+  return {.halo = {vote_reach, vote_reach},
           .largest_side = 2 * largest_radius + 1,
-          .cpu = [options, size = call.image().size()](std::span<const ConstView> inputs,
-                                                       const Box& tile, const Emit& emit,
-                                                       Scratch& scratch) {
-            tally_votes({inputs[0], inputs[1], inputs[2], size}, options, tile, emit, scratch);
-          }});
-    },
+          .cpu = [options](std::span<const ConstView> inputs, const Box& tile, const Emit& emit,
+                           Scratch& scratch) {
+            tally_votes({inputs[0], inputs[1]}, options, tile, emit, scratch);
+          }};
+}
+
+const Operation tally_operation(step_of(
+    "group-votes", 2, 4, [](const Call& call) { return call.emit(tallying(call)); },
     vote_parameters()));
 
 const Operation group_operation({
@@ -53,12 +39,10 @@ const Operation group_operation({
     .parameters = vote_parameters(),
     .build =
         [](const Call& call) {
-          const Image core = core_of(call.image());
-          const Image peaks =
-              (core >= 255 * lowest_peak) & (core >= dilate(core, square(peak_radius)));
-          return tally_operation({call.image(), core, peaks}, call.arguments());
+          const Image inside = channel(call.image(), inside_map) >= least_inside;
+          return tally_operation({call.image(), inside}, call.arguments());
         },
-    .cpu_only = "it lists runs of pixels, which only the CPU keeps; its seeds are found on a GPU",
+    .cpu_only = "it lists runs of pixels, which only the CPU keeps",
 });
 
 }  // namespace
@@ -80,16 +64,15 @@ Table with_confidence(const Table& table, const Image& maps) {
     more.cuda = [info = maps.info()](std::span<const Object> objects,
                                      std::span<const ConstView> images, std::span<double> rows,
                                      Gpu& gpu) {
-      const std::size_t basic = basic_columns(info, map_channels).size();
+      const std::size_t basic = basic_columns(info, 1).size();
       std::vector<double> means(objects.size() * basic);
       cuda::measure(info, objects, images, means, gpu);
       for (std::size_t count = 1; count <= objects.size(); ++count) {
-        rows[count * (rows.size() / objects.size()) - 1] =
-            probability_of(means[count * basic - map_channels + inside_map]);
+        rows[count * (rows.size() / objects.size()) - 1] = probability_of(means[count * basic - 1]);
       }
     };
   }
-  return with_columns(table, more, {maps});
+  return with_columns(table, more, {channel(maps, inside_map)});
 }
 
 }  // namespace tilewave

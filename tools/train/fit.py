@@ -13,7 +13,7 @@ from torch.nn import functional
 
 SAVE_EVERY = 500
 # A fresh network is pruned to this many multiply-adds a pixel, over this stretch of its steps.
-PRUNED_COST = 3200
+PRUNED_COST = 2900
 PRUNE_FROM, PRUNE_UNTIL = 0.3, 0.55
 
 

@@ -9,7 +9,7 @@ from torch.nn import functional
 # With 7 bits, no pair of products can overflow 16 bits, whatever the weights.
 CEILING = 127
 # The root mean square of a filter. Small weights let AVX2 sum more of them in 16 bits.
-TYPICAL_WEIGHT = 13
+TYPICAL_WEIGHT = 10
 # The maps' levels for a unit of the network's: logits in 16ths, and offsets in quarter pixels.
 MAP_LEVELS = torch.tensor([16, 4 * OFFSET_UNIT, 4 * OFFSET_UNIT, 16])
 ZERO_LEVEL = 128
@@ -75,7 +75,7 @@ def quantise_layer(
 
     # A pair of the first layer's weights meets pixels of 8 bits.
     limit = 64 if is_first else 127
-    typical = TYPICAL_WEIGHT if exact.shape[1] > 16 else limit
+    typical = TYPICAL_WEIGHT * (2 if exact.shape[1] <= 32 else 1)
     spread = (exact.square().sum(1) / exact.count_nonzero(1).clamp(min=1)).sqrt()
     step = torch.maximum(exact.abs().amax(1) / limit, spread / typical)
     multiplier = (step * FRACTION).ceil().clamp(min=1)
