@@ -2,8 +2,8 @@ tilewave_add_layer(codelets
   SOURCES
     components/components.cpp
     diffusion/diffusion.cpp diffusion/eliminate_cpu.cpp diffusion/gradient_cpu.cpp
-    features/edges.cpp features/gradients_cpu.cpp features/haralick.cpp features/hull.cpp
-    features/moments.cpp features/stained.cpp features/surroundings.cpp
+    features/brown.cpp features/edges.cpp features/gradients_cpu.cpp features/haralick.cpp
+    features/hull.cpp features/moments.cpp features/stained.cpp features/surroundings.cpp
     filters/convolve.cpp filters/gaussian.cpp filters/median_cpu.cpp filters/separable_cpu.cpp
     filters/taps.cpp filters/taps_cpu.cpp
     functors/own.cpp functors/vectorised.cpp

@@ -1,5 +1,6 @@
 #include "tilewave/codelets/features/stained.hpp"
 
+#include "tilewave/codelets/features/brown.hpp"
 #include "tilewave/codelets/features/kernels.hpp"
 #include "tilewave/codelets/objects/features.hpp"
 #include "tilewave/codelets/objects/kernels.hpp"
@@ -14,20 +15,6 @@ namespace {
 using namespace detail;
 
 constexpr double density_unit = 1.0 / 128;
-
-/// Unmixing finds DAB in all that is dark, and in eosin. Brown absorbs more blue than red, and
-/// unlike pink, not much more green than the mean of those.
-bool is_brown(Object object, const ConstView& rgb) {
-  const auto density = [&](int channel) {
-    // Stray light, which keeps the hue of what is almost black from being noise.
-    constexpr double flare = 8;
-    const double mean = static_cast<double>(sum_of_channel<std::uint8_t>(object, rgb, channel)) /
-                        static_cast<double>(area_of(object));
-    return std::log10((255 + flare) / (mean + flare));
-  };
-  const auto [red, green, blue] = std::array{density(0), density(1), density(2)};
-  return blue - red > 0.03 && green - (red + blue) / 2 < 0.125 * (red + green + blue);
-}
 
 /// Its images are the grey, the second stain, for full features the haematoxylin, and for DAB the
 /// colours.
@@ -51,7 +38,9 @@ class Measurer {
   }
 
   const std::vector<std::string>& columns() const { return columns_; }
-  Point margin() const { return ring_ ? ring_->margin() : Point{}; }
+  Point margin() const {
+    return max_per_axis(ring_ ? ring_->margin() : Point{}, {has_dab_ ? rim_width : 0, 0});
+  }
 
   void operator()(Object object, std::span<const ConstView> images, std::span<double> row,
                   Scratch& scratch) const {

@@ -13,7 +13,7 @@ struct MeasureOptions {
   Features features = Features::basic;
   SecondStain second_stain = SecondStain::eosin;
   /// The mean optical density of DAB from which a brown nucleus is positive.
-  double dab_threshold = 0.2;
+  double dab_threshold = 0.25;
   /// In micrometres, or in full-resolution pixels if their size is unknown.
   double ring_width = 4;
 };

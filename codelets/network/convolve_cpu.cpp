@@ -46,7 +46,7 @@ using EachSum = std::make_index_sequence<accumulators>;
 
 // Highway 1.0 has none of x86's dot products. The assembly also keeps GCC from moving each sum to
 // another register and back.
-#if HWY_ARCH_X86
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
 HWY_INLINE void add_products(WordVector bytes, WordVector weights, HalfVector& sums) {
   HalfVector pairs;
 #if HWY_TARGET <= HWY_AVX2

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-from reading import report_of, summary_of, table_of
+from reading import report_of, stained, summary_of, table_of
+from scipy import ndimage
 from sections import DAB, DISCS, EOSIN, HAEMATOXYLIN, scan, texture
 
 OPTIONS = ["--mpp", 0.5, "--write", "table"]
@@ -51,8 +52,16 @@ def test_a_nucleus_that_is_dark_but_not_brown_is_negative(tilewave, dark):
     tilewave("nuclei", "dark.jpg", "-o", ".", *OPTIONS, "--stains", "hdab", "--method", "stain")
     table = table_of("dark")
     assert len(table["id"]) == 100
-    assert (table["dab_mean"] > 0.2).all()
+    assert (table["dab_mean"] > 0.25).all()
     assert not table["positive"].any()
+
+
+def test_dab_that_scans_as_bluish_black_is_positive_by_its_rim(tilewave):
+    rgb = stained([DAB], [ndimage.gaussian_filter(3.0 * NUCLEI, 1.5)]).astype(int)
+    rgb[NUCLEI] = 8, 5, 15
+    Image.fromarray(rgb.astype("u1")).save("black.png")
+    tilewave("nuclei", "black.png", "-o", ".", *OPTIONS, "--stains", "hdab")
+    assert table_of("black")["positive"].tolist() == [1] * 100
 
 
 def test_each_slide_of_a_cohort_gets_its_own_stain(tilewave, both_kinds):

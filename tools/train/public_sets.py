@@ -25,11 +25,11 @@ TRAINING_SETS = (
         "NuInsSeg",
         "training/nuinsseg",
         0.25,
-        2.8,
+        2.0,
         ("human-kidney", "human-pylorus", "mouse-spleen"),
     ),
-    PublicSet("CoNSeP", "training/consep", 0.275, 4.5),
-    PublicSet("TNBC", "nuclei/tnbc", 0.25, 2.3, ("02_", "06_")),
+    PublicSet("CoNSeP", "training/consep", 0.275, 5.2),
+    PublicSet("TNBC", "nuclei/tnbc", 0.25, 2.5, ("02_", "06_")),
     # Their scale is unknown, and mixed.
-    PublicSet("DSB 2018", "training/dsb2018-colour", 0.35, 0.4),
+    PublicSet("DSB 2018", "training/dsb2018-colour", 0.35, 0.3),
 )

@@ -88,7 +88,12 @@ def restain(
             mean = float(density.mean())
             pivot = mean * random.uniform(0.6, 1.2)
             density = ((density - pivot) * log_uniform(random, 0.8, 1.7) + pivot).clip(-0.05)
-        density = with_decoys(as_other_h_and_e(density, random), labels, random)
+        density = as_other_h_and_e(density, random)
+        if random.random() < 0.4:
+            # Else darkness would tell the set, and with it how wide its labellers drew.
+            darkest = float(np.percentile(density[::4, ::4, 1], 95))
+            density = density * min(2.5, random.uniform(1, 2.2) / max(darkest, 0.1))
+        density = with_decoys(density, labels, random)
     if random.random() < 0.08:
         lamp = random.uniform(0.45, 0.9) * random.uniform(0.93, 1.07, 3)
     else:
