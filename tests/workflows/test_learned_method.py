@@ -63,6 +63,13 @@ def test_confidence_is_the_networks_and_filters_nuclei(tilewave, slide):
     assert np.array_equal(table_of("sure/synthetic")["confidence"], confidence[confidence > least])
 
 
+def test_normalising_changes_the_intensities_but_not_the_nuclei(tilewave, slide):
+    for how in ["none", "reinhard"]:
+        tilewave("nuclei", slide, "-o", how, "--normalize", how, *TABLE)
+    plain, normalised = table_of("none/synthetic"), table_of("reinhard/synthetic")
+    assert [name for name in plain if (plain[name] != normalised[name]).any()] == ["mean_intensity"]
+
+
 def test_coarser_input_is_enlarged_up_to_a_limit(tilewave, slide):
     Image.fromarray(tifffile.imread(slide)).reduce(2).save("coarse.png")
     tilewave("nuclei", slide, "-o", ".", *TABLE)

@@ -82,10 +82,11 @@ def test_real_outlines_are_valid_and_match_rows_and_labels(tilewave, data, metho
     assert labels.max() == len(features)
 
 
-@pytest.mark.parametrize("method", ["learned", "stain"])
-def test_it_reads_the_slide_once_and_spills_nothing(tilewave, method):
+# The network's maps have four bytes a pixel, where the stain's contrast has one.
+@pytest.mark.parametrize(("method", "memory"), [("learned", "100M"), ("stain", "36M")])
+def test_it_reads_the_slide_once_and_spills_nothing(tilewave, method, memory):
     tilewave("synth", "-o", "large.svs", "--size", "6144x6144")
-    options = ["--tile", 256, "--memory", "36M", "--write", "table", "--method", method]
+    options = ["--tile", 256, "--memory", memory, "--write", "table", "--method", method]
     tilewave("nuclei", "large.svs", "-o", ".", *options)
     report = report_of("large")
     assert (report["spilled_bytes"], report["wavefront_rounds"]) == (0, 0)

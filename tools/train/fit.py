@@ -18,7 +18,7 @@ PRUNE_FROM, PRUNE_UNTIL = 0.3, 0.55
 
 
 def loss_of(maps: torch.Tensor, truth: Batch) -> torch.Tensor:
-    inside, dx, dy, centre, depth = maps.contiguous().unbind(1)
+    inside, dx, dy, core, *centre = maps.contiguous().unbind(1)
     cross_entropy = functional.binary_cross_entropy_with_logits
     found, wanted = inside.sigmoid() * truth.valid, truth.inside * truth.valid
     dice = 1 - 2 * (found * wanted).sum() / (found.sum() + wanted.sum() + 1)
@@ -33,8 +33,9 @@ def loss_of(maps: torch.Tensor, truth: Batch) -> torch.Tensor:
         cross_entropy(inside, truth.inside, truth.valid)
         + 0.7 * dice
         + 2 * (miss * weight).sum() / (weight.sum() + 10)
-        + 3 * cross_entropy(centre, bell, truth.valid)
-        + 2 * cross_entropy(depth, truth.depth, truth.valid)
+        + 2 * cross_entropy(core, truth.depth, truth.valid)
+        # A fresh network learns this fifth map too, which is not kept.
+        + sum(3 * cross_entropy(each, bell, truth.valid) for each in centre)
     )
 
 

@@ -21,6 +21,8 @@ using namespace detail;
 struct Prepared {
   Image rgb;
   Image sample;
+  /// Not normalised. The network knows real stains, and takes stretched cytoplasm for nuclei.
+  Image scanned;
   std::optional<Image> cells;
 };
 
@@ -41,14 +43,16 @@ Prepared prepare(Workflow& flow, const Image& full, const SourcePtr& target, con
   if (survey.unscanned)
     rgb = select(is_black(rgb) & pixels_of(*survey.unscanned), maximum(rgb, 255), rgb);
   // Ink and fill beside the tissue must not sway the statistics.
-  Prepared slide{rgb, survey.patches ? on_white_glass(flow.read(survey.patches))
-                                     : select(pixels_of(survey.tissue), rgb, maximum(rgb, 255))};
+  Prepared slide{rgb,
+                 survey.patches ? on_white_glass(flow.read(survey.patches))
+                                : select(pixels_of(survey.tissue), rgb, maximum(rgb, 255)),
+                 rgb};
   if (options.normalisation != Normalisation::none) {
     const auto normalise =
         options.normalisation == Normalisation::reinhard ? normalise_reinhard : normalise_macenko;
     NormaliseOptions how{.sample = slide.sample};
     if (target) how.target = flow.read(target, {.level = target->level_for({2048, 2048})});
-    slide = {normalise(slide.rgb, how), normalise(slide.sample, how)};
+    slide = {normalise(slide.rgb, how), normalise(slide.sample, how), rgb};
   }
   if (survey.cells) {
     slide.cells = flow.read(memory_source(*survey.cells));
@@ -61,7 +65,8 @@ Segmentation segment(const Prepared& slide, SecondStain second, const Selection&
                      const NucleiOptions& options) {
   const NucleiMethod method = options.chosen_method();
   Segmentation found =
-      method == NucleiMethod::learned ? segment_by_network(slide.rgb, options.learned, slide.cells)
+      method == NucleiMethod::learned
+          ? segment_by_network(slide.scanned, options.learned, slide.cells)
       : method == NucleiMethod::stain
           ? segment_by_stain(slide.rgb, options.stain, {second, slide.cells, slide.sample})
           : segment_morphologically(slide.rgb, options.morphological, slide.cells);
