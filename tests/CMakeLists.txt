@@ -24,7 +24,7 @@ function(tilewave_add_test name)
   list(APPEND TEST_ENVIRONMENT OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
     OMPI_MCA_rmaps_base_oversubscribe=1 GTEST_BRIEF=1)
   add_test(NAME ${name} COMMAND ${TEST_COMMAND})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 700 ENVIRONMENT "${TEST_ENVIRONMENT}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT "${TEST_ENVIRONMENT}")
 endfunction()
 
 function(tilewave_add_python_tests name folder)

@@ -12,7 +12,7 @@ enum MapChannel { inside_map, offset_x_map, offset_y_map, core_map, map_channels
 constexpr int zero_level = 128;
 constexpr int levels_per_offset = 4;
 /// A pixel lies inside from this level on.
-constexpr int least_inside = zero_level;
+constexpr int least_inside = zero_level - 1;
 
 /// All maps of a pixel at once, which compilers turn into better vector code than single bytes.
 inline std::uint32_t pixel_of_maps(const std::uint8_t* row, Index x) {

@@ -11,7 +11,7 @@ using Height = std::int16_t;
 /// The core counts between the logits -3 and 3, where a probability is nearly in proportion.
 constexpr int core_levels = 96;
 /// The smoothing weighs by 1, 2, 3, 4, 3, 2, 1 along each axis, which multiplies by 256.
-constexpr Height lowest_peak = core_levels * 256 * 3 / 10;
+constexpr Height lowest_peak = core_levels * 256 * 28 / 100;
 /// The core between two seeds must stay at this share of the lower one, in 256ths.
 constexpr int shallowest_valley = 238;
 constexpr Index taps = 2 * core_radius + 1;

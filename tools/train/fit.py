@@ -9,12 +9,15 @@ from examples import BadInputError
 from network import OFFSET_UNIT, Network
 from patches import Batch, Patches
 from pruning import Pruner
+from quantise import level_sizes
 from torch.nn import functional
 
 SAVE_EVERY = 500
 # A fresh network is pruned to this many multiply-adds a pixel, over this stretch of its steps.
 PRUNED_COST = 2900
 PRUNE_FROM, PRUNE_UNTIL = 0.3, 0.55
+# From this share of the steps on, the network learns to bear the rounding of its values.
+ROUND_FROM = 0.93
 
 
 def loss_of(maps: torch.Tensor, truth: Batch) -> torch.Tensor:
@@ -76,6 +79,12 @@ def optimisers_for(network: Network, is_fresh: bool) -> list[torch.optim.Optimiz
     ]
 
 
+def start_rounding(network: Network, sample: torch.Tensor) -> None:
+    with torch.no_grad():
+        sizes = level_sizes(network.layers, network.activations(sample))
+    network.rounding = {layer.name: sizes[layer.name].float() for layer in network.layers[:-1]}
+
+
 def fit(
     network: Network,
     patches: Patches,
@@ -104,6 +113,8 @@ def fit(
     pruner = Pruner(network)
     start, total = time.monotonic(), 0.0
     for step in range(done + 1, steps + 1):
+        if step > ROUND_FROM * steps and not network.rounding:
+            start_rounding(network, torch.cat([patches.batch().rgb for _ in range(8)]).to(device))
         truth = patches.batch().to(device)
         loss = loss_of(network(truth.rgb), truth)
         network.zero_grad()

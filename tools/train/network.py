@@ -60,6 +60,8 @@ class Network(nn.Module):  # type: ignore[misc]
         """Batch normalisation helps to train from nothing, and is then folded away."""
         super().__init__()
         self.layers = layers
+        # The size of a level in each channel, of the layers that are to round as integers will.
+        self.rounding: dict[str, torch.Tensor] = {}
         self.convolutions, self.norms = nn.ModuleDict(), nn.ModuleDict()
         channels = {INPUT: 3}
         for layer in layers:
@@ -81,6 +83,9 @@ class Network(nn.Module):  # type: ignore[misc]
             sums = spread(sums, layer.upsample)
             if layer.add:
                 sums = sums + images[layer.add]
+            if layer.name in self.rounding:
+                size = self.rounding[layer.name][:, None, None]
+                sums.data.div_(size).round_().mul_(size)
             images[layer.name] = sums if layer is self.layers[-1] else sums.relu_()
         return images
 

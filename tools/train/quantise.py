@@ -37,7 +37,7 @@ def level_sizes(layers: list[Layer], images: dict[str, torch.Tensor]) -> dict[st
     sizes = {INPUT: torch.full((3,), INPUT_SCALE), layers[-1].name: 1 / MAP_LEVELS}
     for layer in layers[:-1]:
         values = images[layer.name].transpose(0, 1).flatten(1)
-        highest = values.topk(values.shape[1] // 20000 + 1).values[:, -1]
+        highest = values.topk(values.shape[1] // 3000 + 1).values[:, -1]
         size = highest.clamp(min=highest.median() / 8) / CEILING
         # Images that are added to each other share one tensor of sizes.
         sizes[layer.name] = sizes[layer.add].clamp_(min=size) if layer.add else size

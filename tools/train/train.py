@@ -26,7 +26,7 @@ from scores import NAMES, Method, as_row, mean_scores, run, run_nuclei
 BUILT_IN = Path(__file__).resolve().parents[2] / "codelets/network/nuclei.safetensors"
 WORKING_MPP = 0.5
 WIDTHS = (16, 32, 64, 64)
-FRESH_STEPS, TUNING_STEPS = 58000, 1500
+FRESH_STEPS, TUNING_STEPS = 62000, 1500
 
 
 def run_in_floats(
