@@ -10,7 +10,7 @@ PARTITIONERS = ["auto", "grid", "kd", "quad", "ecb", "brb", "curve"]
 
 
 @pytest.mark.timeout(60 * RUNS)
-@pytest.mark.parametrize("method", ["stain", "morphological"])
+@pytest.mark.parametrize("method", ["learned", "stain", "morphological"])
 def test_any_way_of_running_gives_the_same_table(tilewave, slide, method):
     choose = random.Random(method)
     command = ["nuclei", slide, "-o", "out", "--method", method, "--write", "table"]
