@@ -11,13 +11,13 @@ namespace tilewave {
 constexpr const char* vote_maps = "inside,offset-x,offset-y,core";
 
 struct VoteOptions {
-  double min_confidence = 0.7;
+  double min_confidence = 0.75;
   double min_area = 11;  ///< In pixels.
 };
 
 /// The peaks of the core are seeds, and two without a valley between them are one. Each pixel
 /// inside votes for a centre, and joins the seed nearest to that. An object depends only on the
-/// maps within about 100 pixels. docs/network.md has the exact rules.
+/// maps within about 110 pixels. docs/network.md has the exact rules.
 Objects group_votes(const Image& maps, const VoteOptions& options = {});
 
 /// Adds the column `confidence` to a table of objects: the probability, from 0 to 1, that their

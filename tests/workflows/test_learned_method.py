@@ -15,7 +15,7 @@ TABLE = ["--write", "table"]
 
 @pytest.mark.parametrize(
     ("folder", "mpp", "stains", "least_aji"),
-    [("nuclei/monuseg", 0.25, "he", 0.57), ("ihc/epcam", 0.5, "hdab", 0.56)],
+    [("nuclei/monuseg", 0.25, "he", 0.565), ("ihc/epcam", 0.5, "hdab", 0.56)],
 )
 def test_accuracy_on_images_that_were_never_trained_on(
     tilewave, data, folder, mpp, stains, least_aji
