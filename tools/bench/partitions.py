@@ -30,6 +30,7 @@ class Programs:
 
     def plan(self, slide: Path, parts: int, *options: str) -> dict[str, Any]:
         output = self.scratch / "plan.json"
+        options = ("--method=stain", *options)
         self.run("partition", slide, "-o", output, "--parts", parts, "--tile", TILE, *options)
         plan: dict[str, Any] = json.loads(output.read_text())
         return plan
@@ -67,7 +68,7 @@ class Programs:
         """The seconds of all the tasks of each tile."""
         trace = self.scratch / "trace.json"
         outputs = ["-o", self.scratch, "--write", "table", "--trace", trace]
-        self.run("nuclei", slide, *outputs, "--tile", TILE, *options)
+        self.run("nuclei", slide, "--method=stain", *outputs, "--tile", TILE, *options)
         tasks = [
             event
             for event in json.loads(trace.read_text())["traceEvents"]
