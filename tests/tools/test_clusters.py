@@ -193,7 +193,7 @@ def test_calibration_fills_shows_and_resets_the_models(tilewave, tmp_path):
         return {file: file.read_bytes() for file in tmp_path.rglob("codelets/*/*")}
 
     output = tilewave("calibrate", env=env, ranks=2, seconds=150).stdout
-    assert re.search(r"\d +\d+\.\d+ +\d+\.\d+  outline-nuclei\n", output)
+    assert re.search(r"\d +\d+\.\d+ +\d+\.\d+  infer\n", output)
     filled = models()
     assert len(filled) > 30
     assert all(file.name.startswith("tilewave-") for file in filled)
