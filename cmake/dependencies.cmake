@@ -17,15 +17,10 @@ add_library(tilewave_nifti INTERFACE IMPORTED)
 target_include_directories(tilewave_nifti INTERFACE ${NIFTI_HEADERS})
 target_link_libraries(tilewave_nifti INTERFACE ${NIFTI_LIBRARY})
 
-# Not through pkg-config, which wants the development files of all that OpenSlide itself uses.
-set(TILEWAVE_OPENSLIDE "" CACHE PATH "The prefix of another OpenSlide than the system's")
-find_path(openslide_headers openslide.h HINTS ${TILEWAVE_OPENSLIDE}
-  PATH_SUFFIXES include/openslide openslide REQUIRED NO_CACHE)
-find_library(openslide_library openslide HINTS ${TILEWAVE_OPENSLIDE} PATH_SUFFIXES lib
-  REQUIRED NO_CACHE)
-add_library(tilewave_openslide INTERFACE IMPORTED)
-target_include_directories(tilewave_openslide INTERFACE ${openslide_headers})
-target_link_libraries(tilewave_openslide INTERFACE ${openslide_library})
+find_package(ICU REQUIRED COMPONENTS uc)
+find_library(CSV_LIBRARY csv REQUIRED)
+find_path(RAPIDJSON_HEADERS rapidjson/document.h REQUIRED)
+include(cmake/openslide.cmake)
 
 find_package(PkgConfig REQUIRED)
 pkg_search_module(StarPU IMPORTED_TARGET starpumpi-1.4 starpumpi-1.3)
@@ -42,6 +37,9 @@ pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 target_compile_definitions(PkgConfig::Highway
   INTERFACE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 pkg_check_modules(Deflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(Exif REQUIRED IMPORTED_TARGET libexif)
+pkg_check_modules(OpenJPEG REQUIRED IMPORTED_TARGET libopenjp2)
+pkg_check_modules(XXHash REQUIRED IMPORTED_TARGET libxxhash)
 
 # For an example and a test. Only Debian's package of all OpenCV's modules has a file for CMake.
 find_path(OPENCV_HEADERS opencv2/imgproc.hpp PATH_SUFFIXES opencv4)

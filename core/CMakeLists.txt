@@ -7,7 +7,7 @@ tilewave_add_layer(core
     runtime/engine.cpp runtime/hardware.cpp runtime/job.cpp runtime/link.cpp
     runtime/performance_models.cpp runtime/rank_speeds.cpp runtime/ranks.cpp
     runtime/scratch_space.cpp runtime/sharing.cpp runtime/small_jobs.cpp runtime/spill.cpp
-    runtime/task_queue.cpp runtime/tile_memory.cpp
+    runtime/task_queue.cpp runtime/tile_memory.cpp runtime/writable.cpp
   KERNELS cuda/move_pixels.cu cuda/run_forest.cu
   LIBRARIES Boost::headers PkgConfig::StarPU PkgConfig::Hwloc MPI::MPI_CXX Threads::Threads)
 set_source_files_properties(runtime/engine.cpp PROPERTIES

@@ -42,6 +42,18 @@ double number_in(std::string_view text) {
   return number;
 }
 
+/// Typed numbers are parted by commas or by spaces. Both at once are likely decimal commas.
+void check_separators(std::string_view row) {
+  const auto cells = parts_of(row, ",");
+  const std::string_view filled = row.substr(0, row.find_last_not_of(", \t") + 1);
+  if (std::count(filled.begin(), filled.end(), ',') >= std::max<Index>(1, std::ssize(cells)))
+    throw UsageError(
+        fmt::format("'{}' has an empty cell, where a 0 may be meant", row.substr(0, 40)));
+  if (cells.size() > 1 && cells.size() < parts_of(row, ", \t").size())
+    throw UsageError(
+        fmt::format("'{}' is ambiguous, since its commas may mark decimals", row.substr(0, 40)));
+}
+
 void agree(Index& length, std::size_t found, const char* of_what) {
   if (length != 0 && length != static_cast<Index>(found)) {
     throw UsageError(fmt::format("the {} differ in length: {} and {}", of_what, length, found));
@@ -85,6 +97,7 @@ Array Array::parse(std::string_view text) {
     const auto rows = parts_of(slice, ";\r\n");
     agree(size.height, rows.size(), "slices");
     for (const std::string_view row : rows) {
+      check_separators(row);
       const auto numbers = parts_of(row, ", \t");
       agree(size.width, numbers.size(), "rows");
       for (const std::string_view number : numbers) values.push_back(number_in(number));

@@ -15,6 +15,7 @@ struct Read {
 
   SourcePtr source;
   int level = 0;
+  OpenOptions opened;  ///< If the workflow itself has opened the source.
 };
 /// Hands its input on to the next phase.
 struct EndRound {};

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "tilewave/graph/dag.hpp"
+#include "tilewave/io/limits.hpp"
 
 namespace tilewave {
 namespace {
@@ -265,6 +266,9 @@ Node Call::emit(Pattern pattern) const {
     node.details += fmt::format("{}{}={}", node.details.empty() ? "" : " ", name, value.text());
   }
   std::visit([&](const auto& chosen) { set_result(node, chosen); }, pattern);
+  if (const std::string excess = detail::excess_of(node.info.size, node.info.format.channels);
+      !excess.empty())
+    refuse("its result's " + excess);
   return detail::NodeAccess::add(detail::NodeAccess::dag(inputs_[0]), std::move(node), inputs_,
                                  operation_.declaration_);
 }

@@ -4,6 +4,7 @@
 
 #include "tilewave/graph/dag.hpp"
 #include "tilewave/graph/planner/plan.hpp"
+#include "tilewave/io/gzip.hpp"
 #include "tilewave/io/limits.hpp"
 #include "tilewave/io/picture.hpp"
 #include "tilewave/io/table_format.hpp"
@@ -66,11 +67,12 @@ void Workflow::check_unused(const std::filesystem::path& path, bool for_writing)
 Image Workflow::read(const std::filesystem::path& path, const ReadOptions& options) {
   for (int id = 0; id < dag_->size(); ++id) {
     const auto* earlier = std::get_if<detail::Read>(&dag_->node(id).action);
-    if (earlier != nullptr && is_same_file(path, earlier->source->info().path)) {
+    if (earlier != nullptr && earlier->opened == options.open &&
+        is_same_file(path, earlier->source->info().path)) {
       return read(earlier->source, options);
     }
   }
-  return read(open_image(path), options);
+  return read(open_image(path, options.open), options);
 }
 
 Image Workflow::read(const SourcePtr& source, const ReadOptions& options) {
@@ -89,7 +91,7 @@ Image Workflow::read(const SourcePtr& source, const ReadOptions& options) {
       .details = options.level == 0 ? name : fmt::format("{} level={}", name, options.level),
       .info = level,
       .cost = detail::Read::cost,
-      .action = detail::Read{source, options.level}};
+      .action = detail::Read{source, options.level, options.open}};
   if (options.mpp) {
     if (!(*options.mpp > 0 && std::isfinite(*options.mpp))) {
       throw UsageError(fmt::format("{}: mpp must be above 0, not {}", name, *options.mpp));
@@ -108,7 +110,14 @@ Image Workflow::read(const SourcePtr& source, const ReadOptions& options) {
 
 void Workflow::write(const Image& image, const std::filesystem::path& path) {
   check_unused(path, true);
-  if (!detail::VolumeWriter::handles(path, image.size())) check_flat_output(path, image.info());
+  if (!detail::VolumeWriter::handles(path, image.size())) {
+    check_flat_output(path, image.info());
+  } else if (detail::is_gzip_path(path) &&
+             image.size().pixels() > detail::most_bytes_at_once / image.format().pixel_bytes()) {
+    throw UsageError(
+        fmt::format("{}: {} pixels exceed the limit of 4 GiB for a .nii.gz; write .nii instead",
+                    path.string(), to_string(image.size())));
+  }
   NodeAccess::add(dag_, sink("write", path.string(), image, 6, detail::WriteImage{path}), {image},
                   nullptr);
 }

@@ -14,6 +14,8 @@ struct ReadOptions {
   int level = 0;
   /// The micrometres per pixel of the first level, in place of what the file says.
   std::optional<double> mpp;
+  /// For a file that is given by its path.
+  OpenOptions open;
 };
 
 struct TableOptions {

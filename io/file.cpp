@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tilewave/io/text.hpp"
+#include "tilewave/io/text/text.hpp"
 
 namespace tilewave::detail {
 

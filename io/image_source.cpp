@@ -1,14 +1,15 @@
 #include "tilewave/io/image_source.hpp"
 
-#include <array>
-#include <string_view>
+#include <fmt/core.h>
 
 #include "tilewave/io/file.hpp"
 #include "tilewave/io/jpeg.hpp"
 #include "tilewave/io/limits.hpp"
 #include "tilewave/io/nifti/nifti_source.hpp"
-#include "tilewave/io/openslide_source.hpp"
+#include "tilewave/io/openslide/openslide_source.hpp"
 #include "tilewave/io/png.hpp"
+#include "tilewave/io/signature.hpp"
+#include "tilewave/io/slide_parts.hpp"
 #include "tilewave/io/tiff/tiff_source.hpp"
 
 namespace tilewave {
@@ -22,42 +23,73 @@ int ImageSource::level_for(Size size) const {
 
 namespace {
 
-SourcePtr open_by_contents(const std::filesystem::path& path) {
-  using namespace std::string_view_literals;
-  const detail::InputFile file(path);
-  if (file.size() == 0) detail::fail_on(path, "the file is empty", detail::copy_again);
-  std::array<char, 132> start{};
-  file.read(0, std::as_writable_bytes(std::span(start).first(std::min<Index>(132, file.size()))));
-  const std::string_view magic(start.data(), start.size());
+namespace fs = std::filesystem;
+using namespace detail;
 
-  if (magic.starts_with("\x89PNG")) return detail::open_png(path);
-  const std::string vendor = detail::openslide_vendor(path);
-  const bool is_tiff = magic.starts_with("II*\0"sv) || magic.starts_with("MM\0*"sv) ||
-                       magic.starts_with("II+\0"sv) || magic.starts_with("MM\0+"sv);
-  if (is_tiff && (vendor.empty() || vendor == "generic-tiff" || vendor == "aperio")) {
-    if (SourcePtr direct = detail::open_tiff(path)) return direct;
-    return detail::open_with_openslide(path);
+class StampedSource final : public ImageSource {
+ public:
+  StampedSource(SourceInfo info, SourcePtr source)
+      : ImageSource(std::move(info)), source_(std::move(source)) {}
+
+  Index read(int level, const View& pixels, Scratch& scratch) const override {
+    try {
+      return source_->read(level, pixels, scratch);
+    } catch (const Error&) {
+      // A file that is being overwritten looks damaged.
+      check_unchanged(info().files);
+      throw;
+    }
   }
-  if (!vendor.empty()) return detail::open_with_openslide(path);
-  if (magic.starts_with("\xff\xd8\xff")) return detail::open_jpeg(path);
-  if (SourcePtr scan = detail::open_nifti(path)) return scan;
-  if (magic.ends_with("DICM") && detail::openslide_version().starts_with("3.")) {
-    detail::fail_on(path, "DICOM slides need OpenSlide 4, and this build has an older one",
-                    "build against OpenSlide 4, or convert the slide");
-  }
-  if (magic.ends_with("DICM"))
-    detail::fail_on(path, "this DICOM file is not a whole slide", "convert a scan to NIfTI");
-  detail::fail_on(path, "not an image that Tilewave reads",
-                  "give a slide, TIFF, PNG, JPEG or .nii file");
+
+ private:
+  SourcePtr source_;
+};
+
+bool is_read_as_tiff(const fs::path& path) {
+  if (signature_of(path) != Signature::tiff) return false;
+  const std::string vendor = openslide_vendor(path);
+  return vendor.empty() || vendor == "generic-tiff" || vendor == "aperio";
+}
+
+SourcePtr open_picture(const fs::path& path, const OpenOptions& options) {
+  const Signature signature = signature_of(path);
+  if (signature == Signature::png) return open_png(path, options.stored_values);
+  // Its own file is a small picture of the slide.
+  if (extension_of(path) == ".mrxs")
+    fail_on(path, "its folder with Slidedat.ini is not beside it", "copy that folder too");
+  if (signature == Signature::jpeg) return open_jpeg(path);
+  if (SourcePtr scan = open_nifti(path)) return scan;
+  if (signature == Signature::dicom)
+    fail_on(path, "this DICOM file is not a whole slide", "convert a scan to NIfTI");
+  fail_on(path, "not an image that Tilewave reads", "give a slide, TIFF, PNG, JPEG or .nii file");
+}
+
+SourcePtr open_by_contents(const fs::path& path, const OpenOptions& options) {
+  if (is_read_as_tiff(path)) return open_tiff(path, options);
+  check_choice(path, "scene", options.scene, 1);
+  if (!openslide_vendor(path).empty()) return open_with_openslide(path, options.plane);
+  SourcePtr picture = open_picture(path, options);
+  if (options.plane && picture->info().levels[0].size.depth > 1)
+    fail_on(path, "--plane is for slides and TIFF stacks", "cut out a slice with 'apply crop'");
+  check_choice(path, "plane", options.plane, 1);
+  return picture;
 }
 
 }  // namespace
 
-SourcePtr open_image(const std::filesystem::path& path) {
-  SourcePtr source = open_by_contents(path);
-  for (const ImageInfo& level : source->info().levels)
-    detail::check_dimensions(path, level.size, level.format.channels);
-  return source;
+SourcePtr open_image(const fs::path& path, const OpenOptions& options) {
+  const std::vector<fs::path> parts = SlideParts().of(path);
+  std::vector<FileStamp> files(parts.begin(), parts.end());
+  SourcePtr source = open_by_contents(path, options);
+  SourceInfo info = source->info();
+  for (const ImageInfo& level : info.levels)
+    check_dimensions(path, level.size, level.format.channels);
+  info.files = std::move(files);
+  return std::make_shared<StampedSource>(std::move(info), std::move(source));
+}
+
+int count_scenes(const fs::path& path) {
+  return is_read_as_tiff(path) ? count_tiff_scenes(path) : 1;
 }
 
 }  // namespace tilewave

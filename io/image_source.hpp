@@ -2,12 +2,14 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "tilewave/core/image_info.hpp"
 #include "tilewave/core/raster.hpp"
 #include "tilewave/core/scratch.hpp"
+#include "tilewave/io/file_stamp.hpp"
 
 namespace tilewave {
 
@@ -19,6 +21,8 @@ struct SourceInfo {
   /// The side of the first level's square tiles, or 0. Tiles that are a multiple of it decode
   /// nothing twice.
   Index stored_tile = 0;
+  /// All that it reads, as they were when it was opened. A run fails if one has changed since.
+  std::vector<FileStamp> files;
 };
 
 /// What a source throws if only a part of a level is damaged, so that a run may go on without it.
@@ -54,9 +58,22 @@ class ImageSource {
 
 using SourcePtr = std::shared_ptr<const ImageSource>;
 
-/// Opens a slide, TIFF, PNG, JPEG or NIfTI file by its contents, whatever its name. Reads no
-/// pixels.
-SourcePtr open_image(const std::filesystem::path& path);
+struct OpenOptions {
+  /// From 1. It must be given for a file with several scenes: images of their own size and place.
+  std::optional<int> scene;
+  /// From 1. Takes only this one of the focal planes of a slide or a TIFF stack.
+  std::optional<int> plane;
+  /// For masks and labels: the values as they are stored, without a colour table or an inversion,
+  /// and 0 where they are quite transparent.
+  bool stored_values = false;
+
+  friend bool operator==(const OpenOptions&, const OpenOptions&) = default;
+};
+
+/// Opens a slide, TIFF, PNG, JPEG or NIfTI file by its contents, whatever its name. Pixels are
+/// decoded when they are read.
+SourcePtr open_image(const std::filesystem::path& path, const OpenOptions& options = {});
+int count_scenes(const std::filesystem::path& path);
 
 SourcePtr memory_source(Raster pixels);
 /// Reads the caller's own memory without a copy. It must stay as it is until the last run that

@@ -130,6 +130,15 @@ void decode_jpeg(ConstBytes stream, ConstBytes tables, JpegColours colours, cons
   }
 }
 
+bool is_plainly_ycbcr(ConstBytes stream) try {
+  Decoder decoder;
+  read_header(decoder, stream, true);
+  choose_colours(decoder, JpegColours::rgb, 3);
+  return decoder.jpeg_color_space == JCS_YCbCr;
+} catch (const Error&) {
+  return false;
+}
+
 std::vector<std::byte> encode_jpeg(const ConstView& pixels, int quality, JpegColours colours) {
   unsigned char* buffer = nullptr;
   unsigned long size = 0;  // NOLINT(google-runtime-int): libjpeg's type.

@@ -13,6 +13,9 @@ enum class JpegColours { unstated, rgb, ycbcr };
 void decode_jpeg(ConstBytes stream, ConstBytes tables, JpegColours colours, const Box& stream_box,
                  const View& pixels, Scratch& scratch);
 
+/// Whether a stream itself shows that it is YCbCr, whatever its container says.
+bool is_plainly_ycbcr(ConstBytes stream);
+
 /// Takes 8-bit grey or RGB.
 std::vector<std::byte> encode_jpeg(const ConstView& pixels, int quality, JpegColours colours);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "tilewave/core/geometry.hpp"
 
@@ -16,7 +17,14 @@ constexpr Index most_bytes_at_once = Index{4} << 30;
 constexpr Index most_text_bytes = Index{1} << 30;
 constexpr Index deepest_json = 100;
 
+/// Why no image can be so large, or "".
+std::string excess_of(Size size, double channels);
+
 /// `channels` is a real number, since a product of a header's fields may overflow.
 void check_dimensions(const std::filesystem::path& path, Size size, double channels);
+
+/// Throws an `Error` if a scene or plane is chosen that is not among so many, counted from 1.
+void check_choice(const std::filesystem::path& path, const char* kind, std::optional<int> chosen,
+                  Index count);
 
 }  // namespace tilewave::detail

@@ -1,5 +1,7 @@
 #include "tilewave/io/orientation.hpp"
 
+#include <libexif/exif-data.h>
+
 namespace tilewave::detail {
 namespace {
 
@@ -82,22 +84,16 @@ SourcePtr oriented(SourcePtr stored, int orientation) {
 }
 
 int exif_orientation(ConstBytes exif) {
-  const bool little_endian = !exif.empty() && exif[0] == std::byte{'I'};
-  const auto number = [&](Index offset, Index length) {
-    Index value = 0;
-    for (Index place = 0; place < length && offset + length <= std::ssize(exif); ++place) {
-      value = value << 8 |
-              std::to_integer<Index>(exif[offset + (little_endian ? length - 1 - place : place)]);
-    }
-    return value;
-  };
-  constexpr Index orientation_tag = 274;
-  const Index directory = number(4, 4);
-  for (Index entry = 0; entry < number(directory, 2); ++entry) {
-    const Index at = directory + 2 + 12 * entry;
-    if (number(at, 2) == orientation_tag) return static_cast<int>(number(at + 8, 2));
-  }
-  return 1;
+  using namespace std::string_literals;
+  const std::string block =
+      "Exif\0\0"s.append(reinterpret_cast<const char*>(exif.data()), exif.size());
+  const std::unique_ptr<ExifData, decltype(&exif_data_unref)> data(
+      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(block.data()), block.size()),
+      exif_data_unref);
+  const ExifEntry* entry =
+      data ? exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
+  if (entry == nullptr || entry->size < 2) return 1;
+  return exif_get_short(entry->data, exif_data_get_byte_order(data.get()));
 }
 
 }  // namespace tilewave::detail

@@ -2,14 +2,27 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
+#include <set>
 #include <utility>
 
 #include "tilewave/core/leftovers.hpp"
 #include "tilewave/io/file.hpp"
 
 namespace tilewave::detail {
+namespace {
+
+bool allows_several_writers(int descriptor) {
+  if (const char* chosen = std::getenv("TILEWAVE_SHARED_WRITES")) return chosen == std::string("1");
+  // Lustre, GPFS and CephFS.
+  static const std::set<std::uint32_t> parallel{0x0bd00bd0, 0x47504653, 0x00c36400};
+  struct statfs system {};
+  return fstatfs(descriptor, &system) == 0 && parallel.contains(system.f_type);
+}
+
+}  // namespace
 
 OutputFile::OutputFile(const std::filesystem::path& destination) : destination_(destination) {
   std::error_code ignored;
@@ -21,12 +34,13 @@ OutputFile::OutputFile(const std::filesystem::path& destination) : destination_(
   descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) fail();
   own_draft_.emplace(draft_);
+  is_shared_ = allows_several_writers(descriptor_);
 }
 
 OutputFile::OutputFile(std::filesystem::path destination, std::filesystem::path draft)
-    : destination_(std::move(destination)),
-      draft_(std::move(draft)),
-      descriptor_(open(draft_.c_str(), O_WRONLY | O_CLOEXEC)) {
+    : destination_(std::move(destination)), draft_(std::move(draft)), is_shared_(!draft_.empty()) {
+  if (!is_shared_) return;
+  descriptor_ = open(draft_.c_str(), O_WRONLY | O_CLOEXEC);
   if (descriptor_ < 0) {
     fail_on(destination_, fmt::format("another rank cannot write ({})", system_cause()),
             "choose a directory that all ranks share");

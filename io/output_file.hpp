@@ -15,13 +15,20 @@ namespace tilewave::detail {
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& destination);
-  /// Joins in writing a file that another process has created, and will commit.
+  /// Stands for a file that another process has created, and will commit. Without the name of its
+  /// draft, this process does not join in writing.
   OutputFile(std::filesystem::path destination, std::filesystem::path draft);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
   const std::filesystem::path& draft() const { return draft_; }
+
+  /// Whether several processes may write at once. Most network file systems cache whole pages, so
+  /// one machine's write can undo another's beside it. Only the parallel ones are known not to.
+  bool is_shared() const { return is_shared_; }
+  /// The rank that is to write what this one has made.
+  int writer_for(int rank) const { return is_shared_ ? rank : 0; }
 
   void write(Index offset, std::span<const std::byte> bytes) const;
   void write(Index offset, std::string_view text) const {
@@ -36,6 +43,7 @@ class OutputFile {
 
   std::filesystem::path destination_;
   std::filesystem::path draft_;
+  bool is_shared_ = false;
   int descriptor_ = -1;
   std::optional<TemporaryPath> own_draft_;
 };

@@ -54,27 +54,50 @@ void give_bytes(png_structp png, png_bytep source, std::size_t count) {
   file.insert(file.end(), bytes.begin(), bytes.end());
 }
 
-ImageInfo read_header(const Png<false>& file, ConstBytes& rest) {
+ImageInfo read_header(const Png<false>& file, ConstBytes& rest, bool stored_values) {
   png_set_read_fn(file.png, &rest, take_bytes);
   png_read_info(file.png, file.info);
   const bool is_deep = png_get_bit_depth(file.png, file.info) == 16;
-  const bool has_colour = (png_get_color_type(file.png, file.info) & PNG_COLOR_MASK_COLOR) != 0;
+  const int colours = png_get_color_type(file.png, file.info);
+  const bool has_colour = (colours & PNG_COLOR_MASK_COLOR) != 0 &&
+                          !(stored_values && colours == PNG_COLOR_TYPE_PALETTE);
   return {{png_get_image_width(file.png, file.info), png_get_image_height(file.png, file.info)},
           {is_deep ? SampleType::uint16 : SampleType::uint8, has_colour ? 3 : 1},
           plausible_mpp({1e6 / png_get_x_pixels_per_meter(file.png, file.info),
                          1e6 / png_get_y_pixels_per_meter(file.png, file.info)})};
 }
 
-void decode(ConstBytes bytes, const View& pixels) {
-  const Png<false> file;
-  const ImageInfo info = read_header(file, bytes);
-  if (info.size != pixels.box.size() || info.format != pixels.format) {
-    throw Error("it changed while it was open");
-  }
-  const png_uint_16 full = info.format.type == SampleType::uint16 ? 0xffff : 0xff;
+/// Leaves each sample as it is stored, but for those of pixels that are quite transparent.
+void keep_values(const Png<false>& file) {
+  png_set_packing(file.png);
+  if ((png_get_color_type(file.png, file.info) & PNG_COLOR_MASK_ALPHA) == 0) return;
+  png_set_read_user_transform_fn(file.png, [](png_structp, png_row_infop row, png_bytep bytes) {
+    const int size = row->bit_depth / 8;
+    const int kept = (row->channels - 1) * size;
+    for (Index x = 0; x < row->width; ++x) {
+      const png_byte* pixel = bytes + x * (kept + size);
+      const bool is_clear = (pixel[kept] | pixel[kept + size - 1]) == 0;
+      for (int at = 0; at < kept; ++at) bytes[x * kept + at] = is_clear ? 0 : pixel[at];
+    }
+  });
+  png_set_user_transform_info(file.png, nullptr, png_get_bit_depth(file.png, file.info),
+                              png_get_channels(file.png, file.info) - 1);
+}
+
+void show_on_white(const Png<false>& file) {
+  const png_uint_16 full = png_get_bit_depth(file.png, file.info) == 16 ? 0xffff : 0xff;
   const png_color_16 white{0, full, full, full, full};
   png_set_expand(file.png);
   png_set_background(file.png, &white, PNG_BACKGROUND_GAMMA_SCREEN, 0, 1);
+}
+
+void decode(bool stored_values, ConstBytes bytes, const View& pixels) {
+  const Png<false> file;
+  const ImageInfo info = read_header(file, bytes, stored_values);
+  if (info.size != pixels.box.size() || info.format != pixels.format) {
+    throw Error("it changed while it was open");
+  }
+  (stored_values ? keep_values : show_on_white)(file);
   png_set_swap(file.png);
   const int passes = png_set_interlace_handling(file.png);
   png_read_update_info(file.png, file.info);
@@ -90,21 +113,31 @@ void decode(ConstBytes bytes, const View& pixels) {
 
 }  // namespace
 
-SourcePtr open_png(const std::filesystem::path& path) {
+SourcePtr open_png(const std::filesystem::path& path, bool stored_values) {
   const std::vector<std::byte> bytes = InputFile(path).read_all();
   ConstBytes rest = bytes;
   ImageInfo info;
   int orientation = 1;
+  Index frames = 1;
   try {
     const Png<false> file;
-    info = read_header(file, rest);
+    png_set_keep_unknown_chunks(file.png, PNG_HANDLE_CHUNK_ALWAYS,
+                                reinterpret_cast<png_const_bytep>("acTL"), 1);
+    info = read_header(file, rest, stored_values);
+    png_unknown_chunkp animation = nullptr;
+    if (png_get_unknown_chunks(file.png, file.info, &animation) > 0 && animation->size >= 4)
+      frames = png_get_uint_32(animation->data);
     png_uint_32 length = 0;
     if (png_bytep exif = nullptr; png_get_eXIf_1(file.png, file.info, &length, &exif) != 0)
       orientation = exif_orientation(std::as_bytes(std::span(exif, length)));
   } catch (const Error& error) {
     fail_on(path, fmt::format("the PNG header cannot be read ({})", error.what()), copy_again);
   }
-  return oriented(decoded_once({path, "PNG", {info}}, decode), orientation);
+  if (frames > 1)
+    fail_on(path, fmt::format("it is an animation of {} frames", frames),
+            "save them as a TIFF stack");
+  return oriented(decoded_once({path, "PNG", {info}}, std::bind_front(decode, stored_values)),
+                  orientation);
 }
 
 std::vector<std::byte> encode_png(const ConstView& pixels) {

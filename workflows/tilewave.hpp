@@ -38,7 +38,7 @@
 #include "tilewave/io/user_files.hpp"
 #include "tilewave/workflows/calibration.hpp"
 #include "tilewave/workflows/cores/cores.hpp"
-#include "tilewave/workflows/nuclei/cohort.hpp"
+#include "tilewave/workflows/nuclei/cohort/cohort.hpp"
 #include "tilewave/workflows/nuclei/nuclei.hpp"
 #include "tilewave/workflows/nuclei/plan.hpp"
 #include "tilewave/workflows/synthetic_slide.hpp"

@@ -11,6 +11,9 @@
 #include <filesystem>
 #include <fstream>
 
+#include "tilewave/core/error.hpp"
+#include "tilewave/core/runtime/writable.hpp"
+
 namespace tilewave::detail {
 namespace {
 
@@ -18,20 +21,13 @@ namespace fs = std::filesystem;
 
 constexpr std::array endings{".affinity", ".latency", ".bandwidth", ".config"};
 
-/// Where StarPU will keep its calibration. It aborts if it cannot, as with the read-only home of a
-/// container, so it is then sent elsewhere.
-fs::path choose_directory() {
+/// Empty if there is no home.
+fs::path usual_directory() {
   if (const char* chosen = std::getenv("STARPU_PERF_MODEL_DIR")) return chosen;
-  for (const std::string name : {"XDG_CACHE_HOME", "STARPU_HOME", "HOME"}) {
-    const char* home = std::getenv(name.c_str());
-    if (home == nullptr) continue;
-    if (name != "STARPU_HOME" && access(home, W_OK) != 0) break;
-    return fs::path(home) / ".starpu/sampling";
+  for (const char* name : {"XDG_CACHE_HOME", "STARPU_HOME", "HOME"}) {
+    if (const char* home = std::getenv(name)) return fs::path(home) / ".starpu/sampling";
   }
-  std::error_code ignored;
-  fs::path fallback = fs::temp_directory_path(ignored) / fmt::format("tilewave-{}", getuid());
-  setenv("STARPU_PERF_MODEL_DIR", fallback.c_str(), 1);
-  return fallback;
+  return {};
 }
 
 /// As StarPU names its files.
@@ -50,11 +46,20 @@ bool ends_a_line(const std::string& path) {
 
 }  // namespace
 
-BusCalibrationGuard::BusCalibrationGuard() {
-  const fs::path directory = choose_directory() / "bus";
+fs::path choose_calibration_directory() {
+  if (fs::path usual = usual_directory(); !usual.empty() && has_room(usual / "bus")) return usual;
+  fs::path other = temporary_directory() / fmt::format("tilewave-{}", getuid());
+  if (!has_room(other / "bus"))
+    throw Error(
+        other.string() +
+        ": StarPU's files cannot be written; set STARPU_PERF_MODEL_DIR to a directory with room");
+  setenv("STARPU_PERF_MODEL_DIR", other.c_str(), 1);
+  return other;
+}
+
+BusCalibrationGuard::BusCalibrationGuard(const fs::path& directory) {
   std::error_code ignored;
-  fs::create_directories(directory, ignored);
-  const std::string stem = directory / machine_name();
+  const std::string stem = directory / "bus" / machine_name();
   // On a file system without locks, the start goes ahead unguarded.
   lock_ = open((stem + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   const bool is_locked = flock(lock_, LOCK_EX) == 0;

@@ -77,7 +77,8 @@ void configure_gpus(starpu_conf& configuration, const Hardware& hardware, Index 
   if (memory < 512 * mebibyte) setenv("STARPU_SUBALLOCATOR", "0", 0);
 }
 
-void start_starpu(const Hardware& hardware, Index memory) {
+void start_starpu(const Hardware& hardware, Index memory,
+                  const std::filesystem::path& calibration) {
   setenv("STARPU_SILENT", "1", 0);
   // Ranks, and separate runs, that share a machine would all bind to its first cores.
   setenv("STARPU_WORKERS_NOBIND", "1", 0);
@@ -104,7 +105,7 @@ void start_starpu(const Hardware& hardware, Index memory) {
   configuration.will_use_mpi = 1;
   int status = 0;
   {
-    const BusCalibrationGuard guard;
+    const BusCalibrationGuard guard(calibration);
     status = starpu_init(&configuration);
   }
   // Apart, since this may wait for the other ranks.
@@ -177,12 +178,16 @@ Engine::Alone::~Alone() { ranks_of_thread = nullptr; }
 Ranks& Engine::ranks() { return ranks_of_thread != nullptr ? *ranks_of_thread : ranks_; }
 
 Engine::Engine(const RuntimeOptions& options) : spill_(options.scratch) {
-  ranks_.together(check_numeric_variables);
+  std::filesystem::path calibration;
+  ranks_.together([&] {
+    check_numeric_variables();
+    calibration = choose_calibration_directory();
+  });
   const Hardware hardware = share_hardware(ranks_);
   info_.memory_bytes = limit_main_memory(options.memory_bytes > 0 ? options.memory_bytes
                                                                   : hardware.memory_bytes / 2);
   info_.cores = hardware.cores;
-  start_starpu(hardware, info_.memory_bytes);
+  start_starpu(hardware, info_.memory_bytes, calibration);
   starpu_idle_hook_register(rest, nullptr);
   describe_starpu(info_);
   if (info_.gpus == 0) info_.why_no_gpu = hardware.gpus.why_none;

@@ -13,6 +13,7 @@
 
 #include "tilewave/core/error.hpp"
 #include "tilewave/core/runtime/seed.hpp"
+#include "tilewave/core/runtime/writable.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -104,14 +105,7 @@ void PerformanceModel::save() {
   // StarPU aborts if it cannot write, and rewrites a file in place, under a lock that network file
   // systems may not have.
   std::error_code error;
-  if (!has_changed_.exchange(false) || access(PerformanceModels::directory().c_str(), W_OK) != 0 ||
-      fs::space(PerformanceModels::directory(), error).available < 1 << 20) {
-    return;
-  }
-#if STARPU_MINOR_VERSION < 4
-  // This one writes only when it ends, all the models that it still knows.
-  [[maybe_unused]] const starpu_perfmodel* kept = history_.release();
-#else
+  if (!has_changed_.exchange(false) || !has_room(PerformanceModels::directory())) return;
   const std::string mark = fmt::format("draft{}-", getpid());
   const std::string draft = mark + history_->symbol;
   const char* symbol = std::exchange(history_->symbol, draft.c_str());
@@ -121,7 +115,6 @@ void PerformanceModel::save() {
   if (written.empty()) return;
   fs::rename(written, written.parent_path() / written.filename().string().substr(mark.size()),
              error);
-#endif
 }
 
 void PerformanceModels::set_defaults() {

@@ -5,10 +5,14 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <optional>
 #include <thread>
 
+#include "tilewave/core/leftovers.hpp"
 #include "tilewave/core/runtime/options.hpp"
 #include "tilewave/core/runtime/rehearsal.hpp"
+#include "tilewave/core/runtime/writable.hpp"
+#include "tilewave/core/temporary_path.hpp"
 
 namespace tilewave {
 
@@ -21,7 +25,9 @@ bool started_by_launcher() {
 namespace detail {
 namespace {
 
-void set_open_mpi_defaults() {
+constexpr const char* session_variable = "OMPI_MCA_orte_tmpdir_base";
+
+void set_open_mpi_defaults(std::optional<TemporaryPath>& session) {
   // Else StarPU's progress thread spins on a core that a worker needs.
   setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
   if (started_by_launcher()) return;
@@ -29,6 +35,11 @@ void set_open_mpi_defaults() {
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
+  // Lone processes would all share one session directory, and the first to end removes it.
+  if (std::getenv(session_variable) != nullptr) return;
+  const std::filesystem::path own = temporary_name_in(temporary_directory(), ".scratch");
+  session.emplace(own);
+  setenv(session_variable, own.c_str(), 1);
 }
 
 /// Runs a non-blocking call to its end. MPI's own wait would spin for all of it. But a collective
@@ -66,6 +77,7 @@ std::string describe(const std::exception_ptr& failure) {
 struct Ranks::Communicators {
   MPI_Comm all = MPI_COMM_NULL;
   MPI_Comm node = MPI_COMM_NULL;
+  std::optional<TemporaryPath> session;
 };
 
 Ranks::Ranks() : communicators_(std::make_unique<Communicators>()) {
@@ -78,8 +90,10 @@ Ranks::Ranks() : communicators_(std::make_unique<Communicators>()) {
     throw UsageError("MPI cannot start twice: keep one Runtime for the whole program");
   started_mpi_ = started == 0;
   if (started_mpi_) {
-    set_open_mpi_defaults();
+    set_open_mpi_defaults(communicators_->session);
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &threading);
+    // A program that this one starts needs a directory of its own.
+    if (communicators_->session) unsetenv(session_variable);
   }
   MPI_Query_thread(&threading);
   if (threading < MPI_THREAD_MULTIPLE) {

@@ -74,12 +74,14 @@ starpu_disk_ops operations_on_the_space() {
 void Spill::enable() {
   if (directory_ || std::getenv("STARPU_DISK_SWAP") != nullptr) return;
   std::error_code error;
-  if (parent_.empty()) parent_ = std::filesystem::temp_directory_path(error);
+  const char* usual = std::getenv("TMPDIR");
+  if (parent_.empty()) parent_ = usual != nullptr && *usual != '\0' ? usual : "/tmp";
   std::filesystem::create_directories(parent_, error);
   disk_path = temporary_name_in(parent_, ".scratch");
   if (mkdir(disk_path.c_str(), S_IRWXU) != 0) {
-    throw Error(fmt::format("{}: cannot keep scratch files there ({}); choose another directory",
-                            parent_.string(), std::generic_category().message(errno)));
+    throw Error(fmt::format(
+        "{}: cannot keep scratch files there ({}); choose another directory with --scratch",
+        parent_.string(), std::generic_category().message(errno)));
   }
   directory_.emplace(disk_path);
   space.emplace(disk_path);

@@ -114,6 +114,14 @@ class Executor {
   const std::function<void(double)>& progress_;
 };
 
+/// Else the results would be a mixture of two files.
+void check_inputs_unchanged(const Plan& plan) {
+  for (const PlannedNode& node : plan) {
+    if (const auto* read = std::get_if<Read>(&node.data->action))
+      check_unchanged(read->source->info().files);
+  }
+}
+
 void count_tiles(const Schedule& schedule, Report& report) {
   for (const auto& step : schedule.steps) {
     if (step->site.node.is<Read, Warp>()) continue;
@@ -138,6 +146,7 @@ Report execute(const Plan& plan, const Settings& settings, Engine& engine,
     Executor(run, schedule, progress).run_phases();
     run.queue.barrier();
     if (trace != nullptr) write_trace(*trace, engine.info().workers, run);
+    run.queue.together([&] { check_inputs_unchanged(plan); });
     run.commit_outputs();
   } catch (const std::exception& error) {
     // The other ranks know nothing of a fault between two agreements, and would wait for ever.

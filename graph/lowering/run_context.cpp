@@ -64,7 +64,10 @@ const Placement& RunContext::placement(const TileGrid& grid) {
 
 const OutputFile& RunContext::open_output(const std::filesystem::path& path) {
   std::string draft;
-  on_first_rank([&] { draft = outputs_.emplace_back(path).draft(); });
+  // The others learn its hidden name only if they are to write too.
+  on_first_rank([&] {
+    if (outputs_.emplace_back(path).is_shared()) draft = outputs_.back().draft();
+  });
   ranks().broadcast_resized(draft, 0);
   queue.together([&] {
     if (ranks().rank() != 0) outputs_.emplace_back(path, draft);

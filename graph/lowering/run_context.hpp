@@ -29,7 +29,8 @@ class RunContext {
   double density(const TileGrid& grid, Index tile);
   const Placement& placement(const TileGrid& grid);
 
-  /// A file that every rank can write to. It gets its name when the whole run has succeeded.
+  /// A file for the ranks that its `writer_for` names. It gets its name when the whole run has
+  /// succeeded.
   const OutputFile& open_output(const std::filesystem::path& path);
   /// Waits for all tasks first. A process can have only so many files open.
   void close_output(const OutputFile& file);

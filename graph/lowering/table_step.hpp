@@ -8,7 +8,7 @@ namespace tilewave::detail {
 
 /// What the writers of tables share. Rows must be in raster order, so they are merged by bands,
 /// which are rows of tiles. A few bands at a time are turned into text. Prefix sums then tell each
-/// band its ids, and the ranks write in parallel.
+/// band its ids and its place in the file.
 class TableStep : public Step {
  public:
   TableStep(const Site& where, const WriteTable& write);

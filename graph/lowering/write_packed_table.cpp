@@ -97,7 +97,7 @@ class PackedTableStep final : public TableStep {
         begin_file();
       }
       const Index size = piece_sizes_[band.first_size + index];
-      Task task("write: piece", band.bytes->owner());
+      Task task("write: piece", file_->writer_for(band.bytes->owner()));
       task.seed.nanoseconds = static_cast<double>(size);
       task.body = [file = file_, offset = offset_, start, size,
                    input = task.read(band.bytes)](TaskContext& context) {

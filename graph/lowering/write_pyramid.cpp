@@ -34,10 +34,7 @@ class WritePyramidStep final : public Step {
 
   void finish() override {
     flush();
-    run.on_first_rank([&] {
-      place_zero_tiles();
-      writer_.finish(file_, places_, end_);
-    });
+    run.on_first_rank([&] { writer_.finish(file_, std::move(places_), end_); });
   }
 
  private:
@@ -109,7 +106,7 @@ class WritePyramidStep final : public Step {
       const ConstView tile = pixels.part(writer_.tiles(level).box(encoded.tiles[index]));
       if (const std::optional<Pixel> value = uniform_value(tile); value && value->is_zero())
         continue;
-      const std::vector<std::byte> bytes = writer_.encode(tile, scratch);
+      const std::vector<std::byte> bytes = writer_.encode(level, tile, scratch);
       all.insert(all.end(), bytes.begin(), bytes.end());
       encoded.lengths[index] = std::ssize(bytes);
     }
@@ -130,7 +127,7 @@ class WritePyramidStep final : public Step {
       const BlockName name = file_order_[written_blocks_];
       const Encoded block = std::move(encoded_.extract(name).mapped());
       if (!block.bytes) continue;
-      Task task("write: tiles", block.bytes->owner());
+      Task task("write: tiles", file_.writer_for(block.bytes->owner()));
       task.body = [this, offset = end_, input = task.read(block.bytes)](TaskContext& context) {
         file_.write(offset, SectionReader(context.bytes(input)).next<std::byte>());
       };
@@ -143,21 +140,6 @@ class WritePyramidStep final : public Step {
       task.seed.nanoseconds = static_cast<double>(end_ - begin) / 2;
       run.queue.submit(std::move(task));
     }
-  }
-
-  void place_zero_tiles() {
-    Scratch scratch;
-    const std::vector<std::byte> zeros =
-        writer_.encode(Raster({1, 1}, writer_.format()).view(), scratch);
-    file_.write(end_, zeros);
-    for (PyramidWriter::Places& level : places_) {
-      for (std::size_t tile = 0; tile < level.lengths.size(); ++tile) {
-        if (level.lengths[tile] != 0) continue;
-        level.offsets[tile] = end_;
-        level.lengths[tile] = std::ssize(zeros);
-      }
-    }
-    end_ += std::ssize(zeros);
   }
 
   PyramidWriter writer_;

@@ -28,6 +28,7 @@ class WriteTableStep final : public TableStep {
   void write_bands(std::span<Band> bands) override {
     for (Band& band : bands) {
       std::vector<Input> inputs;
+      band.rank = file_.writer_for(band.rank);
       Task task = band.task("write: rows", inputs);
       task.body = [this, inputs, first_id = band.first_id,
                    offset = offset_of_next_row()](TaskContext& context) {

@@ -21,6 +21,7 @@ class WriteVolumeStep final : public Step {
  private:
   void submit(Index tile, const std::vector<Window>& windows) override {
     Task task = task_for(tile, "slices");
+    task.rank = file_.writer_for(task.rank);
     task.body = [this, rows = TaskWindow(task, windows[0])](TaskContext& context) {
       writer_.write_rows(rows.view(context), context.scratch(),
                          [this](Index offset, ConstBytes bytes) { file_.write(offset, bytes); });

@@ -53,8 +53,10 @@ NiftiImage converted(ConstBytes start, int (*looks_good)(const Header*),
   nifti_set_debug_level(0);
   const auto offset = static_cast<double>(native.vox_offset);
   const bool is_sane = native.sizeof_hdr == sizeof header && native.dim[0] >= 1 &&
-                       native.dim[0] <= 7 && offset >= sizeof header && offset < 1e12;
+                       native.dim[0] <= 7 && offset >= 0 && offset < 1e12;
   if (is_sane && looks_good(&native) != 0) image.reset(convert(header, nullptr));
+  // The standard takes a smaller offset for the end of the header and of its mark of extensions.
+  if (image) image->iname_offset = std::max<Index>(image->iname_offset, sizeof header + 4);
   return image;
 }
 

@@ -3,7 +3,10 @@
 #include <fmt/core.h>
 #include <tiffio.h>
 
+#include <map>
+
 #include "tilewave/io/file.hpp"
+#include "tilewave/io/jpeg2000.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -78,6 +81,10 @@ class PixelConverter {
 
   void operator()(std::span<double> pixel, int channels) const {
     const double opacity = has_alpha(page_) ? pixel[page_.samples - 1] / full_ : 1;
+    if (page_.gives_stored_values && page_.photometric != PHOTOMETRIC_SEPARATED) {
+      if (opacity == 0) std::fill_n(pixel.begin(), channels, 0);
+      return;
+    }
     double white = full_;
     if (page_.photometric == PHOTOMETRIC_PALETTE) {
       const auto entry = static_cast<Index>(pixel[0]);
@@ -88,7 +95,7 @@ class PixelConverter {
     } else if (page_.photometric == PHOTOMETRIC_SEPARATED) {
       for (double& ink : pixel.first(3)) ink = (full_ - ink) * (full_ - pixel[3]) / full_;
     } else if (page_.photometric == PHOTOMETRIC_MINISWHITE) {
-      pixel[0] = full_ - pixel[0];
+      for (double& sample : pixel.first(channels)) sample = full_ - sample;
     }
     for (double& sample : pixel.first(channels)) {
       if (opacity < 1) {
@@ -107,8 +114,46 @@ class PixelConverter {
 
 bool needs_no_conversion(const TiffPage& page, PixelFormat shown) {
   return !page.has_planes && page.samples == shown.channels && page.bits == shown.sample_bits() &&
-         (page.photometric == PHOTOMETRIC_MINISBLACK || page.photometric == PHOTOMETRIC_RGB) &&
+         (page.photometric == PHOTOMETRIC_MINISBLACK || page.photometric == PHOTOMETRIC_RGB ||
+          page.photometric == PHOTOMETRIC_YCBCR) &&
          (page.bits != 32 || page.sample_format != SAMPLEFORMAT_UINT);
+}
+
+/// Lays out a stream's samples as libtiff would have.
+void read_jpeg2000(TiffHandle& file, const TiffPage& page, Index stored, Bytes plane) {
+  std::vector<std::byte> stream(page.chunk_lengths[stored]);
+  const auto read = page.is_tiled ? TIFFReadRawTile : TIFFReadRawStrip;
+  if (read(file.get(), stored, stream.data(), std::ssize(stream)) < std::ssize(stream))
+    throw Error(file.last_error());
+  const int samples = page.has_planes ? 1 : page.samples;
+  const Size size = page.chunks().box(stored % page.chunks().count()).size();
+  const std::vector<std::int32_t> values = decode_jpeg2000(
+      stream, {size, samples, page.is_ycbcr_jpeg2000 || page.photometric == PHOTOMETRIC_YCBCR});
+  const auto lay_out = [&]<class T>(T) {
+    for (Index y = 0; y < size.height; ++y) {
+      std::copy_n(&values[y * size.width * samples], size.width * samples,
+                  reinterpret_cast<T*>(plane.data()) + y * page.chunk_size.width * samples);
+    }
+  };
+  page.bits == 8 ? lay_out(std::uint8_t{}) : lay_out(std::uint16_t{});
+}
+
+void check_compression(const TiffPage& page, const std::filesystem::path& path) {
+  static const std::map<int, const char*> names{{COMPRESSION_OJPEG, "old-style JPEG"},
+                                                {22610, "JPEG XR"},
+                                                {34933, "PNG"},
+                                                {34934, "JPEG XR"},
+                                                {50001, "WebP"},
+                                                {50002, "JPEG XL"},
+                                                {52546, "JPEG XL"}};
+  if (is_jpeg2000(page)
+          ? page.bits == 8 || page.bits == 16
+          : TIFFIsCODECConfigured(page.compression) != 0 && page.compression != COMPRESSION_OJPEG)
+    return;
+  std::string name = fmt::format("TIFF compression {}", page.compression);
+  if (names.contains(page.compression)) name += fmt::format(" ({})", names.at(page.compression));
+  if (is_jpeg2000(page)) name = fmt::format("JPEG 2000 in {} bits", page.bits);
+  fail_on(path, name + " is not supported", "save it again with JPEG, Deflate, LZW or Zstandard");
 }
 
 /// The chunk's bytes, or those of each of its planes in turn.
@@ -118,8 +163,10 @@ std::vector<std::byte> read_planes(TiffHandle& file, const TiffPage& page, Index
   std::vector<std::byte> bytes(planes * plane_bytes);
   const auto read = page.is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
   for (int plane = 0; plane < planes; ++plane) {
-    const Index stored = plane * page.chunks().count() + chunk;
-    if (read(file.get(), stored, &bytes[plane * plane_bytes], plane_bytes) < plane_bytes) {
+    const Index stored = page.first_chunk + plane * page.chunks().count() + chunk;
+    if (is_jpeg2000(page)) {
+      read_jpeg2000(file, page, stored, std::span(bytes).subspan(plane * plane_bytes));
+    } else if (read(file.get(), stored, &bytes[plane * plane_bytes], plane_bytes) < plane_bytes) {
       throw Error(file.last_error());
     }
   }
@@ -127,6 +174,11 @@ std::vector<std::byte> read_planes(TiffHandle& file, const TiffPage& page, Index
 }
 
 }  // namespace
+
+bool is_jpeg2000(const TiffPage& page) {
+  return (page.compression >= 33003 && page.compression <= 33005) ||
+         page.compression == COMPRESSION_JP2000;
+}
 
 PixelFormat shown_format(const TiffPage& page, const std::filesystem::path& path) {
   const auto refuse = [&](const std::string& feature) {
@@ -136,20 +188,22 @@ PixelFormat shown_format(const TiffPage& page, const std::filesystem::path& path
   const bool is_palette = page.photometric == PHOTOMETRIC_PALETTE && !page.palette.empty() &&
                           page.sample_format == SAMPLEFORMAT_UINT;
   const bool is_jpeg_colour = page.photometric == PHOTOMETRIC_YCBCR && page.samples == 3 &&
-                              page.compression == COMPRESSION_JPEG && !page.has_planes;
+                              (page.compression == COMPRESSION_JPEG || is_jpeg2000(page)) &&
+                              !page.has_planes;
   if (!type) refuse(fmt::format("TIFF sample format {} in {} bits", page.sample_format, page.bits));
-  if (TIFFIsCODECConfigured(page.compression) == 0 || page.compression == COMPRESSION_OJPEG) {
-    refuse(fmt::format("TIFF compression {}", page.compression));
-  }
+  check_compression(page, path);
   if (page.photometric == PHOTOMETRIC_YCBCR && !is_jpeg_colour) refuse("YCbCr outside JPEG");
   if (page.samples < colour_samples(page) ||
       !(is_grey(page) || is_palette || is_jpeg_colour || page.photometric == PHOTOMETRIC_RGB ||
         page.photometric == PHOTOMETRIC_SEPARATED)) {
     refuse(fmt::format("TIFF colour model {} with {} samples", page.photometric, page.samples));
   }
+  const bool has_further_channels = page.samples > colour_samples(page) && !has_alpha(page);
+  if (has_further_channels && (is_palette || page.photometric == PHOTOMETRIC_SEPARATED))
+    refuse(fmt::format("a palette or CMYK in {} channels", page.samples));
   if (is_palette) return rgb_format;
-  if (is_grey(page)) return {*type, has_alpha(page) ? 1 : page.samples};
-  return {*type, 3};
+  if (page.photometric == PHOTOMETRIC_SEPARATED) return {*type, 3};
+  return {*type, has_alpha(page) ? page.samples - 1 : page.samples};
 }
 
 Raster decode_chunk(TiffHandle& file, const TiffPage& page, Index chunk, PixelFormat shown) {

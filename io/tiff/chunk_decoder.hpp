@@ -9,7 +9,9 @@ namespace tilewave::detail {
 /// white, and odd bit depths widen. Throws, naming the feature, for a page that is not supported.
 PixelFormat shown_format(const TiffPage& page, const std::filesystem::path& path);
 
-/// Decodes one tile or strip through libtiff, as far as it lies in the image.
+bool is_jpeg2000(const TiffPage& page);
+
+/// Decodes one tile or strip through libtiff or OpenJPEG, as far as it lies in the image.
 Raster decode_chunk(TiffHandle& file, const TiffPage& page, Index chunk, PixelFormat shown);
 
 }  // namespace tilewave::detail

@@ -2,7 +2,7 @@
 
 #include <tiff.h>
 
-#include "tilewave/io/tiff/metadata.hpp"
+#include "tilewave/io/tiff/ome.hpp"
 
 namespace tilewave::detail {
 namespace {

@@ -11,44 +11,30 @@
 namespace tilewave::detail {
 namespace {
 
-/// Labels, macros and thumbnails are not tiled, or have another shape or type.
-bool is_next_level(const TiffPage& page, const TiffPage& above) {
-  const auto scaled_height = static_cast<double>(above.size.height) *
-                             static_cast<double>(page.size.width) /
-                             static_cast<double>(above.size.width);
-  const double slack =
-      2 + std::max(0.01, 2.0 / static_cast<double>(page.size.width)) * scaled_height;
-  return page.is_tiled && page.size.width <= above.size.width &&
-         page.size.pixels() < above.size.pixels() &&
-         std::abs(static_cast<double>(page.size.height) - scaled_height) <= slack &&
-         page.samples == above.samples && page.bits == above.bits &&
-         page.description.find("label") == std::string::npos &&
-         page.description.find("macro") == std::string::npos;
-}
+namespace fs = std::filesystem;
 
-void check_stack(const TiffStack& stack, Index pages, const std::filesystem::path& path) {
-  if (stack.is_volume_in_time)
+std::vector<TiffPage> planes_of(const TiffScene& scene, const TiffScenes& all,
+                                const fs::path& path) {
+  if (scene.stack.is_volume_in_time)
     fail_on(path, "a series of volumes in time is not supported", "export one time point");
-  if (stack.pages() <= pages) return;
-  fail_on(
-      path,
-      fmt::format("it describes a stack of {} planes, but has pages for {}", stack.pages(), pages),
-      "export it as one OME-TIFF file");
-}
-
-std::vector<TiffPage> in_stated_order(const std::vector<TiffPage>& pages, const TiffStack& stack,
-                                      const std::filesystem::path& path) {
-  std::vector<TiffPage> ordered;
-  for (Index plane = 0; plane < stack.pages(); ++plane) {
-    const auto moved = stack.moved_planes.find(plane);
-    const Index page = moved == stack.moved_planes.end() ? plane : moved->second;
-    if (page >= std::ssize(pages)) {
-      fail_on(path, "its OME description puts a plane on a page that does not match the others",
-              "export the image as an OME-TIFF file of its own");
-    }
-    ordered.push_back(pages[page]);
+  std::vector<TiffPage> planes;
+  for (const Index page : scene.planes) {
+    if (page >= 0) planes.push_back(all.pages[page]);
   }
-  return ordered;
+  if (std::ssize(planes) != scene.stack.pages()) {
+    fail_on(path,
+            fmt::format("it describes a stack of {} planes, but has pages for {}",
+                        scene.stack.pages(), planes.size()),
+            "export it as one OME-TIFF file");
+  }
+  if (planes[0].size.depth > 1)
+    fail_on(path, "a stack within one page is not supported", "export a page for each slice");
+  for (const TiffPage& page : planes) {
+    if (are_alike(page, planes[0])) continue;
+    fail_on(path, "its OME description puts a plane on a page that does not match the others",
+            "export the image as an OME-TIFF file of its own");
+  }
+  return planes;
 }
 
 void check_complete(const TiffPage& page, const InputFile& file) {
@@ -59,7 +45,8 @@ void check_complete(const TiffPage& page, const InputFile& file) {
     }
   }
   const Size chunk = page.chunk_size;
-  if (Box::of(chunk).empty() || std::ssize(page.chunk_offsets) < page.chunks().count())
+  if (Box::of(chunk).empty() ||
+      std::ssize(page.chunk_offsets) < page.chunks().count() * (page.has_planes ? page.samples : 1))
     fail_on(file.path(), "the TIFF file states impossible dimensions", copy_again);
   const Index row_bytes = chunk.width * page.samples * divide_up(page.bits, 8);
   if (row_bytes > most_bytes_at_once / chunk.height) {
@@ -70,99 +57,134 @@ void check_complete(const TiffPage& page, const InputFile& file) {
   }
 }
 
-/// The top-level pages, from the image itself on.
-std::vector<TiffPage> read_pages(TiffHandle& handle, const InputFile& file) {
-  const std::filesystem::path& path = file.path();
-  std::vector<TiffPage> pages{read_page(handle)};
-  if (pages[0].size.depth > 1)
-    fail_on(path, "a stack within one page is not supported", "export a page for each slice");
-  // libtiff makes up the offsets that a directory lacks, so a small file could fill the memory.
-  Index room_for_chunks = file.size() + (1 << 20);
-  for (Index count = 1; TIFFLastDirectory(handle.get()) == 0; ++count) {
-    if (count == most_pages)
-      fail_on(path, fmt::format("its pages exceed the limit of {}", most_pages), "split it");
-    if ((room_for_chunks -= std::ssize(pages.back().chunk_offsets)) < 0)
-      fail_on(path, "it states more tiles or strips than it has room for", copy_again);
-    if (TIFFReadDirectory(handle.get()) == 0) handle.fail_on_directory();
-    TiffPage page = read_page(handle);
-    // A small slide's overview of the whole glass can be larger than the slide.
-    if (page.size.pixels() > pages[0].size.pixels() &&
-        dialect_of(pages[0]) != TiffDialect::aperio) {
-      if (!pages[0].is_reduced) {
-        fail_on(path, "the file holds several images, and the first is not the largest",
-                "export the one that you need");
-      }
-      pages.clear();
-    }
-    pages.push_back(std::move(page));
-  }
-  return pages;
+/// Takes away the tags that only say how to show a page. In the files of ImageJ, OME and tifffile,
+/// samples are data; and for four channels, those programs may have to name one alpha.
+void interpret(TiffPage& page, TiffDialect dialect, bool is_array, bool stored_values) {
+  const bool holds_data = dialect != TiffDialect::plain;
+  const bool has_no_white =
+      page.sample_format == SAMPLEFORMAT_IEEEFP || page.sample_format == SAMPLEFORMAT_INT;
+  const bool is_mask = is_array && page.bits == 1;
+  if ((page.photometric == PHOTOMETRIC_MINISWHITE &&
+       (stored_values || holds_data || has_no_white || is_mask)) ||
+      (page.photometric == PHOTOMETRIC_PALETTE && (stored_values || holds_data)))
+    page.photometric = PHOTOMETRIC_MINISBLACK;
+  if ((holds_data || is_array) && (page.has_planes || page.bits != 8)) page.extra_samples.clear();
+  if (holds_data) page.orientation = ORIENTATION_TOPLEFT;
+  page.gives_stored_values = stored_values;
+  page.is_ycbcr_jpeg2000 = dialect == TiffDialect::aperio && page.compression == 33003;
 }
 
-std::vector<TiffPage> find_levels(TiffHandle& handle, const std::vector<TiffPage>& pages) {
-  const TiffPage& first = pages[0];
-  const TiffDialect dialect = dialect_of(first);
-  std::vector<TiffPage> levels{first};
-  for (const TiffPage& page : pages) {
-    const bool may_be_level = dialect == TiffDialect::aperio || page.is_reduced;
-    if (may_be_level && is_next_level(page, levels.back())) levels.push_back(page);
-  }
-  for (const std::uint64_t directory : first.subdirectories) {
-    handle.select(directory);
-    TiffPage page = read_page(handle);
-    if (is_next_level(page, levels.back())) levels.push_back(std::move(page));
-  }
-  return levels;
-}
-
-SourceInfo describe(const std::vector<TiffPage>& levels, const std::filesystem::path& path) {
-  static const std::map<TiffDialect, std::string> kinds{{TiffDialect::plain, "TIFF"},
-                                                        {TiffDialect::aperio, "Aperio SVS"},
-                                                        {TiffDialect::ome, "OME-TIFF"}};
-  const TiffPage& first = levels[0];
-  SourceInfo info{path, kinds.at(dialect_of(first))};
-  const ImageInfo full{first.size, shown_format(first, path), mpp_of(first)};
-  for (const TiffPage& level : levels) {
-    if (shown_format(level, path) != full.format) break;
-    info.levels.push_back(full.resampled(level.size));
-  }
-  if (first.is_tiled && first.chunk_size.width == first.chunk_size.height) {
-    info.stored_tile = first.chunk_size.width;
-  }
-  return info;
+/// tifffile writes four slices as the planes of one page, and calls them RGB with alpha.
+bool has_samples_for_slices(const TiffPage& page) {
+  const NotedArray array = noted_array(page);
+  return page.has_planes && page.samples == 4 && array.shape.size() == 3 &&
+         array.axes.find_first_of("CS") == std::string::npos;
 }
 
 }  // namespace
 
-TiffLayout::TiffLayout(const InputFile& file) {
-  TiffHandle handle(file.path());
-  const std::vector<TiffPage> all = read_pages(handle, file);
-  const TiffPage& first = all[0];
-  std::copy_if(all.begin(), all.end(), std::back_inserter(pages), [&](const TiffPage& page) {
-    return page.size == first.size && page.samples == first.samples && page.bits == first.bits &&
-           page.sample_format == first.sample_format && page.is_reduced == first.is_reduced;
-  });
-  stack = stack_of(first, std::ssize(pages));
-  check_stack(stack, std::ssize(pages), file.path());
-  check_dimensions(file.path(), {first.size.width, first.size.height, stack.slices},
+TiffLayout::TiffLayout(const InputFile& file, const TiffScenes& all, const OpenOptions& options) {
+  const fs::path& path = file.path();
+  if (all.scenes.size() > 1 && !options.scene) {
+    fail_on(path, fmt::format("the file holds several images: {} scenes", all.scenes.size()),
+            "choose one with --scene, from 1");
+  }
+  check_choice(path, "scene", options.scene, std::ssize(all.scenes));
+  const TiffScene& scene = all.scenes[options.scene.value_or(1) - 1];
+  stack = scene.stack;
+  std::vector<TiffPage> planes = planes_of(scene, all, path);
+  const TiffPage first = planes[0];
+  check_dimensions(path, {first.size.width, first.size.height, stack.slices},
                    static_cast<double>(stack.channels * first.samples));
-  pages = in_stated_order(pages, stack, file.path());
-  if (!is_stack()) pages = find_levels(handle, all);
-  for (const TiffPage& page : pages) check_complete(page, file);
-  info = describe(is_stack() ? std::vector{first} : pages, file.path());
-  if (stack.mpp && (is_stack() || stack.slice_spacing)) {
-    for (ImageInfo& level : info.levels)
-      level.mpp = {stack.mpp->x * level.scale.x, stack.mpp->y * level.scale.y};
+  for (const TiffPage& page : planes) check_complete(page, file);
+  levels = {{first.size, std::move(planes)}};
+  if (stack.slices == 1 || options.plane) add_levels(all, scene, path);
+  const bool is_array = !noted_array(first).shape.empty();
+  for (TiffLevel& level : levels) {
+    for (TiffPage& page : level.planes)
+      interpret(page, all.dialect, is_array, options.stored_values);
   }
-  for (ImageInfo& level : info.levels) level.slice_spacing = stack.slice_spacing;
-  if (!is_stack()) return;
-  ImageInfo& image = info.levels[0];
-  for (const TiffPage& page : pages) {
-    if (shown_format(page, file.path()) != image.format)
-      fail_on(file.path(), "the pages of the stack differ in their colours", copy_again);
+  if (stack.pages() == 1 && has_samples_for_slices(first)) take_samples_for_slices();
+  const bool is_a_scan = stack.mpp && (stack.pages() > 1 || stack.slice_spacing);
+  check_choice(path, "plane", options.plane, stack.slices);
+  if (options.plane) keep_slice(*options.plane - 1);
+
+  static const std::map<TiffDialect, std::string> kinds{{TiffDialect::aperio, "Aperio SVS"},
+                                                        {TiffDialect::ome, "OME-TIFF"}};
+  info.kind = kinds.contains(all.dialect) ? kinds.at(all.dialect) : "TIFF";
+  describe(file, is_a_scan ? stack.mpp : scene.mpp);
+}
+
+TiffLayout::TiffLayout(const InputFile& file, const TiffPage& full, const TiffPage& smaller)
+    : levels{{full.size, {full}}, {smaller.size, {smaller}}} {
+  check_complete(full, file);
+  describe(file, std::nullopt);
+}
+
+void TiffLayout::add_levels(const TiffScenes& all, const TiffScene& scene, const fs::path& path) {
+  std::vector<TiffPage> candidates;
+  TiffHandle handle(path);
+  for (const TiffPage& plane : levels[0].planes) {
+    // Each level is at most half the one before.
+    constexpr std::size_t most_levels = 32;
+    for (std::size_t level = 0; level < std::min(most_levels, plane.subdirectories.size());
+         ++level) {
+      handle.select(plane.subdirectories[level]);
+      candidates.push_back(read_page(handle));
+    }
   }
-  image.size.depth = stack.slices;
-  image.format.channels *= static_cast<int>(stack.channels);
+  if (candidates.empty()) {
+    for (const Index page : scene.reduced) candidates.push_back(all.pages[page]);
+  }
+  for (TiffLevel& level : find_levels(levels[0].planes, std::move(candidates)))
+    levels.push_back(std::move(level));
+}
+
+void TiffLayout::keep_slice(Index slice) {
+  for (int level = 0; level < std::ssize(levels); ++level) {
+    std::vector<TiffPage> kept;
+    for (Index channel = 0; channel < stack.channels; ++channel)
+      kept.push_back(page(level, slice, channel));
+    levels[level].planes = std::move(kept);
+  }
+  stack.slices = 1;
+}
+
+void TiffLayout::take_samples_for_slices() {
+  const TiffPage whole = levels[0].planes[0];
+  levels = {{whole.size}};
+  stack.slices = whole.samples;
+  for (int sample = 0; sample < whole.samples; ++sample) {
+    TiffPage& slice = levels[0].planes.emplace_back(whole);
+    slice.samples = 1;
+    slice.has_planes = false;
+    slice.photometric = PHOTOMETRIC_MINISBLACK;
+    slice.first_chunk = sample * whole.chunks().count();
+  }
+}
+
+void TiffLayout::describe(const InputFile& file, std::optional<PerAxis> mpp) {
+  const TiffPage& first = levels[0].planes[0];
+  const PixelFormat format = shown_format(first, file.path());
+  const auto has_other_colours = [&](const TiffLevel& level) {
+    return std::any_of(level.planes.begin(), level.planes.end(), [&](const TiffPage& page) {
+      check_complete(page, file);
+      return shown_format(page, file.path()) != format;
+    });
+  };
+  if (has_other_colours(levels[0]))
+    fail_on(file.path(), "the pages of the stack differ in their colours", copy_again);
+  levels.erase(std::find_if(levels.begin() + 1, levels.end(), has_other_colours), levels.end());
+
+  info.path = file.path();
+  info.levels = {{.size = {first.size.width, first.size.height, stack.slices},
+                  .format = {format.type, format.channels * static_cast<int>(stack.channels)},
+                  .mpp = mpp,
+                  .slice_spacing = stack.slice_spacing}};
+  for (std::size_t level = 1; level < levels.size(); ++level)
+    info.levels.push_back(info.levels[0].resampled(levels[level].size));
+  if (first.is_tiled && first.chunk_size.width == first.chunk_size.height)
+    info.stored_tile = first.chunk_size.width;
 }
 
 }  // namespace tilewave::detail

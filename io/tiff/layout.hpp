@@ -1,25 +1,31 @@
 #pragma once
 
-#include "tilewave/io/file.hpp"
 #include "tilewave/io/image_source.hpp"
-#include "tilewave/io/tiff/metadata.hpp"
+#include "tilewave/io/tiff/levels.hpp"
+#include "tilewave/io/tiff/scenes.hpp"
 
 namespace tilewave::detail {
 
-/// Which pages of a file make up its image.
+/// Which pages make up one image, and how their samples are to be taken.
 struct TiffLayout {
-  explicit TiffLayout(const InputFile& file);
+  TiffLayout(const InputFile& file, const TiffScenes& all, const OpenOptions& options);
+  /// Of two pages as they are, with the second for a level.
+  TiffLayout(const InputFile& file, const TiffPage& full, const TiffPage& smaller);
 
-  bool is_stack() const { return stack.pages() > 1; }
   const TiffPage& page(int level, Index slice, Index channel) const {
-    if (!is_stack()) return pages[level];
-    return pages[stack.channels_first ? slice * stack.channels + channel
-                                      : channel * stack.slices + slice];
+    return levels[level].planes[stack.channels_first ? slice * stack.channels + channel
+                                                     : channel * stack.slices + slice];
   }
 
   TiffStack stack;
-  std::vector<TiffPage> pages;  ///< The levels of a pyramid, or the planes of a stack.
+  std::vector<TiffLevel> levels;
   SourceInfo info;
+
+ private:
+  void add_levels(const TiffScenes& all, const TiffScene& scene, const std::filesystem::path& path);
+  void keep_slice(Index slice);
+  void take_samples_for_slices();
+  void describe(const InputFile& file, std::optional<PerAxis> mpp);
 };
 
 }  // namespace tilewave::detail

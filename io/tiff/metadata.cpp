@@ -5,16 +5,86 @@
 #include <charconv>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <pugixml.hpp>
+#include <regex>
 #include <utility>
 
-#include "tilewave/io/limits.hpp"
 #include "tilewave/io/pixel_size.hpp"
+#include "tilewave/io/text/text.hpp"
 
 namespace tilewave::detail {
 namespace {
 
-/// Takes a decimal comma too, as scanners in some countries write. 0 if there is no number.
+double number_after(const std::string& description, const std::string& key) {
+  const std::size_t at = description.find(key);
+  return at == std::string::npos ? 0 : parse_number(description.substr(at + key.size(), 32));
+}
+
+/// The value on ImageJ's line "key=value", or "".
+std::string imagej_value(const TiffPage& page, const std::string& key) {
+  const std::size_t line = page.description.find('\n' + key + '=');
+  if (dialect_of(page) != TiffDialect::imagej || line == std::string::npos) return "";
+  const std::size_t begin = line + key.size() + 2;
+  return std::string(
+      trimmed(page.description.substr(begin, page.description.find('\n', begin) - begin)));
+}
+
+/// An axis has a unit of its own only if that is another.
+double imagej_unit(const TiffPage& page, const std::string& axis) {
+  const std::string own = imagej_value(page, axis + "unit");
+  return micrometres_in(own.empty() ? imagej_value(page, "unit") : own);
+}
+
+PerAxis imagej_mpp(const TiffPage& page) {
+  return {imagej_unit(page, "x") / page.pixels_per_unit.x,
+          imagej_unit(page, "y") / page.pixels_per_unit.y};
+}
+
+TiffStack imagej_stack(const TiffPage& first, Index pages_alike) {
+  const auto number = [&](const char* key) { return parse_number(imagej_value(first, key)); };
+  TiffStack stack{.channels = as_count(number("channels") / first.samples)};
+  const Index times = as_count(number("frames"));
+  const double images = std::max(number("images"), static_cast<double>(pages_alike));
+  stack.slices = as_count(images / static_cast<double>(stack.channels * times));
+  // ImageJ leaves out a spacing of 1.
+  const bool is_one = imagej_value(first, "spacing").empty() && stack.slices > 1;
+  // Its pixels are a screen's or a printer's, unless it was calibrated.
+  const bool is_calibrated = !imagej_value(first, "unit").starts_with("inch");
+  stack.complete(
+      times, is_calibrated ? imagej_mpp(first) : PerAxis{},
+      is_calibrated ? imagej_unit(first, "z") * (is_one ? 1 : std::abs(number("spacing"))) : 0);
+  return stack;
+}
+
+TiffStack noted_stack(const TiffPage& first, Index pages_alike) {
+  const auto [shape, axes] = noted_array(first);
+  TiffStack stack;
+  Index times = 1;
+  for (Index axis = 0; axis < std::ssize(shape) - (first.samples > 1 ? 3 : 2); ++axis) {
+    if (axis < std::ssize(axes) && axes[axis] == 'C') {
+      stack.channels = shape[axis];
+      stack.channels_first = stack.slices > 1;
+    } else if (shape[axis] > 1) {
+      times = as_count(static_cast<double>(times * std::exchange(stack.slices, shape[axis])));
+    }
+  }
+  if (stack.pages() * times != pages_alike) return {.slices = pages_alike};
+  stack.complete(times, {}, 0);
+  return stack;
+}
+
+}  // namespace
+
+TiffDialect dialect_of(const TiffPage& first) {
+  const auto mentions = [&](const char* text) {
+    return first.description.find(text) != std::string::npos;
+  };
+  if (first.description.starts_with("Aperio")) return TiffDialect::aperio;
+  if (mentions("openmicroscopy.org/Schemas/OME")) return TiffDialect::ome;
+  if (first.description.starts_with("ImageJ") || first.description.starts_with("SCIFIO="))
+    return TiffDialect::imagej;
+  return mentions("<PerkinElmer-QPI-ImageDescription") ? TiffDialect::qptiff : TiffDialect::plain;
+}
+
 double parse_number(std::string text) {
   std::replace(text.begin(), text.end(), ',', '.');
   double value = 0;
@@ -23,179 +93,67 @@ double parse_number(std::string text) {
   return value;
 }
 
-double number_after(const std::string& description, const std::string& key) {
-  const std::size_t at = description.find(key);
-  return at == std::string::npos ? 0 : parse_number(description.substr(at + key.size(), 32));
-}
-
-/// In micrometres; 0 if there is none.
-double imagej_unit(const TiffPage& page) {
-  static const std::map<std::string, double> units{{"um", 1},       {"micron", 1}, {"µm", 1},
-                                                   {"\\u00B5m", 1}, {"nm", 1e-3},  {"mm", 1e3}};
-  for (const auto& [name, micrometres] : units) {
-    if (page.description.starts_with("ImageJ") &&
-        page.description.find("\nunit=" + name) != std::string::npos)
-      return micrometres;
-  }
-  return 0;
-}
-
-Index count(double stated) { return static_cast<Index>(stated > 1 ? std::min(stated, 1e6) : 1); }
-
-/// For the shape and axes that tifffile notes. Returns the time points, and leaves the slices.
-Index divide_as_shaped(const TiffPage& first, TiffStack& stack) {
-  auto noted = nlohmann::json::parse(first.description, nullptr, false);
-  if (!noted.is_object() || !noted["shape"].is_array()) return 1;
-  const std::string axes = noted["axes"].is_string() ? noted["axes"] : "";
-  TiffStack shaped;
-  Index times = 1;
-  for (Index axis = 0; axis < std::ssize(noted["shape"]) - (first.samples > 1 ? 3 : 2); ++axis) {
-    const Index length = noted["shape"][axis].is_number() ? count(noted["shape"][axis]) : 1;
-    if (axis < std::ssize(axes) && axes[axis] == 'C') {
-      shaped.channels = length;
-      shaped.channels_first = shaped.slices > 1;
-    } else if (length > 1) {
-      times = count(static_cast<double>(times * std::exchange(shaped.slices, length)));
-    }
-  }
-  if (shaped.pages() * times != stack.slices) return 1;
-  stack = shaped;
-  return times;
-}
-
-class OmeDocument {
- public:
-  explicit OmeDocument(const std::string& text) { document_.load_string(text.c_str()); }
-
-  /// An attribute of the first element of that name.
-  std::string text(const char* element, const std::string& attribute) const {
-    const std::string query = fmt::format("//*[local-name()='{}']", element);
-    return document_.select_node(query.c_str()).node().attribute(attribute.c_str()).value();
-  }
-  double number(const char* element, const std::string& attribute) const {
-    return parse_number(text(element, attribute));
-  }
-
-  double micrometres(const std::string& attribute) const {
-    static const std::map<std::string, double> units{{"", 1},     {"µm", 1},    {"μm", 1},
-                                                     {"um", 1},   {"nm", 1e-3}, {"mm", 1e3},
-                                                     {"cm", 1e4}, {"m", 1e6}};
-    const auto unit = units.find(text("Pixels", attribute + "Unit"));
-    return unit == units.end() ? 0 : unit->second * number("Pixels", attribute);
-  }
-
-  /// The planes of the first image that do not lie on the page of their own number.
-  std::map<Index, Index> moved_planes(Index channels) const {
-    const std::map<char, Index> extents{{'C', channels},
-                                        {'Z', count(number("Pixels", "SizeZ"))},
-                                        {'T', count(number("Pixels", "SizeT"))}};
-    const std::string order = text("Pixels", "DimensionOrder");
-    std::map<Index, Index> moved;
-    if (order.size() != 5 || !std::is_permutation(order.begin() + 2, order.end(), "CZT"))
-      return moved;
-    const char* query = "(//*[local-name()='Pixels'])[1]/*[local-name()='TiffData']";
-    Index room = most_pages;
-    for (const pugi::xpath_node& data : document_.select_nodes(query)) {
-      const auto stated = [&](const std::string& name, int fallback) -> Index {
-        return std::clamp(data.node().attribute(name.c_str()).as_int(fallback), 0, 1 << 20);
-      };
-      Index plane = 0;
-      for (const char axis : {order[4], order[3], order[2]})
-        plane = plane * extents.at(axis) + stated(std::string("First") + axis, 0);
-      const Index page = stated("IFD", 0);
-      for (Index next = 0; page != plane && next < stated("PlaneCount", 1) && room-- > 0; ++next)
-        moved[plane + next] = page + next;
-    }
-    return moved;
-  }
-
- private:
-  pugi::xml_document document_;
-};
-
-}  // namespace
-
-TiffDialect dialect_of(const TiffPage& first) {
-  if (first.description.starts_with("Aperio")) return TiffDialect::aperio;
-  const bool is_ome = first.description.find("openmicroscopy.org/Schemas/OME") != std::string::npos;
-  return is_ome ? TiffDialect::ome : TiffDialect::plain;
+double micrometres_in(std::string_view unit) {
+  // ImageJ escapes its µ, or leaves it in Latin-1.
+  static const std::map<std::string_view, double> units{
+      {"µm", 1},         {"μm", 1},    {"um", 1},      {"\\u00B5m", 1}, {"\\u00b5m", 1},
+      {"\\u03BCm", 1},   {"\xb5m", 1}, {"micron", 1},  {"microns", 1},  {"micrometer", 1},
+      {"micrometre", 1}, {"pm", 1e-6}, {"Å", 1e-4},    {"nm", 1e-3},    {"mm", 1e3},
+      {"cm", 1e4},       {"m", 1e6},   {"meter", 1e6}, {"in", 25400},   {"inch", 25400}};
+  const auto found = units.find(unit);
+  return found != units.end() ? found->second : 0;
 }
 
 std::optional<PerAxis> mpp_of(const TiffPage& first) {
-  std::optional<PerAxis> described;
-  if (dialect_of(first) == TiffDialect::aperio) {
-    const double mpp = number_after(first.description, "|MPP");
-    described = plausible_mpp({mpp, mpp}, number_after(first.description, "|AppMag"));
-  } else if (dialect_of(first) == TiffDialect::ome) {
-    const OmeDocument ome(first.description);
-    described = plausible_mpp({ome.micrometres("PhysicalSizeX"), ome.micrometres("PhysicalSizeY")},
-                              ome.number("Objective", "NominalMagnification"));
-  }
-  if (described) return described;
-  const double unit = imagej_unit(first) > 0 ? imagej_unit(first) : first.unit_micrometres;
-  return plausible_mpp({unit / first.pixels_per_unit.x, unit / first.pixels_per_unit.y});
+  if (imagej_unit(first, "x") > 0) return plausible_mpp(imagej_mpp(first));
+  const bool is_aperio = dialect_of(first) == TiffDialect::aperio;
+  const double mpp = is_aperio ? number_after(first.description, "|MPP") : 0;
+  if (const auto described = plausible_mpp({mpp, mpp})) return described;
+  const double unit = first.unit_micrometres;
+  return plausible_mpp({unit / first.pixels_per_unit.x, unit / first.pixels_per_unit.y},
+                       is_aperio ? number_after(first.description, "|AppMag") : 0);
+}
+
+void TiffStack::complete(Index times, PerAxis stated_mpp, double spacing) {
+  if (stated_mpp.x > 0 && stated_mpp.y > 0 && std::isfinite(stated_mpp.x * stated_mpp.y))
+    mpp = stated_mpp;
+  if (spacing > 0 && std::isfinite(spacing) && times == 1) slice_spacing = spacing;
+  is_volume_in_time = slices > 1 && times > 1;
+  slices *= times;
 }
 
 TiffStack stack_of(const TiffPage& first, Index pages_alike) {
-  TiffStack stack;
-  Index times = 1;
-  double spacing = 0;
-  PerAxis mpp;
-  if (first.description.starts_with("ImageJ")) {
-    stack.channels = count(number_after(first.description, "\nchannels") / first.samples);
-    times = count(number_after(first.description, "\nframes"));
-    stack.slices = count(number_after(first.description, "\nimages") /
-                         static_cast<double>(stack.channels * times));
-    const double unit = imagej_unit(first);
-    spacing = unit * number_after(first.description, "\nspacing");
-    mpp = {unit / first.pixels_per_unit.x, unit / first.pixels_per_unit.y};
-  } else if (dialect_of(first) == TiffDialect::ome) {
-    const OmeDocument ome(first.description);
-    stack.channels = count(std::ceil(ome.number("Pixels", "SizeC") / first.samples));
-    times = count(ome.number("Pixels", "SizeT"));
-    stack.slices = count(ome.number("Pixels", "SizeZ"));
-    const std::string order = ome.text("Pixels", "DimensionOrder");
-    stack.channels_first = order.find('C') <= order.find(times > 1 ? 'T' : 'Z');
-    stack.moved_planes = ome.moved_planes(stack.channels);
-    mpp = {ome.micrometres("PhysicalSizeX"), ome.micrometres("PhysicalSizeY")};
-    spacing = ome.micrometres("PhysicalSizeZ");
-  } else if (first.description.find("<PerkinElmer-QPI-ImageDescription") != std::string::npos) {
-    stack.channels = pages_alike;
-  } else if (dialect_of(first) == TiffDialect::plain) {
-    stack.slices = pages_alike;
-    times = divide_as_shaped(first, stack);
-  }
-  if (mpp.x > 0 && mpp.y > 0 && std::isfinite(mpp.x * mpp.y)) stack.mpp = mpp;
-  if (spacing > 0 && std::isfinite(spacing) && times == 1) stack.slice_spacing = spacing;
-  stack.is_volume_in_time = stack.slices > 1 && times > 1;
-  stack.slices *= times;
-  return stack;
+  const TiffDialect dialect = dialect_of(first);
+  if (dialect == TiffDialect::imagej) return imagej_stack(first, pages_alike);
+  if (dialect == TiffDialect::qptiff) return {.channels = pages_alike};
+  return noted_stack(first, pages_alike);
 }
 
-std::string describe_as_ome(const ImageInfo& image) {
-  const SampleType type = image.format.type;
-  // Micrometres are the default unit, which keeps the description in ASCII, as TIFF demands.
-  std::string physical = image.mpp ? fmt::format(R"( PhysicalSizeX="{}" PhysicalSizeY="{}")",
-                                                 image.mpp->x, image.mpp->y)
-                                   : "";
-  if (image.slice_spacing) physical += fmt::format(R"( PhysicalSizeZ="{}")", *image.slice_spacing);
-  return fmt::format(
-      R"(<?xml version="1.0" encoding="UTF-8"?>)"
-      R"(<OME xmlns="{0}" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" )"
-      R"(xsi:schemaLocation="{0} {0}/ome.xsd" Creator="Tilewave"><Image ID="Image:0">)"
-      R"(<Pixels ID="Pixels:0" DimensionOrder="XYCZT" Type="{1}" SizeX="{2}" SizeY="{3}" )"
-      R"(SizeC="{4}" SizeZ="{7}" SizeT="1" Interleaved="{5}"{6}>)"
-      R"(<Channel ID="Channel:0:0" SamplesPerPixel="{4}"/><TiffData IFD="0" PlaneCount="{7}"/>)"
-      R"(</Pixels></Image></OME>)",
-      "http://www.openmicroscopy.org/Schemas/OME/2016-06",
-      type == SampleType::float32 ? "float" : to_string(type), image.size.width, image.size.height,
-      image.format.channels, image.format.channels > 1, physical, image.size.depth);
+NotedArray noted_array(const TiffPage& first) {
+  auto noted = nlohmann::json::parse(first.description, nullptr, false);
+  if (!noted.is_object() || !noted["shape"].is_array()) return {};
+  NotedArray array{.axes = noted["axes"].is_string() ? noted["axes"] : ""};
+  for (const auto& length : noted["shape"])
+    array.shape.push_back(length.is_number() ? as_count(length) : 1);
+  return array;
+}
+
+bool names_an_extra(std::string_view name) {
+  static const std::regex extra(
+      R"((^|\n| - )(slide )?(label|macro|macro mask|thumbnail|overview|preview)([ _]?image)?( \d+x\d+)?$)");
+  constexpr std::size_t longest = 100;
+  const std::string_view text = trimmed(name);
+  return std::regex_search(lower_case(text.substr(text.size() - std::min(text.size(), longest))),
+                           extra);
 }
 
 std::string describe_as_aperio(const ImageInfo& level, Index tile, int quality) {
-  return fmt::format("Aperio format, written by Tilewave\n{0}x{1} ({2}x{2}) JPEG/RGB Q={3}{4}",
-                     level.size.width, level.size.height, tile, quality,
-                     level.mpp ? fmt::format("|MPP = {}", level.mpp->x) : "");
+  // Aperio has one size for both axes. The resolution's own fields have the two.
+  const bool is_square = level.mpp && std::abs(level.mpp->x / level.mpp->y - 1) < 1e-3;
+  return fmt::format(
+      "Aperio Image format, written by Tilewave\r\n{0}x{1} ({2}x{2}) JPEG/RGB Q={3}{4}",
+      level.size.width, level.size.height, tile, quality,
+      is_square ? fmt::format("|MPP = {}", level.mpp->x) : "");
 }
 
 }  // namespace tilewave::detail

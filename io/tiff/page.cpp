@@ -105,7 +105,8 @@ TiffPage read_page(const TiffHandle& file) {
   page.size = {field<std::uint32_t>(tiff, TIFFTAG_IMAGEWIDTH),
                field<std::uint32_t>(tiff, TIFFTAG_IMAGELENGTH),
                field<std::uint32_t>(tiff, TIFFTAG_IMAGEDEPTH, 1)};
-  page.is_reduced = (field<std::uint32_t>(tiff, TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0;
+  page.is_reduced = (field<std::uint32_t>(tiff, TIFFTAG_SUBFILETYPE) &
+                     (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0;
   page.samples = field<std::uint16_t>(tiff, TIFFTAG_SAMPLESPERPIXEL);
   check_dimensions(TIFFFileName(tiff), page.size, page.samples);
   page.has_planes =
@@ -117,6 +118,7 @@ TiffPage read_page(const TiffHandle& file) {
   page.compression = field<std::uint16_t>(tiff, TIFFTAG_COMPRESSION);
   page.orientation = field<std::uint16_t>(tiff, TIFFTAG_ORIENTATION);
   page.description = field<const char*>(tiff, TIFFTAG_IMAGEDESCRIPTION, "");
+  page.name = field<const char*>(tiff, TIFFTAG_PAGENAME, "");
   read_resolution(tiff, page);
   if (page.photometric == PHOTOMETRIC_PALETTE) page.palette = read_palette(tiff, page.bits);
 

@@ -37,7 +37,7 @@ struct TiffPage {
   Size size;
   Size chunk_size;
   bool is_tiled = false;
-  bool is_reduced = false;
+  bool is_reduced = false;  ///< Or another page's mask of transparency.
   bool has_planes = false;  ///< Each sample has chunks of its own.
   int samples = 1;
   int bits = 1;
@@ -52,8 +52,14 @@ struct TiffPage {
   std::vector<std::byte> jpeg_tables;
   std::vector<std::uint64_t> subdirectories;
   std::string description;
+  std::string name;
   PerAxis pixels_per_unit;
   double unit_micrometres = 0;  ///< 0 if the resolution has no unit.
+
+  // These follow from the file's dialect, and from what the page is read for.
+  Index first_chunk = 0;  ///< If it stands for one sample of a page in planes.
+  bool gives_stored_values = false;
+  bool is_ycbcr_jpeg2000 = false;
 
   TileGrid chunks() const { return {size, chunk_size}; }
 };

@@ -5,12 +5,13 @@
 #include <tiff.h>
 
 #include <memory>
+#include <numeric>
 
 #include "tilewave/io/file.hpp"
 #include "tilewave/io/jpeg.hpp"
 #include "tilewave/io/picture.hpp"
 #include "tilewave/io/tiff/directories.hpp"
-#include "tilewave/io/tiff/metadata.hpp"
+#include "tilewave/io/tiff/ome.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -39,15 +40,6 @@ void pad_by_repeating(const View& tile, Size filled) {
   }
 }
 
-DirectoryWriter describe_level(const ImageInfo& level, const PyramidWriter::Places& places) {
-  DirectoryWriter directory = describe_page(level);
-  directory.set_long(TIFFTAG_TILEWIDTH, side);
-  directory.set_long(TIFFTAG_TILELENGTH, side);
-  directory.set_offsets(TIFFTAG_TILEOFFSETS, places.offsets);
-  directory.set_offsets(TIFFTAG_TILEBYTECOUNTS, places.lengths);
-  return directory;
-}
-
 }  // namespace
 
 bool PyramidWriter::handles(const std::filesystem::path& path) {
@@ -67,13 +59,17 @@ PyramidWriter::PyramidWriter(const std::filesystem::path& path, const ImageInfo&
     throw UsageError(fmt::format("{}: an SVS file holds 8-bit RGB, not {}; write .ome.tif instead",
                                  path.string(), to_string(image.format)));
   }
-  for (Size size = image.size; std::max(size.width, size.height) > side;) {
-    size = {divide_up(size.width, 2), divide_up(size.height, 2)};
-    levels_.push_back(levels_[0].resampled(size));
-  }
+  const auto add_level = [&] {
+    const Size last = levels_.back().size;
+    levels_.push_back(levels_[0].resampled({divide_up(last.width, 2), divide_up(last.height, 2)}));
+  };
+  while (tiles(levels() - 1).count() > 1) add_level();
+  if (is_svs_) add_level();
 }
 
-std::vector<std::byte> PyramidWriter::encode(const ConstView& tile, Scratch& scratch) const {
+std::vector<std::byte> PyramidWriter::encode(int level, const ConstView& tile,
+                                             Scratch& scratch) const {
+  if (is_thumbnail(level)) return encode_jpeg(tile, svs_quality, JpegColours::rgb);
   const Scratch::Scope scope(scratch);
   const View whole = scratch.image(Box::at(tile.box.begin, {side, side}), format());
   copy_pixels(tile, whole);
@@ -105,30 +101,64 @@ void PyramidWriter::halve(const ConstView& pixels, const View& half) const {
   });
 }
 
-void PyramidWriter::finish(const OutputFile& file, const std::vector<Places>& places,
-                           Index end) const {
-  // Smallest level first, so that each directory knows where those that it points to are.
-  std::vector<Index> reduced;
-  Index offset = round_up(end, 8);
-  for (int level = levels() - 1; level >= 0; --level) {
-    DirectoryWriter directory = describe_level(levels_[level], places[level]);
-    directory.set_shorts(TIFFTAG_COMPRESSION,
-                         {is_svs_ ? COMPRESSION_JPEG : COMPRESSION_ADOBE_DEFLATE});
-    if (is_svs_) {
-      directory.set_text(TIFFTAG_IMAGEDESCRIPTION,
-                         describe_as_aperio(levels_[level], side, svs_quality));
-    } else if (level > 0) {
-      directory.set_long(TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE);
-    } else {
-      directory.set_text(TIFFTAG_IMAGEDESCRIPTION, describe_as_ome(levels_[0]));
-      if (!reduced.empty()) directory.set_directories(TIFFTAG_SUBIFD, reduced);
+DirectoryWriter PyramidWriter::describe_level(int level, const Places& places) const {
+  const ImageInfo& image = levels_[level];
+  DirectoryWriter directory = describe_page(image);
+  directory.set_shorts(TIFFTAG_COMPRESSION,
+                       {is_svs_ ? COMPRESSION_JPEG : COMPRESSION_ADOBE_DEFLATE});
+  if (is_thumbnail(level)) {
+    directory.set_long(TIFFTAG_ROWSPERSTRIP, image.size.height);
+    directory.set_offsets(TIFFTAG_STRIPOFFSETS, places.offsets);
+    directory.set_offsets(TIFFTAG_STRIPBYTECOUNTS, places.lengths);
+  } else {
+    directory.set_long(TIFFTAG_TILEWIDTH, side);
+    directory.set_long(TIFFTAG_TILELENGTH, side);
+    directory.set_offsets(TIFFTAG_TILEOFFSETS, places.offsets);
+    directory.set_offsets(TIFFTAG_TILEBYTECOUNTS, places.lengths);
+  }
+  if (is_svs_) {
+    directory.set_text(TIFFTAG_IMAGEDESCRIPTION, describe_as_aperio(image, side, svs_quality));
+  } else if (level > 0) {
+    directory.set_long(TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE);
+  } else {
+    directory.set_text(TIFFTAG_IMAGEDESCRIPTION, describe_as_ome(image));
+  }
+  return directory;
+}
+
+void PyramidWriter::finish(const OutputFile& file, std::vector<Places> places, Index end) const {
+  Scratch scratch;
+  std::pair<Index, Index> zeros;  // Their offset and length.
+  for (int level = 0; level < levels(); ++level) {
+    if (level == 0 || is_thumbnail(level)) {
+      const std::vector<std::byte> bytes =
+          encode(level, Raster(tiles(level).box(0).size(), format()).view(), scratch);
+      file.write(end, bytes);
+      zeros = {end, std::ssize(bytes)};
+      end += zeros.second;
     }
-    const std::string bytes = directory.bytes(offset, is_svs_ && !reduced.empty() ? reduced[0] : 0);
+    auto& [offsets, lengths] = places[level];
+    for (std::size_t tile = 0; tile < lengths.size(); ++tile) {
+      if (lengths[tile] == 0) std::tie(offsets[tile], lengths[tile]) = zeros;
+    }
+  }
+
+  // Readers of SVS take the second page for the thumbnail, whatever it holds.
+  std::vector<int> order(levels());
+  std::iota(order.begin(), order.end(), 0);
+  if (is_svs_) std::rotate(order.begin() + 1, order.end() - 1, order.end());
+  // The last first, so that each directory knows where those that it points to are.
+  std::vector<Index> later;
+  Index offset = round_up(end, 8);
+  for (auto level = order.rbegin(); level != order.rend(); ++level) {
+    DirectoryWriter directory = describe_level(*level, places[*level]);
+    if (!is_svs_ && *level == 0 && !later.empty()) directory.set_directories(TIFFTAG_SUBIFD, later);
+    const std::string bytes = directory.bytes(offset, is_svs_ && !later.empty() ? later[0] : 0);
     file.write(offset, bytes);
-    reduced.insert(reduced.begin(), offset);
+    later.insert(later.begin(), offset);
     offset += std::ssize(bytes);
   }
-  file.write(0, DirectoryWriter::header(reduced[0]));
+  file.write(0, DirectoryWriter::header(later[0]));
 }
 
 }  // namespace tilewave::detail

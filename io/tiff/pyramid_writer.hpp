@@ -4,6 +4,7 @@
 #include "tilewave/core/scratch.hpp"
 #include "tilewave/core/tile_grid.hpp"
 #include "tilewave/io/output_file.hpp"
+#include "tilewave/io/tiff/directory_writer.hpp"
 
 namespace tilewave::detail {
 
@@ -24,19 +25,24 @@ class PyramidWriter {
   /// Throws a `UsageError` if the file's format cannot hold such an image.
   PyramidWriter(const std::filesystem::path& path, const ImageInfo& image);
 
-  /// Each level is half the one before, rounded up. The last fits in one tile.
+  /// Each level is half the one before, rounded up. The last fits in one tile. SVS has one more,
+  /// which is its thumbnail.
   int levels() const { return static_cast<int>(levels_.size()); }
   TileGrid tiles(int level) const { return {levels_[level].size, tile_side}; }
   PixelFormat format() const { return levels_[0].format; }
 
   /// Takes the part of a tile that lies in the image.
-  std::vector<std::byte> encode(const ConstView& tile, Scratch& scratch) const;
+  std::vector<std::byte> encode(int level, const ConstView& tile, Scratch& scratch) const;
   /// Masks and int32 labels keep every other pixel. Other images are averaged.
   void halve(const ConstView& pixels, const View& half) const;
-  /// Adds the header, and the directories after `end`.
-  void finish(const OutputFile& file, const std::vector<Places>& places, Index end) const;
+  /// Adds the header, and the directories after `end`. Tiles without a length are all zero, and
+  /// share one copy.
+  void finish(const OutputFile& file, std::vector<Places> places, Index end) const;
 
  private:
+  bool is_thumbnail(int level) const { return is_svs_ && level == levels() - 1; }
+  DirectoryWriter describe_level(int level, const Places& places) const;
+
   std::vector<ImageInfo> levels_;
   bool is_svs_;
   bool holds_classes_;

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "tilewave/io/bad_tiles.hpp"
+#include "tilewave/io/checked_levels.hpp"
 #include "tilewave/io/file.hpp"
 #include "tilewave/io/jpeg.hpp"
 #include "tilewave/io/orientation.hpp"
@@ -23,8 +24,6 @@ bool goes_straight_to_libjpeg(const TiffPage& page) {
          (is_colour ? page.samples == 3
                     : page.samples == 1 && page.photometric == PHOTOMETRIC_MINISBLACK);
 }
-
-Pixel background_in(PixelFormat format) { return {format, format == rgb_format ? 255.0 : 0.0}; }
 
 /// A strip is as wide as the image, so every tile of a row needs it. This keeps the latest ones.
 class StripCache {
@@ -88,7 +87,19 @@ class TiffSource final : public ImageSource {
     return decodes;
   }
 
+  const TiffLayout& layout() const { return layout_; }
+
  private:
+  /// Glass is white. Three pages of 16 bits are more likely fluorescence.
+  Pixel background_in(PixelFormat format) const {
+    const PixelFormat image = info().levels[0].format;
+    const bool is_colour =
+        image == rgb_format || page_format() == PixelFormat{SampleType::uint16, 3};
+    return {format, is_colour && !layout_.page(0, 0, 0).gives_stored_values
+                        ? highest_value(image.type)
+                        : 0};
+  }
+
   PixelFormat page_format() const {
     const PixelFormat whole = info().levels[0].format;
     return {whole.type, whole.channels / static_cast<int>(layout_.stack.channels)};
@@ -111,7 +122,7 @@ class TiffSource final : public ImageSource {
 
   Index read_chunk(const TiffPage& page, Index chunk, const View& pixels, Scratch& scratch) const {
     const Box box = page.chunks().box(chunk);
-    if (page.chunk_lengths[chunk] == 0) {
+    if (page.chunk_lengths[page.first_chunk + chunk] == 0) {
       // Scanners leave out tiles of bare glass.
       fill_pixels(pixels, box, background_in(pixels.format));
       return 0;
@@ -129,7 +140,7 @@ class TiffSource final : public ImageSource {
       return strip;
     };
     const auto decoded = page.is_tiled ? std::make_shared<const Raster>(decode())
-                                       : strips_.get({page.directory, chunk},
+                                       : strips_.get({page.directory, page.first_chunk + chunk},
                                                      pixels.format.bytes(page.chunk_size), decode);
     copy_pixels(decoded->view().placed_at(box.begin), pixels);
     return decodes;
@@ -137,8 +148,9 @@ class TiffSource final : public ImageSource {
 
   void read_jpeg(const TiffPage& page, Index chunk, const View& pixels, Scratch& scratch) const {
     const Scratch::Scope scope(scratch);
-    const auto stream = scratch.array<std::byte>(static_cast<Index>(page.chunk_lengths[chunk]));
-    file_.read(static_cast<Index>(page.chunk_offsets[chunk]), stream);
+    const auto stream =
+        scratch.array<std::byte>(static_cast<Index>(page.chunk_lengths[page.first_chunk + chunk]));
+    file_.read(static_cast<Index>(page.chunk_offsets[page.first_chunk + chunk]), stream);
     decode_jpeg(stream, page.jpeg_tables,
                 page.photometric == PHOTOMETRIC_RGB ? JpegColours::rgb : JpegColours::ycbcr,
                 page.chunks().box(chunk), pixels, scratch);
@@ -162,20 +174,49 @@ class TiffSource final : public ImageSource {
   TiffLayout layout_;
   mutable std::mutex mutex_;
   mutable std::list<TiffHandle> idle_;
-  mutable StripCache strips_;  ///< Of the first level: the others are tiled.
+  mutable StripCache strips_;
 };
+
+StoredTiles tiles_of(const std::shared_ptr<const TiffSource>& source) {
+  const auto fullest = [source](const Box& box) -> std::optional<Box> {
+    const TiffPage& page = source->layout().page(0, 0, 0);
+    std::pair<std::uint64_t, Index> most{0, 0};
+    page.chunks().visit_under(box, [&](Index chunk) {
+      most = std::max(most, {page.chunk_lengths[chunk], chunk});
+    });
+    if (most.first == 0) return std::nullopt;
+    return intersection(page.chunks().box(most.second), box);
+  };
+  const auto are_all_there = [source](int level, const Box& box) {
+    bool found = true;
+    for (const TiffPage& page : source->layout().levels[level].planes)
+      page.chunks().visit_under(
+          box, [&](Index chunk) { found = found && page.chunk_lengths[chunk] > 0; });
+    return found;
+  };
+  return {fullest, are_all_there};
+}
+
+TiffScenes scenes_of(const InputFile& file) {
+  return {file, [&](const TiffPage& full, const TiffPage& smaller) {
+            const auto both = std::make_shared<const TiffSource>(TiffLayout(file, full, smaller));
+            return both->info().levels.size() == 2 && second_level_agrees(both, tiles_of(both));
+          }};
+}
 
 }  // namespace
 
-SourcePtr open_tiff(const std::filesystem::path& path) {
-  TiffHandle handle(path);
-  const TiffPage first = read_page(handle);
-  if (dialect_of(first) == TiffDialect::aperio && TIFFIsCODECConfigured(first.compression) == 0) {
-    return nullptr;
-  }
-  TiffLayout layout{InputFile(path)};
-  const int orientation = layout.stack.slices > 1 ? 1 : layout.pages[0].orientation;
-  return oriented(std::make_shared<TiffSource>(std::move(layout)), orientation);
+SourcePtr open_tiff(const std::filesystem::path& path, const OpenOptions& options) {
+  const InputFile file(path);
+  const auto source =
+      std::make_shared<const TiffSource>(TiffLayout(file, scenes_of(file), options));
+  const TiffLayout& layout = source->layout();
+  return oriented(with_checked_levels(source, tiles_of(source)),
+                  layout.stack.slices > 1 ? 1 : layout.page(0, 0, 0).orientation);
+}
+
+int count_tiff_scenes(const std::filesystem::path& path) {
+  return static_cast<int>(scenes_of(InputFile(path)).scenes.size());
 }
 
 }  // namespace tilewave::detail

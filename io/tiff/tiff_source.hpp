@@ -4,8 +4,9 @@
 
 namespace tilewave::detail {
 
-/// Reads plain TIFF, OME-TIFF and Aperio SVS. JPEG tiles go straight to libjpeg, and the rest
-/// through libtiff. Returns null for an Aperio slide in JPEG 2000, which OpenSlide reads.
-SourcePtr open_tiff(const std::filesystem::path& path);
+/// Reads plain TIFF, OME-TIFF and Aperio SVS. JPEG tiles go straight to libjpeg, those in JPEG 2000
+/// to OpenJPEG, and the rest through libtiff.
+SourcePtr open_tiff(const std::filesystem::path& path, const OpenOptions& options);
+int count_tiff_scenes(const std::filesystem::path& path);
 
 }  // namespace tilewave::detail

@@ -15,7 +15,7 @@ endif()
 set(coverage -fsanitize=fuzzer-no-link)
 target_compile_options(tilewave_io PRIVATE ${coverage})
 set(parsing codelets/network/model.cpp core/array.cpp core/polygons.cpp
-  workflows/cores/core_table.cpp workflows/nuclei/record.cpp workflows/nuclei/summary.cpp)
+  workflows/cores/core_table.cpp workflows/nuclei/record.cpp workflows/nuclei/cohort/summary.cpp)
 list(TRANSFORM parsing PREPEND ${PROJECT_SOURCE_DIR}/)
 set_source_files_properties(${parsing} TARGET_DIRECTORY tilewave_codelets tilewave_core tilewave_workflows
   PROPERTIES COMPILE_OPTIONS ${coverage})

@@ -6,12 +6,12 @@
 #include "tilewave/io/jpeg.hpp"
 #include "tilewave/io/nifti/nifti_source.hpp"
 #include "tilewave/io/png.hpp"
-#include "tilewave/io/text.hpp"
+#include "tilewave/io/text/text.hpp"
 #include "tilewave/io/tiff/layout.hpp"
 #include "tilewave/io/tiff/tiff_source.hpp"
 #include "tilewave/tilewave.hpp"
+#include "tilewave/workflows/nuclei/cohort/summary.hpp"
 #include "tilewave/workflows/nuclei/record.hpp"
-#include "tilewave/workflows/nuclei/summary.hpp"
 
 namespace tilewave::fuzz {
 namespace {
@@ -59,12 +59,12 @@ void model(const fs::path& file) { const detail::PackedModel packed(read_model(f
 
 void nifti(const fs::path& file) { read_if_small(detail::open_nifti(file)); }
 
-void paths(const fs::path& file) { ensure(!read_paths(file).empty(), "no paths, and no error"); }
+void paths(const fs::path& file) { ensure(!read_list(file).empty(), "no paths, and no error"); }
 
 void picture(const fs::path& file) {
   std::byte first{};
   detail::InputFile(file).read(0, {&first, 1});
-  read_if_small(first == std::byte{0x89} ? detail::open_png(file) : detail::open_jpeg(file));
+  read_if_small(first == std::byte{0x89} ? detail::open_png(file, false) : detail::open_jpeg(file));
 }
 
 void quantities(const fs::path& file) {
@@ -79,17 +79,18 @@ void quantities(const fs::path& file) {
 void record(const fs::path& file) {
   const fs::path directory = file.parent_path();
   if (detail::read_record(directory).is_null()) return;
-  detail::Record("slide.png", {}).finished_in(directory);
-  detail::write_summary({directory, {{"slide.png", directory}}}, {true});
+  detail::Record({.path = file, .files = {FileStamp(file)}}, {}).is_finished_in(directory);
+  detail::write_summary(directory, {directory});
 }
 
 void tiff(const fs::path& file) {
-  const detail::TiffLayout layout{detail::InputFile(file)};
+  const detail::TiffScenes all(detail::InputFile(file),
+                               [](const auto&, const auto&) { return false; });
   const auto is_small = [](const detail::TiffPage& page) {
     return page.chunk_size.pixels() * page.samples <= most_samples;
   };
-  const SourcePtr source = detail::open_tiff(file);
-  if (std::all_of(layout.pages.begin(), layout.pages.end(), is_small)) read_corners(source);
+  if (!std::all_of(all.pages.begin(), all.pages.end(), is_small)) return;
+  read_corners(detail::open_tiff(file, {.scene = detail::count_tiff_scenes(file)}));
 }
 
 }  // namespace tilewave::fuzz

@@ -134,7 +134,10 @@ def test_a_small_first_page_is_never_taken_for_the_image(tilewave, read):
             tiff.write(RGB[::4, ::4], subfiletype=kind)
             tiff.write(RGB)
     assert np.array_equal(read("thumbnail.tif"), RGB)
-    assert "several images" in tilewave("info", "label.ome.tif", status=1).stderr
+    assert (
+        "several images"
+        in tilewave("apply", "copy", "label.ome.tif", "-o", "a.tif", status=1).stderr
+    )
 
 
 def test_a_stack_with_pages_missing_is_refused_rather_than_cut_short(tilewave):
@@ -155,9 +158,16 @@ def test_ycbcr_tiles_that_claim_to_be_rgb(read, data):
     assert green + 10 < min(red, blue), "the tissue is pink and purple"
 
 
-def test_jpeg_2000_through_openslide(tilewave, info, data):
+def test_aperios_jpeg_2000_in_ycbcr(read):
+    coded = np.array(Image.fromarray(RGB).convert("YCbCr"))
+    arguments = {"codecformat": "J2K", "reversible": True, "mct": False}
+    options = {"compression": 33003, "compressionargs": arguments, "metadata": None}
+    tifffile.imwrite("in.svs", coded, tile=(32, 32), description="Aperio\n", **options)
+    assert np.abs(read("in.svs") - RGB.astype(int)).max() <= 3
+
+
+def test_a_real_slide_in_jpeg_2000(tilewave, data):
     path = data / "slides/TCGA-CR-7395-01A-01-TS1.svs"
-    assert "OpenSlide" in info(path)["format"]
     box = ["--x", 3000, "--y", 2000, "--width", 600, "--height", 500]
     tilewave("apply", "crop", path, "-o", "crop.tif", *box)
     expected = tifffile.imread(path)[2000:2500, 3000:3600].astype(int)

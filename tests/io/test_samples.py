@@ -1,6 +1,5 @@
 """Every file under formats/ and slides/ of the test data, against readers that are not ours."""
 
-import json
 import os
 from pathlib import Path
 
@@ -85,12 +84,7 @@ def read_dicom(path):
 READERS = {".png": read_png, ".jpg": read_jpeg, ".dcm": read_dicom}
 
 
-def reason_to_refuse(path, tilewave):
-    if path.name == "ycbcr-cat.tif":
-        return "YCbCr outside JPEG is not supported"
-    if path.suffix == ".dcm" and json.loads(tilewave("info", "--json").stdout)["openslide"] < "4":
-        return "DICOM slides need OpenSlide 4"
-    return None
+REFUSED = {"ycbcr-cat.tif": "YCbCr outside JPEG is not supported"}
 
 
 def test_there_are_samples(data):
@@ -100,7 +94,7 @@ def test_there_are_samples(data):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_sample_gives_the_right_pixels_or_says_why_not(tilewave, name):
     path = DATA / name
-    if reason := reason_to_refuse(path, tilewave):
+    if reason := REFUSED.get(path.name):
         assert reason in tilewave("apply", "copy", path, "-o", "copy.tif", status=1).stderr
         return
     tilewave("apply", "copy", path, "-o", "copy.tif")
@@ -115,4 +109,4 @@ def test_a_fluorescence_slide_gets_no_table(tilewave, data):
     (path,) = (data / name for name in SAMPLES if "DAPI" in name)
     for options in [[], ["--no-tissue-mask", "--method", "morphological", "--write", "table"]]:
         assert "fluorescence" in tilewave("nuclei", path, "-o", "out", *options, status=1).stderr
-    assert not Path("out").exists()
+    assert not Path("out", path.stem).exists()

@@ -49,6 +49,8 @@ def test_a_kernel(check_kernel, save):
         '"0,5",-1,2\n0,"1,25",3\n4,5,"-6,5"\n',
         "0.5,\t-1,\t2,\n0,\t1.25,\t3,\n4,\t5,\t-6.5",
         "0.5,-1,2;0,1.25,3;4,5,-6.5",
+        "0,5 -1 2\n0 1,25 3\n4 5 -6,5",
+        "sep=;\n# Mine\n;0,5;-1;2\n;0;1,250;3\n;4;5;-6,5",
         "0.5 -1 2;\n0 1.25 3;\n4 5 -6.5;",
     ],
 )
@@ -60,6 +62,12 @@ def test_a_kernel_in_any_dialect(check_kernel, text):
     ("text", "cause"),
     [
         ("0,25;0,5;0,25", "semicolons"),
+        ("1,,\n,1,\n,,1", "line 2 has an empty cell"),
+        ("1\t\t\n\t1\t\n\t\t1", "line 2 has an empty cell"),
+        ("1,,-1\n2,,-2\n1,,-1", "line 1 has an empty cell"),
+        ("0,25\n0,5\n0,25", "ambiguous"),
+        ('"1,040",2\n3,4', "'1,040' is ambiguous"),
+        ("#DIV/0!,2\n3,4", "not a number"),
         ("1 2\n3", "differ in length"),
         ("a,b\n1,2", "'a' is not a number"),
         ("\n", "at least one number"),
@@ -99,6 +107,48 @@ def test_a_table_of_inputs(slides_listed, separator):
     assert slides_listed("slides.csv", SAVED["notepad"](text)) == {"b, c", "#d"}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        'note,path\n"fold\nrescan",é 1.png\nfine,#d.png\n',
+        'note,path\n5" block,é 1.png\n"fold\nrescan",#d.png\n',
+        'Cohort "March\n\nFilename;Patient\né 1.png;P1\n;\n#d.png;P2\n',
+        "sep=|\nFile Name|Note\né 1.png|a,b;c\nlists\\#d.png|\n",
+        "path\né 1.png\npath\n#d.png\n",
+        "e\u0301 1.png;;\n#d.png\n;;\n",
+    ],
+)
+def test_a_list_as_people_write_it(slides_listed, text):
+    assert slides_listed("slides.csv", text.encode()) == {"é 1", "#d"}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"path,note\na.png,x\n,y\n", "line 3 of list.csv has no path"),
+        (b'path,note\na.png,"open\nb.png,y\n', "quotation mark on line 2"),
+        (b'note,path\n"5" block,b.png\nfine,"a.png"\n', "quotation mark on line 2"),
+        (b"path,mpp\na.png,0,25\n", "line 2 of list.csv has more cells"),
+        (b'path,mpp\na.png,"1,040"\n', "'1,040' is ambiguous"),
+        (b"path\n\xe9.png\n", "not in UTF-8"),
+        (b"a.png,P1\n", "a column named path"),
+        (b"path,Path\na.png,a.png\n", "two columns"),
+    ],
+)
+def test_a_doubtful_list_is_explained(tilewave, content, cause):
+    Image.new("RGB", (9, 9), "white").save("a.png")
+    Path("list.csv").write_bytes(content)
+    assert cause in tilewave("nuclei", "list.csv", "-o", "out", "--mpp", 0.5, status=1).stderr
+
+
+@pytest.mark.parametrize("kernel", ["1,,;,1,;,,1", "0,1 0,2 0,1"])
+def test_a_doubtful_kernel_on_the_command_line(tilewave, slide, kernel):
+    assert (
+        "kernel"
+        in tilewave("apply", "convolve", slide, "-o", "a.tif", "--kernel", kernel, status=2).stderr
+    )
+
+
 RING = [[400, 350], [700, 350], [700, 650], [400, 350]]
 REGIONS = {
     "a.geojson": json.dumps({"type": "Polygon", "coordinates": [RING], "name": "[é"}, indent=1),
@@ -115,3 +165,19 @@ def test_regions(tilewave, slide, name):
         tables.add(Path("out/synthetic/nuclei.csv").read_text())
     (table,) = tables
     assert table.count("\n") > 10
+
+
+@pytest.mark.parametrize(
+    "mark", [{"id": "PathCellObject"}, {"properties": {"object_type": "detection"}}]
+)
+def test_annotations_of_older_qupaths(tilewave, slide, mark):
+    def feature(ring, more):
+        return {"type": "Feature", "geometry": {"type": "Polygon", "coordinates": [ring]}, **more}
+
+    measured = {"properties": {"measurements": [float("nan"), float("-inf")], "name": "NaN"}}
+    everything = feature([[0, 0], [9000, 0], [0, 9000], [0, 0]], mark)
+    Path("old.geojson").write_text(json.dumps([feature(RING, measured), everything]))
+    Path("new.geojson").write_text(json.dumps(feature(RING, {})))
+    for name in ["old", "new"]:
+        tilewave("nuclei", slide, "-o", name, "--write", "table", "--roi", f"{name}.geojson")
+    assert len({path.read_text() for path in Path().glob("*/synthetic/nuclei.csv")}) == 1

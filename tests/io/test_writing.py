@@ -76,3 +76,42 @@ def test_more_rows_than_16_bits_count_from_three_ranks_under_a_small_budget(tile
         rows = [(int(row["id"]), int(row["y"]), int(row["x"])) for row in csv.DictReader(table)]
     assert rows == [(number, y, x) for number, (y, x) in enumerate(np.argwhere(mask), 1)]
     assert json.loads(Path("report.json").read_text())["spilled_bytes"] > 0
+
+
+@pytest.mark.parametrize("size", [(1100, 700), (90, 70)])
+@pytest.mark.parametrize("brightest", [0, 255])
+def test_an_svs_file_has_aperios_pages(tilewave, size, brightest):
+    rgb = np.linspace(0, brightest, size[0])[:, None].repeat(3, 1)[None].repeat(size[1], 0)
+    tifffile.imwrite("in.tif", rgb.astype("u1"))
+    tilewave("apply", "copy", "in.tif", "-o", "out.svs", "--mpp", 0.25)
+    with tifffile.TiffFile("out.svs") as tiff:
+        assert tiff.pages[0].description.startswith("Aperio Image")
+        baseline, thumbnail = tiff.series
+        assert (baseline.name, thumbnail.name) == ("Baseline", "Thumbnail")
+        widths = [level.shape[1] for level in baseline.levels]
+        assert widths == ([1100, 550, 275, 138] if size[0] > 256 else [90])
+        assert not thumbnail.keyframe.is_tiled
+        assert thumbnail.shape[1] not in widths, "Bio-Formats tells its pages by their widths"
+        for image in [*baseline.levels, thumbnail]:
+            assert image.asarray().mean() == pytest.approx(brightest / 2, abs=3)
+    facts = json.loads(tilewave("info", "out.svs", "--json").stdout)
+    assert (facts["mpp"], facts["levels"], facts["depth"]) == (0.25, len(widths), 1)
+
+
+def test_only_one_rank_writes_unless_the_file_system_is_known_to_bear_more(tilewave, slide):
+    def writers(folder, env):
+        Path(folder).mkdir()
+        trace = ["strace", "-f", "-y", "-e", "trace=openat", "-o", "calls"]
+        everything = ["--write", "table,geojson,labels", "--gzip", "--tile", 256]
+        for arguments in [
+            ["nuclei", slide, "-o", folder, *everything],
+            ["apply", "copy", slide, "-o", f"{folder}/a.nii", "--tile", 256],
+        ]:
+            tilewave(*arguments, ranks=2, within=trace, env=env)
+            calls = [line for line in Path("calls").read_text().splitlines() if folder in line]
+            yield len({line.split()[0] for line in calls if "O_WRONLY" in line})
+
+    assert list(writers("alone", {})) == [1, 1]
+    assert list(writers("together", {"TILEWAVE_SHARED_WRITES": "1"})) == [2, 2]
+    for name in ["a.nii", "synthetic/nuclei.csv", "synthetic/labels.ome.tif"]:
+        assert Path("alone", name).read_bytes() == Path("together", name).read_bytes()

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scanners
 import tifffile
 from faults import ON_1_AND_3_RANKS, damage_a_tile
 
@@ -63,17 +64,21 @@ def test_a_bad_tile_of_a_volume_spoils_one_slice(copy_around, refused):
 
 
 @ON_1_AND_3_RANKS
-def test_openslide_goes_on_after_a_bad_tile(copy_around, refused, ranks):
-    options = {"compression": 33005, "compressionargs": {"codecformat": "J2K", "level": 0}}
-    tifffile.imwrite("in.svs", RGB, tile=(16, 16), description="Aperio\n", metadata=None, **options)
-    damage_a_tile("in.svs", "in.svs", 8)
-    words = ["the tile at x 32, y 16", "--skip-bad-tiles"]
+@pytest.mark.parametrize("reader", ["OpenSlide", "OpenJPEG"])
+def test_other_readers_go_on_after_a_bad_tile(copy_around, refused, reader, ranks):
+    expected = np.resize(RGB, (512, 600, 3))
+    if reader == "OpenSlide":
+        scanners.leica("in.svs", [expected], (512, 0))
+    else:
+        coding = {"compression": 33005, "compressionargs": {"codecformat": "J2K", "level": 0}}
+        tifffile.imwrite("in.svs", expected, tile=(256, 256), **coding)
+    damage_a_tile("in.svs", "in.svs", 4)
+    words = ["the tile at x 256, y 256", "--skip-bad-tiles"]
     refused(["apply", "copy", "in.svs", "-o", "copy.tif"], 1, words, ranks=ranks)
-    expected = RGB.copy()
-    expected[16:32, 32:48] = 255
-    pixels, boxes = copy_around("in.svs", 20, ranks)
+    expected[256:, 256:512] = 255
+    pixels, boxes = copy_around("in.svs", 200, ranks)
     assert np.array_equal(pixels, expected)
-    assert boxes == [[32, 16, 0, 16, 16]]
+    assert boxes == [[256, 256, 0, 256, 256]]
 
 
 @ON_1_AND_3_RANKS

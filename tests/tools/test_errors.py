@@ -54,7 +54,7 @@ def test_bad_input(refused, slide, name, ranks):
 
 def test_an_unknown_pixel_size_names_the_flag(refused):
     Image.new("RGB", (9, 9)).save("a\nb.png", dpi=(72, 72))
-    refused(["nuclei", "a\nb.png", "-o", "out"], 1, ["a b.png", "--mpp"])
+    refused(["nuclei", "a\nb.png", "-o", "out"], 1, ["a b.png", "--default-mpp"])
 
 
 @ON_1_AND_3_RANKS
@@ -118,7 +118,11 @@ def test_a_bad_slide_does_not_stop_the_next(tilewave, slide, ranks):
     damage_a_tile(slide, "bad.svs")
     result = tilewave("nuclei", "bad.svs", slide, "-o", "out", status=1, ranks=ranks)
     assert "bad.svs" in result.stderr
-    assert {path.name for path in Path("out").iterdir()} == {"synthetic", "summary.csv"}
+    assert {path.name for path in Path("out").iterdir()} == {
+        "synthetic",
+        "summary.csv",
+        "failures.csv",
+    }
     assert Path("out/synthetic/nuclei.csv").exists()
 
 
@@ -143,10 +147,12 @@ def test_labels_are_not_taken_for_a_mask(refused, dtype):
     refused(["apply", "measure", "labels.tif", "labels.tif", "-o", "a.csv"], 2, ["would merge"])
 
 
-def test_results_of_an_earlier_run_are_pointed_out(tilewave, slide):
-    tilewave("nuclei", slide, "-o", "out", "--write", "mask", "--report", "out/copy.json")
-    result = tilewave("nuclei", slide, "-o", "out", "--write", "table")
-    assert "mask.ome.tif is from an earlier run" in result.stderr
+def test_side_outputs_may_lie_in_directories_that_are_yet_to_be_made(tilewave, slide):
+    others = ["--trace", "out/synthetic/trace.json", "--dot", "out/graph.dot"]
+    tilewave("nuclei", slide, "-o", "out", "--report", "out/copy.json", *others)
+    assert Path("out/copy.json").read_text() == Path("out/synthetic/report.json").read_text()
+    assert "out/synthetic/nuclei.csv" in Path("out/graph.dot").read_text()
+    assert Path("out/synthetic/trace.json").exists()
 
 
 def test_a_count_of_workers_that_is_no_number(refused):

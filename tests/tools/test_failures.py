@@ -11,18 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
-from faults import ON_1_AND_3_RANKS, all_files
-
-
-def on_a_small_disk(kibibytes, then='exec "$@"'):
-    """Runs a command with the directory `small` as a disk of its own, with what it holds now."""
-    script = f"cp -a small seed && mount -t tmpfs -o size={kibibytes}k tmpfs small"
-    script += f" && cp -a seed/. small && rm -r seed && {then}"
-    start = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
-    probe = [*start, "mount -t tmpfs tmpfs small"]
-    if subprocess.run(probe, capture_output=True, timeout=20, check=False).returncode != 0:
-        pytest.skip("cannot mount a small disk")
-    return [*start, script, "sh"]
+from faults import ON_1_AND_3_RANKS, all_files, on_a_small_disk
 
 
 @ON_1_AND_3_RANKS
@@ -32,7 +21,7 @@ def test_a_full_scratch_disk(tilewave, slide, ranks):
     within = on_a_small_disk(256)
     result = tilewave("nuclei", slide, "-o", "out", *options, status=1, ranks=ranks, within=within)
     assert result.stderr.startswith("tilewave: small: the scratch disk is full")
-    assert list(all_files()) == [Path("small")]
+    assert not all_files()
 
 
 @ON_1_AND_3_RANKS
@@ -96,6 +85,12 @@ def started(tilewave, *arguments, ranks=1, **options):
             process.terminate()
 
 
+def drafts_in(folder):
+    with suppress(OSError):
+        return list(Path().glob(f"{folder}/.tilewave-*.partial"))
+    return []
+
+
 def ranks_of(process, count):
     if count == 1:
         return [process.pid]
@@ -123,7 +118,7 @@ def test_a_cohort_that_is_cut_short_is_resumed(tilewave, cohort, cause, ranks):
     command, undisturbed = cohort
     command = [*command, "out", "--scratch", "scratch"]
     with started(tilewave, *command, ranks=ranks) as process:
-        wait_until(lambda: len(list(Path().glob("out/second/.*"))) >= 2, 40)
+        wait_until(lambda: Path("out/first").exists() and len(drafts_in("out/*.partial")) >= 2, 40)
         first = {path: path.read_bytes() for path in Path("out/first").iterdir()}
         workers = ranks_of(process, ranks)
         assert list(Path("scratch").iterdir())
@@ -131,7 +126,7 @@ def test_a_cohort_that_is_cut_short_is_resumed(tilewave, cohort, cause, ranks):
         os.kill(workers[0] if cause == signal.SIGKILL else process.pid, cause)
         wait_until(lambda: not any(map(is_running, [process.pid, *workers])), 10)
         assert process.wait() != 0
-    assert not list(Path().glob("out/second/[!.]*"))
+    assert not Path("out/second").exists()
     assert bool(list(Path().rglob(".*"))) == (cause == signal.SIGKILL)
 
     assert "skipped as finished in out/first" in tilewave(*command, ranks=ranks).stdout
@@ -153,3 +148,17 @@ def test_the_unfinished_file_of_a_running_program_is_left_alone(tilewave):
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=10) == -signal.SIGINT
     assert list(Path().iterdir()) == [Path("small.png")]
+
+
+@ON_1_AND_3_RANKS
+@pytest.mark.parametrize("command", ["nuclei in.svs -o out", "apply median in.svs -o out.tif"])
+def test_an_input_that_is_overwritten_gives_no_mixture(tilewave, cohort, command, ranks):
+    shutil.copy(cohort[1].parent / "second.svs", "in.svs")
+    before = os.stat("in.svs")
+    with started(tilewave, *command.split(), ranks=ranks, stderr=subprocess.PIPE) as process:
+        wait_until(lambda: drafts_in("out/*.partial") or drafts_in("."), 40)
+        with open("in.svs", "r+b") as file:
+            file.write(b"II")
+        os.utime("in.svs", ns=(before.st_atime_ns, before.st_mtime_ns))
+        assert b"in.svs: it was changed" in process.communicate(timeout=100)[1]
+    assert not [*Path().glob("out/in"), *Path().glob("out.tif")]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import scanners
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -52,10 +53,13 @@ def test_the_installed_command_needs_nothing_of_the_build(tilewave, prefix, slid
 def test_the_debian_package_names_what_it_needs_and_runs(tilewave, slide):
     run("cpack", "--config", tilewave.path.parents[1] / "CPackConfig.cmake", "-B", ".")
     (package,) = Path().glob("*.deb")
-    assert "libopenslide" in run("dpkg-deb", "--field", package, "Depends")
+    assert "libtiff" in run("dpkg-deb", "--field", package, "Depends")
     run("dpkg-deb", "--extract", package, "root")
-    replace(tilewave, path=Path("root/usr/bin/tilewave").resolve())("nuclei", slide, "-o", ".")
+    installed = replace(tilewave, path=Path("root/usr/bin/tilewave").resolve())
+    installed("nuclei", slide, "-o", ".")
     assert Path("synthetic/nuclei.csv").read_text().count("\n") > 100
+    scanners.dicom("dicom", "level", scanners.section(3))
+    assert "12 nuclei" in installed("nuclei", "dicom", "-o", ".").stdout
 
 
 def test_the_project_that_the_docs_show(tilewave, prefix, slide):

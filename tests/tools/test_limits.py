@@ -85,3 +85,16 @@ def test_json_beyond_the_limit(refused, tilewave, slide):
     report = Path("out/synthetic/report.json")
     report.write_text(report.read_text().replace("{", '{"deep": ' + deep + ",", 1))
     assert "written to" in tilewave(*command).stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("resize --width 3000000 --height 3000000 -o a.tif", "in all"),
+        ("pad --right 1000000000 --bottom 1000000000 -o a.tif", "too large"),
+        ("resize --width 50000 --height 50000 -o a.nii.gz", "4 GiB"),
+    ],
+)
+def test_an_output_beyond_the_limits(refused, slide, line, cause):
+    name, *options = line.split()
+    refused(["apply", name, slide, *options], 2, [cause], preexec_fn=keep_memory_small)

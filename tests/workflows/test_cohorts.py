@@ -170,7 +170,7 @@ def test_bad_annotations_are_refused(tilewave, slide, text, cause):
     ).stderr.splitlines()
     assert "roi.geojson" in line
     assert cause in line
-    assert not Path("out").exists()
+    assert not Path("out/synthetic").exists()
 
 
 class Page(HTMLParser):

@@ -95,7 +95,8 @@ def test_nuclei_core_by_core(tilewave, slide):
     assert "skipped" in tilewave(*again).stdout
     Path("1/synthetic/per-core.csv").unlink()
     assert "skipped" not in tilewave(*again).stdout
-    assert "per-core.csv is from an earlier run" in tilewave("nuclei", slide, "-o", 1).stderr
+    tilewave("nuclei", slide, "-o", 1)
+    assert not Path("1/synthetic/per-core.csv").exists()
 
 
 @pytest.mark.parametrize(
@@ -106,6 +107,8 @@ def test_nuclei_core_by_core(tilewave, slide):
         ("row,column,x,y,radius\n1,1,5,5,9\n1,1,50,5,9\n", "line 3 repeats"),
         ("row,column,x,y,radius\n1,1,5,5,5,9\n", "line 2 has more fields"),
         ("row,column,x,y,radius\n", "no core"),
+        ('row,column,x,y,radius\n1,1,"1,040",5,9\n', "'1,040' is ambiguous"),
+        ("row;column;x;y;radius\n1;1;1.040;5;9\n", "'1.040' is ambiguous"),
     ],
 )
 def test_a_bad_table_of_cores_is_explained(tilewave, slide, text, cause):
@@ -117,6 +120,7 @@ def test_a_bad_table_of_cores_is_explained(tilewave, slide, text, cause):
     "text",
     [
         "\ufeffRow;Column;X;Y;Radius\r\n1;2;600,5;500;90\r\n",
+        'sep=;\nArray 7\n\n Row ;Column;X;Y;Radius;Note\n;;\n1;2;600,500;500;90,0;"a\nb"\n',
         "row\tcolumn\tx\ty\tradius\n1\t2\t600.5\t500\t90",
     ],
 )
@@ -124,3 +128,12 @@ def test_cores_as_a_spreadsheet_saves_them(tilewave, slide, text):
     Path("cores.csv").write_text(text)
     tilewave("nuclei", slide, "-o", "out", "--roi", "cores.csv", "--write", "table")
     assert table("out/synthetic/per-core.csv")[0].tolist()[:6] == (1, 1, 2, 600.5, 500, 90)
+
+
+@pytest.mark.parametrize(
+    "row", ['1,2,"1,040",500.5,90', "1;2;1.040;500,5;90", "1;2;1 040;500,5;90"]
+)
+def test_thousands_where_other_numbers_show_the_decimal_mark(tilewave, slide, row):
+    Path("cores.csv").write_text("row,column,x,y,radius\n".replace(",", row[1]) + row)
+    tilewave("nuclei", slide, "-o", "out", "--roi", "cores.csv", "--write", "table")
+    assert table("out/synthetic/per-core.csv")[0].tolist()[3:5] == (1040, 500.5)

@@ -28,7 +28,7 @@ def test_fluorescence_is_refused(tilewave, stained, tint, options):
     Image.fromarray(glowing(stained, tint)).save("a.png")
     result = tilewave("nuclei", "a.png", "-o", "out", *OPTIONS, *options, status=1)
     assert "fluorescence" in result.stderr
-    assert not Path("out").exists()
+    assert not Path("out/a").exists()
 
 
 def test_grey_needs_the_method_that_does_without_colours(tilewave, stained):

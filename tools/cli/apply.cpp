@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
-#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "tilewave/io/pixel_size.hpp"
 
 namespace tilewave::cli {
 namespace {
@@ -26,12 +27,28 @@ Node adapt(const Image& image, const InputRule& rule, const std::filesystem::pat
   return rule.types == std::vector{SampleType::binary} ? where_not_zero(image) : image;
 }
 
-Node build(const ApplyCommand& command, Workflow& flow) {
+bool takes_a_mask(const InputRule& rule) {
+  return rule.kind == NodeKind::objects || rule.types == std::vector{SampleType::binary};
+}
+
+Node build(const ApplyCommand& command, Workflow& flow, const Runtime& runtime) {
   const std::vector<InputRule>& rules = command.operation->declaration().inputs;
   std::vector<Node> inputs;
   for (std::size_t index = 0; index < rules.size(); ++index) {
     const std::filesystem::path& path = command.inputs[index];
-    inputs.push_back(adapt(flow.read(path, {.mpp = command.mpp}), rules[index], path));
+    OpenOptions open = command.open;
+    open.stored_values = takes_a_mask(rules[index]);
+    // One mask may go with one scene or plane of an image.
+    if (rules.size() > 1 && open.scene && count_scenes(path) == 1) open.scene.reset();
+    if (rules.size() > 1 && open.plane > 1 &&
+        flow.read(path, {.open = {open.scene}}).size().depth == 1)
+      open.plane.reset();
+    const std::string doubt =
+        detail::contradiction(flow.read(path, {.open = open}).info().mpp, command.mpp);
+    if (!doubt.empty() && runtime.rank() == 0)
+      print_problem(fmt::format("warning: {}: {}", path.string(), doubt));
+    inputs.push_back(
+        adapt(flow.read(path, {.mpp = command.mpp, .open = open}), rules[index], path));
   }
   return (*command.operation)(inputs, command.arguments);
 }
@@ -59,7 +76,7 @@ ExitStatus run(const LinesCommand& command, const CommonOptions& common, Runtime
   check_side_outputs(common, files, runtime);
   Workflow flow;
   runtime.on_every_rank([&] {
-    const Image all(build(command.detection, flow));
+    const Image all(build(command.detection, flow, runtime));
     for (int index = 0; index < std::ssize(outputs); ++index) {
       if (!outputs[index].empty()) flow.write(channel(all, index), outputs[index]);
     }
@@ -74,7 +91,7 @@ ExitStatus run(const RegionsCommand& command, const CommonOptions& common, Runti
                      runtime);
   Workflow flow;
   runtime.on_every_rank([&] {
-    const Regions regions(build(command.sweep, flow));
+    const Regions regions(build(command.sweep, flow, runtime));
     flow.write(mean_colours(regions), command.sweep.output);
     if (!command.labels.empty()) flow.write(label(regions), command.labels);
     if (!command.table.empty()) flow.write(measure(regions), command.table);
@@ -93,7 +110,7 @@ ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime
   Workflow flow;
   std::optional<Result<std::vector<double>>> numbers;
   runtime.on_every_rank([&] {
-    const Node result = build(command, flow);
+    const Node result = build(command, flow, runtime);
     if (result.kind() == NodeKind::image) flow.write(Image(result), command.output);
     if (result.kind() == NodeKind::objects) flow.write(label(Objects(result)), command.output);
     if (result.kind() == NodeKind::regions) flow.write(label(Regions(result)), command.output);

@@ -18,6 +18,7 @@ void add_cores(CLI::App& app, CoresCommand& command, Request& request) {
              [&](double radius) { command.options.radius = radius; });
   add_number(cores, "--contrast", "How much darker than the glass tissue is (default: 4 of 255)",
              [&](double contrast) { command.options.contrast = contrast; });
+  add_scene_and_plane(cores, command.options.open.scene, command.options.open.plane);
   add_common(cores, request.common);
   cores.callback([&] { request.command = command; });
 }
@@ -79,6 +80,7 @@ void add_info(CLI::App& app, InfoCommand& command, Request& request) {
       *app.add_subcommand("info", "Describe an image file, or else this build and its workers");
   add_path(info, "FILE", "FILE", "An image", command.file);
   info.add_flag("--json", command.json, "Print JSON");
+  add_scene_and_plane(info, command.open.scene, command.open.plane);
   info.callback([&] { request.command = command; });
 }
 

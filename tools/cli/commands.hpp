@@ -23,6 +23,7 @@ struct NucleiCommand {
   std::filesystem::path output;
   std::filesystem::path model;  ///< Empty for the built-in one.
   NucleiOptions options;
+  bool recursive = false;
 };
 
 struct ApplyCommand {
@@ -32,6 +33,7 @@ struct ApplyCommand {
   Arguments arguments;
   std::vector<std::filesystem::path> argument_files;  ///< Those that arguments came from.
   std::optional<double> mpp;
+  OpenOptions open;
 };
 
 struct LinesCommand {
@@ -76,6 +78,7 @@ struct CalibrateCommand {
 struct InfoCommand {
   std::filesystem::path file;  ///< Empty for the build itself.
   bool json = false;
+  OpenOptions open;
 };
 
 /// Help, the version, or the list of operations.

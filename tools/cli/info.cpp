@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "tilewave/io/openslide_source.hpp"
+#include "tilewave/io/openslide/openslide_source.hpp"
 
 namespace tilewave::cli {
 namespace {
@@ -32,7 +32,8 @@ std::string render(const Json& facts, bool as_json) {
 }  // namespace
 
 std::string describe_file(const InfoCommand& command) {
-  const SourcePtr source = open_image(command.file);
+  const SourcePtr source =
+      open_image(command.file, {command.open.scene.value_or(1), command.open.plane});
   const SourceInfo& file = source->info();
   const ImageInfo& image = file.levels[0];
   Json sizes = Json::array();
@@ -46,7 +47,8 @@ std::string describe_file(const InfoCommand& command) {
                  {"levels", file.levels.size()},
                  {"mpp", image.mpp ? Json((image.mpp->x + image.mpp->y) / 2) : Json()},
                  {"slice_spacing", image.slice_spacing ? Json(*image.slice_spacing) : Json()},
-                 {"level_sizes", sizes}},
+                 {"level_sizes", sizes},
+                 {"scenes", count_scenes(command.file)}},
                 command.json);
 }
 

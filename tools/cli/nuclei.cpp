@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 
 #include <iostream>
-#include <nlohmann/json.hpp>
-#include <set>
 
 #include "cli/console.hpp"
 
@@ -21,10 +19,16 @@ void check_cohort(const Cohort& cohort, const NucleiCommand& command, const Comm
     throw UsageError(
         "--report, --trace and --dot take a single input; each slide gets its own report.json");
   }
+  if (cohort.slides.empty()) return;
   const CohortSlide& slide = cohort.slides[0];
-  std::vector<fs::path> files{
-      slide.input, cohort.directory / "summary.csv", slide.directory / "per-core.csv",
-      options.roi, options.normalisation_target,     command.model};
+  std::vector<fs::path> files{slide.input,
+                              cohort.directory / "summary.csv",
+                              cohort.directory / "failures.csv",
+                              slide.roi,
+                              slide.directory / "per-core.csv",
+                              options.roi,
+                              options.normalisation_target,
+                              command.model};
   files.insert(files.end(), command.inputs.begin(), command.inputs.end());
   for (const NucleiOutputs& outputs : {all_outputs, options.outputs}) {
     for (const std::string& name : nuclei_files(outputs, 0)) {
@@ -36,29 +40,29 @@ void check_cohort(const Cohort& cohort, const NucleiCommand& command, const Comm
   check_side_outputs(common, files, runtime);
 }
 
-void warn_of_stale_files(const fs::path& directory, const nlohmann::json& report) {
-  std::vector<std::string> usual = nuclei_files(all_outputs, 0);
-  usual.emplace_back("per-core.csv");
-  std::set<std::string> stale;
-  for (const fs::directory_entry& entry : fs::directory_iterator(directory)) {
-    const std::string name = entry.path().filename();
-    const bool is_outlines =
-        name.starts_with("nuclei") && name.find(".geojson") != std::string::npos;
-    if (is_outlines || std::count(usual.begin(), usual.end(), name) > 0) stale.insert(name);
+void tell_of_unused(const Cohort& cohort, const CommonOptions& common) {
+  using Kind = UnusedInput::Kind;
+  const auto of_kind = [](Kind kind) {
+    return [kind](const UnusedInput& unused) { return unused.kind == kind; };
+  };
+  const std::vector<UnusedInput>& all = cohort.unused;
+  const std::string table = cohort.directory / "failures.csv";
+  if (const auto first = std::find_if(all.begin(), all.end(), of_kind(Kind::subfolder));
+      first != all.end()) {
+    print_problem(fmt::format(
+        "warning: {} subfolder(s) such as {} are passed over; --recursive takes them",
+        std::count_if(first, all.end(), of_kind(Kind::subfolder)), first->input.string()));
   }
-  stale.erase("report.json");
-  for (const auto& written : report.at("files").items()) stale.erase(written.key());
-  for (const std::string& name : stale)
-    print_problem(fmt::format("warning: {} is from an earlier run", (directory / name).string()));
+  const auto others = std::count_if(all.begin(), all.end(), of_kind(Kind::passed_over));
+  if (others > 0 && !common.quiet)
+    std::cout << fmt::format("{} other file(s) are passed over, and listed in {}\n", others, table);
 }
 
 void tell(const SlideOutcome& outcome, const CommonOptions& common) {
   if (!outcome.result) return print_problem(outcome.error);
   const NucleiResult& result = *outcome.result;
-  const auto& [input, directory] = outcome.slide;
+  const fs::path& input = outcome.slide.input;
   if (!common.report.empty()) save_text(common.report, result.report_json);
-  if (!result.was_finished)
-    warn_of_stale_files(directory, nlohmann::json::parse(result.report_json));
   warn_of_bad_tiles(result.report);
   for (const std::string& warning : result.warnings) print_problem("warning: " + warning);
   if (result.report.dropped_objects > 0) {
@@ -69,16 +73,21 @@ void tell(const SlideOutcome& outcome, const CommonOptions& common) {
   const std::string how = result.was_finished
                               ? ", skipped as finished in"
                               : fmt::format(" in {:.1f} s, written to", result.report.seconds);
-  std::cout << fmt::format("{}: {} nuclei{} {}\n", input.filename().string(), result.nuclei, how,
-                           directory.string())
+  const std::string aside = result.earlier_results.empty() ? ""
+                                                           : "; earlier files were moved to " +
+                                                                 result.earlier_results.string();
+  std::cout << fmt::format("{}: {} nuclei{} {}{}\n", input.filename().string(), result.nuclei, how,
+                           result.directory.string(), aside)
             << std::flush;
 }
 
 }  // namespace
 
 ExitStatus run(const NucleiCommand& command, const CommonOptions& common, Runtime& runtime) {
-  const Cohort cohort = find_cohort(runtime, command.inputs, command.output);
+  const Cohort cohort = find_cohort(runtime, command.inputs, command.output,
+                                    {command.recursive, command.options.scene});
   check_cohort(cohort, command, common, runtime);
+  if (!cohort.slides.empty()) runtime.on_first_rank([&] { tell_of_unused(cohort, common); });
   const std::size_t count = cohort.slides.size();
   Progress progress(
       count == 1 ? cohort.slides[0].input.filename().string() : fmt::format("{} slides", count),
@@ -88,6 +97,7 @@ ExitStatus run(const NucleiCommand& command, const CommonOptions& common, Runtim
     runtime.on_every_rank([&] { options.learned.model = read_model(command.model); });
   options.run = progress.run_options();
   options.dot_file = common.dot;
+  options.scene.reset();  // Each slide has its own.
   const Index failures = analyse_cohort(runtime, cohort, options, [&](const SlideOutcome& outcome) {
     progress.hide();
     tell(outcome, common);

@@ -121,6 +121,7 @@ void add_nuclei(CLI::App& app, NucleiCommand& command, Request& request) {
       ->required()
       ->expected(1, -1)
       ->allow_extra_args();
+  nuclei.add_flag("-r,--recursive", command.recursive, "Take the slides in subfolders too");
   add_outputs(nuclei, command);
   add_survey(nuclei, command.options);
   add_analysis(nuclei, command.options);

@@ -53,6 +53,7 @@ void add_declared(CLI::App& app, const Declaration& declared, ApplyCommand& comm
         ->required(!parameter.fallback);
   }
   add_mpp(app, command.mpp);
+  add_scene_and_plane(app, command.open.scene, command.open.plane);
 }
 
 void add_decomposition(CLI::App& app, CommonOptions& common) {

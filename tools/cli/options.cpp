@@ -21,6 +21,15 @@ CostFunction parse_cost(const std::string& text) {
   throw UsageError(fmt::format("--cost must be content, threshold or area, not '{}'", text));
 }
 
+void add_pixel_size(CLI::App& app, const std::string& name, const std::string& help,
+                    std::optional<double>& mpp) {
+  add_number(app, name, help, [name, &mpp](double value) {
+    if (!(value > 0 && value < 1e6))
+      throw UsageError(fmt::format("{} must be above 0, such as 0.25, not {}", name, value));
+    mpp = value;
+  });
+}
+
 }  // namespace
 
 CLI::Option* add_text(CLI::App& app, const std::string& name, const std::string& type,
@@ -66,14 +75,15 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, const std::strin
 }
 
 void add_mpp(CLI::App& app, std::optional<double>& mpp) {
-  add_number(
-      app, "--mpp", "The input's micrometres per pixel, in place of what the file says",
-      [&mpp](double value) {
-        if (!(value > 0 && value < 1e6)) {
-          throw UsageError(fmt::format("--mpp must be above 0, such as 0.25, not {}", value));
-        }
-        mpp = value;
-      });
+  add_pixel_size(app, "--mpp", "The input's micrometres per pixel, in place of what the file says",
+                 mpp);
+}
+
+void add_scene_and_plane(CLI::App& app, std::optional<int>& scene, std::optional<int>& plane) {
+  add_whole_number(app, "--scene", "Only this image of a file that has several, from 1", 1, 1 << 20,
+                   [&scene](Index number) { scene = static_cast<int>(number); });
+  add_whole_number(app, "--plane", "Only this focal plane of a slide or a TIFF stack, from 1", 1,
+                   1 << 20, [&plane](Index number) { plane = static_cast<int>(number); });
 }
 
 CLI::Option* add_whole_number(CLI::App& app, const std::string& name, const std::string& help,
@@ -90,6 +100,9 @@ CLI::Option* add_whole_number(CLI::App& app, const std::string& name, const std:
 
 void add_survey(CLI::App& app, NucleiOptions& options) {
   add_mpp(app, options.mpp);
+  add_pixel_size(app, "--default-mpp", "The micrometres per pixel of the files that state none",
+                 options.default_mpp);
+  add_scene_and_plane(app, options.scene, options.plane);
   add_choice(app, "--method", "How nuclei are found; a method's own option chooses it too",
              {"learned", "stain", "morphological"},
              [&](int place) { options.method = static_cast<NucleiMethod>(place); });

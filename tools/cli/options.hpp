@@ -32,6 +32,7 @@ void add_choice(CLI::App& app, const std::string& name, const std::string& help,
 }
 
 void add_mpp(CLI::App& app, std::optional<double>& mpp);
+void add_scene_and_plane(CLI::App& app, std::optional<int>& scene, std::optional<int>& plane);
 /// What decides where a slide's work lies.
 void add_survey(CLI::App& app, NucleiOptions& options);
 /// How the work is cut up, and what a rank may use for it.

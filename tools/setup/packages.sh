@@ -3,13 +3,14 @@
 
 BUILD_PACKAGES=(
   ca-certificates ccache cmake curl g++ make ninja-build pkg-config
-  libboost-graph-dev libcli11-dev libdeflate-dev libfmt-dev libfxt-dev libhwloc-dev libhwy-dev
-  libjpeg62-turbo-dev libnifti2-dev libopenmpi-dev libopenslide-dev libpng-dev libpugixml-dev
-  libtiff-dev nlohmann-json3-dev ocl-icd-opencl-dev openmpi-bin zlib1g-dev
+  libboost-graph-dev libcli11-dev libcsv-dev libdeflate-dev libexif-dev libfmt-dev libfxt-dev
+  libhwloc-dev libhwy-dev libicu-dev libjpeg62-turbo-dev libnifti2-dev libopenjp2-7-dev
+  libopenmpi-dev libopenslide-dev libpng-dev libpugixml-dev libtiff-dev libxxhash-dev
+  nlohmann-json3-dev ocl-icd-opencl-dev openmpi-bin rapidjson-dev zlib1g-dev
 )
 TEST_PACKAGES=(
   dpkg-dev file libboost-context-dev libgmock-dev libgtest-dev libopencv-imgproc-dev locales
-  pocl-opencl-icd
+  pocl-opencl-icd strace
 )
 SANITIZER_PACKAGES=(clang libclang-rt-dev llvm)
 PYTHON_PACKAGES=(python3 python3-venv)

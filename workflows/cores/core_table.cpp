@@ -1,27 +1,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "tilewave/io/file.hpp"
 #include "tilewave/io/save.hpp"
-#include "tilewave/io/text.hpp"
+#include "tilewave/io/text/number_style.hpp"
+#include "tilewave/io/text/sheet.hpp"
+#include "tilewave/io/text/text.hpp"
 #include "tilewave/workflows/cores/cores.hpp"
 
 namespace tilewave {
 namespace {
 
-constexpr std::string_view remedy =
-    "its first line must name the columns row, column, x, y and radius, and the others give "
-    "numbers";
+using namespace detail;
 
-/// A comma within a field is a decimal point.
-double number_in(std::string field) {
-  std::replace(field.begin(), field.end(), ',', '.');
-  double value = NAN;
-  const auto [end, error] = std::from_chars(field.data(), field.data() + field.size(), value);
-  return error == std::errc{} && end == field.data() + field.size() ? value : NAN;
+constexpr std::array keys{"row", "column", "x", "y", "radius"};
+constexpr std::string_view remedy =
+    "a header must name the columns row, column, x, y and radius, and the lines below give numbers";
+
+bool is_header(const SheetRow& row) {
+  return 2 < std::count_if(row.cells.begin(), row.cells.end(), [](const std::string& cell) {
+           return std::find(keys.begin(), keys.end(), column_key(cell)) != keys.end();
+         });
 }
 
 }  // namespace
@@ -35,44 +36,42 @@ void save_cores(const std::filesystem::path& path, const std::vector<Core>& core
 }
 
 std::vector<Core> read_cores(const std::filesystem::path& path) {
-  const std::string text = detail::read_text(path);
-  char separator = ',';
-  std::vector<std::string> names;
+  const std::optional<Sheet> sheet = find_sheet(path, read_text(path), is_header);
+  if (!sheet) fail_on(path, "it has no header", remedy);
+  std::array<std::size_t, keys.size()> columns{};
+  NumberStyle style(sheet->separator);
+  for (std::size_t key = 0; key < keys.size(); ++key) {
+    const std::optional<std::size_t> column = sheet->column(keys.at(key), path);
+    if (!column) fail_on(path, fmt::format("it has no column {}", keys.at(key)), remedy);
+    columns.at(key) = *column;
+    for (const SheetRow& row : sheet->rows) style.note(row.cell(*column));
+  }
+
   std::vector<Core> cores;
   std::set<std::pair<int, int>> places;
-  int number = 0;
-  for (const std::string_view line : detail::lines_of(text)) {
-    ++number;
-    if (names.empty()) separator = detail::separator_in(line);
-    std::vector<std::string> fields =
-        detail::fields_of(detail::lower_case(std::string(line)), separator);
-    if (std::all_of(fields.begin(), fields.end(), std::mem_fn(&std::string::empty))) continue;
-    if (names.empty()) {
-      names = fields;
-      continue;
-    }
-    if (fields.size() > names.size())
-      detail::fail_on(path, fmt::format("line {} has more fields than the header", number), remedy);
-    fields.resize(names.size());
-    const auto value = [&](const char* name, double lowest, bool is_whole = false) {
-      const auto column = std::find(names.begin(), names.end(), name);
-      if (column == names.end())
-        detail::fail_on(path, fmt::format("it has no column {}", name), remedy);
-      const double found = number_in(fields[column - names.begin()]);
-      if (!(found >= lowest && found <= 1e9) || (is_whole && found != std::floor(found))) {
-        detail::fail_on(path, fmt::format("line {} has no usable {}", number, name), remedy);
+  for (const SheetRow& row : sheet->rows) {
+    if (is_comment(row.cells[0])) continue;
+    if (row.cells.size() > sheet->header.cells.size())
+      fail_on(path, fmt::format("line {} has more fields than the header", row.line), remedy);
+    const auto value = [&](std::size_t key, double lowest, bool is_whole = false) {
+      try {
+        const double found = style.read(row.cell(columns.at(key)));
+        if (found >= lowest && found <= 1e9 && (!is_whole || found == std::floor(found)))
+          return found;
+        throw UsageError(fmt::format("{} is no {} from {} up", found,
+                                     is_whole ? "whole number" : "number", lowest));
+      } catch (const UsageError& error) {
+        fail_on(path,
+                fmt::format("line {} has no usable {}: {}", row.line, keys.at(key), error.what()),
+                remedy);
       }
-      return found;
     };
-    cores.push_back({static_cast<int>(value("row", 0, true)),
-                     static_cast<int>(value("column", 0, true)), value("x", -1e9), value("y", -1e9),
-                     value("radius", 0.5)});
-    if (!places.emplace(cores.back().row, cores.back().column).second) {
-      detail::fail_on(path, fmt::format("line {} repeats the row and column of another", number),
-                      remedy);
-    }
+    cores.push_back({static_cast<int>(value(0, 0, true)), static_cast<int>(value(1, 0, true)),
+                     value(2, -1e9), value(3, -1e9), value(4, 0.5)});
+    if (!places.emplace(cores.back().row, cores.back().column).second)
+      fail_on(path, fmt::format("line {} repeats the row and column of another", row.line), remedy);
   }
-  if (cores.empty()) detail::fail_on(path, "it lists no core", remedy);
+  if (cores.empty()) fail_on(path, "it lists no core", remedy);
   return cores;
 }
 

@@ -4,6 +4,7 @@
 
 #include "tilewave/tilewave.hpp"
 #include "tilewave/workflows/cores/steps.hpp"
+#include "tilewave/workflows/eight_bits.hpp"
 
 namespace tilewave {
 namespace {
@@ -16,7 +17,7 @@ Image overview_of(Workflow& flow, const SourcePtr& source) {
   const ImageInfo& full = source->info().levels[0];
   if ((full.format != rgb_format && full.format != grey_format) || full.size.depth > 1) {
     throw Error(fmt::format(
-        "{}: it has {} pixels of {}; cores needs a flat bright-field image in 8-bit RGB or grey",
+        "{}: it has {} pixels of {}; cores needs a flat bright-field image in RGB or 8-bit grey",
         source->info().path.string(), to_string(full.size), to_string(full.format)));
   }
   const double scale = std::min(
@@ -121,7 +122,7 @@ FoundCores find_cores(Runtime& runtime, const std::filesystem::path& slide,
   runtime.on_every_rank([&] {
     if (!(options.contrast >= 1 && options.contrast <= 255))
       throw UsageError(fmt::format("contrast must be from 1 to 255, not {}", options.contrast));
-    const SourcePtr source = open_image(slide);
+    const SourcePtr source = in_eight_bits(open_image(slide, options.open));
     overview = overview_of(reading, source);
     scale = static_cast<double>(source->info().levels[0].size.width) /
             static_cast<double>(overview->size().width);

@@ -20,6 +20,7 @@ struct CoreOptions {
   std::optional<double> radius;
   /// How much darker than the glass tissue is, in 8-bit values.
   double contrast = 4;
+  OpenOptions open;
   RunOptions run;
   /// If not empty, the graph is drawn there before it runs.
   std::filesystem::path dot_file;
@@ -31,7 +32,7 @@ struct FoundCores {
   Report report;
 };
 
-/// For a bright-field slide or picture in 8-bit RGB or grey. The grid may be turned by up to 45
+/// For a bright-field slide or picture in RGB or 8-bit grey. The grid may be turned by up to 45
 /// degrees, bent, and have gaps.
 FoundCores find_cores(Runtime& runtime, const std::filesystem::path& slide,
                       const CoreOptions& options = {});

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <regex>
+#include <set>
+
 #include "tilewave/io/file.hpp"
 #include "tilewave/io/table_format.hpp"
 
@@ -28,22 +31,45 @@ std::vector<std::string> nuclei_files(const NucleiOutputs& outputs, Index nuclei
 
 namespace detail {
 
-std::string name_of_slide(const fs::path& slide) {
+bool is_outlines_name(const std::string& name) {
+  static const std::regex outlines(R"(nuclei(-\d{4,})?\.geojson(\.gz)?)");
+  return std::regex_match(name, outlines);
+}
+
+std::vector<std::string> results_in(const fs::path& directory) {
+  static const std::set<std::string> names{table_name, labels_name, mask_name,    overlay_name,
+                                           page_name,  report_name, per_core_name};
+  std::vector<std::string> found;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(directory, ignored)) {
+    const std::string name = entry.path().filename();
+    if ((names.contains(name) || is_outlines_name(name)) && !entry.is_directory(ignored))
+      found.push_back(name);
+  }
+  return found;
+}
+
+std::string name_of_slide(const fs::path& slide, std::optional<int> scene) {
   fs::path name = slide.stem();
   if (extension_of(name) == ".ome") name = name.stem();
   // A name of dots alone would leave the output directory.
-  return name == "." || name == ".." ? slide.filename() : name;
+  if (name == "." || name == "..") name = slide.filename();
+  return scene ? fmt::format("{}-scene{}", name.string(), *scene) : name.string();
 }
 
 fs::path roi_file(const fs::path& slide, const NucleiOptions& options) {
   std::error_code ignored;
   if (!is_directory(options.roi, ignored)) return options.roi;
-  const fs::path annotations = options.roi / (name_of_slide(slide) + ".geojson");
-  const fs::path cores = options.roi / (name_of_slide(slide) + ".csv");
-  return !exists(annotations, ignored) && exists(cores, ignored) ? cores : annotations;
+  const std::string stem = options.roi / name_of_slide(slide, options.scene);
+  for (const char* extension : {".geojson", ".csv", ".json", ".tsv", ".GeoJSON", ".CSV"}) {
+    if (fs::exists(stem + extension, ignored)) return stem + extension;
+  }
+  return stem + ".geojson";
 }
 
-bool is_table_of_cores(const fs::path& roi) { return extension_of(roi) == ".csv"; }
+bool is_table_of_cores(const fs::path& roi) {
+  return extension_of(roi) == ".csv" || extension_of(roi) == ".tsv";
+}
 
 std::vector<fs::path> inputs_of(const fs::path& slide, const NucleiOptions& options) {
   return {slide, roi_file(slide, options), options.normalisation_target};
@@ -54,7 +80,26 @@ std::vector<fs::path> outputs_in(const fs::path& directory, const NucleiOptions&
   if (!options.roi.empty()) outputs.push_back(directory / per_core_name);
   for (const std::string& name : nuclei_files(options.outputs, 0))
     outputs.push_back(directory / name);
+  for (const std::string& name : results_in(directory)) outputs.push_back(directory / name);
   return outputs;
+}
+
+fs::path resolved(const fs::path& path) {
+  std::error_code ignored;
+  return weakly_canonical(absolute(path, ignored), ignored);
+}
+
+void check_inputs_survive(const std::vector<fs::path>& inputs,
+                          const std::vector<fs::path>& outputs) {
+  std::error_code ignored;
+  std::set<fs::path> real;
+  for (const fs::path& input : inputs) real.insert(canonical(input, ignored));
+  real.erase(fs::path());
+  for (const fs::path& output : outputs) {
+    if (!real.contains(canonical(output, ignored))) continue;
+    throw UsageError(output.string() +
+                     ": an output would replace an input; choose another directory");
+  }
 }
 
 OutputDirectory::~OutputDirectory() {

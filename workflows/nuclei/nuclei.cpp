@@ -1,15 +1,17 @@
 #include "tilewave/workflows/nuclei/nuclei.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "tilewave/tilewave.hpp"
 #include "tilewave/workflows/cores/per_core.hpp"
-#include "tilewave/workflows/nuclei/earlier_files.hpp"
+#include "tilewave/workflows/nuclei/analysis.hpp"
+#include "tilewave/workflows/nuclei/cohort/summary.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
 #include "tilewave/workflows/nuclei/overlay.hpp"
 #include "tilewave/workflows/nuclei/page.hpp"
 #include "tilewave/workflows/nuclei/record.hpp"
 #include "tilewave/workflows/nuclei/slide.hpp"
 #include "tilewave/workflows/nuclei/stains.hpp"
-#include "tilewave/workflows/nuclei/summary.hpp"
 
 namespace tilewave {
 namespace {
@@ -93,32 +95,22 @@ void add_outputs(Workflow& flow, const Segmentation& found, const Table& table, 
     flow.write(within_region(found.mask, full, options.region), directory / mask_name);
 }
 
-NucleiResult analyse(Runtime& runtime, const fs::path& path, const fs::path& directory,
-                     const NucleiOptions& options) {
+/// The files go to `directory`. Only the first rank has a record, which this completes.
+NucleiResult analyse(Runtime& runtime, const OpenedSlide& opened, const Selection& selection,
+                     const fs::path& directory, std::optional<Record>& record,
+                     const std::function<void(std::string)>& save_dot) {
+  const SourcePtr& source = opened.source;
+  const NucleiOptions& options = opened.options;
+  const fs::path& path = source->info().path;
   Workflow flow;
-  const SourcePtr source = open_slide(runtime, path, options);
   const Image full = flow.read(source, {.mpp = options.mpp});
-  Record record(path, options);
-  Selection selection;
   SourcePtr target;
-  runtime.on_every_rank([&] {
-    selection = Selection(path, full.size(), options);
-    target = open_target(options);
-  });
-  OutputDirectory output;
-  EarlierResults earlier;
-  runtime.on_first_rank([&] {
-    check_inputs_survive(inputs_of(path, options), outputs_in(directory, options));
-    output.create(directory);
-    for (const std::string& name : nuclei_files(options.outputs, 0))
-      check_writable(directory / name);
-    earlier.hold(directory);
-  });
+  runtime.on_every_rank([&] { target = open_target(options); });
 
   const double surveying = source->info().levels.size() > 1 ? 0.02 : 0.3;
   const Survey survey =
       survey_slide(runtime, source, full.info(), selection, for_stretch(options, 0, surveying));
-  NucleiResult result;
+  NucleiResult result{.warnings = opened.warnings};
   MeasureOptions measuring = options.measure;
   runtime.on_every_rank([&] {
     measuring.second_stain =
@@ -138,7 +130,7 @@ NucleiResult analyse(Runtime& runtime, const fs::path& path, const fs::path& dir
   std::optional<Overlay> overlay;
   if (options.outputs.overlay) overlay.emplace(flow, full, found, survey);
   if (!options.dot_file.empty()) {
-    runtime.on_first_rank([&] { save_text(options.dot_file, flow.to_dot(options.run)); });
+    runtime.on_first_rank([&] { save_dot(flow.to_dot(options.run)); });
   }
 
   RunOptions run = for_stretch(options, surveying, 1).run;
@@ -147,40 +139,93 @@ NucleiResult analyse(Runtime& runtime, const fs::path& path, const fs::path& dir
   result.report.include(survey.report);
   result.nuclei = summary.get().rows;
   runtime.on_first_rank([&] {
-    std::vector<std::string> files = nuclei_files(options.outputs, result.nuclei);
-    if (per_core) files.emplace_back(per_core_name);
-    try {
-      record.add_findings(measuring.second_stain, survey.glass, result.warnings);
-      record.add_results(full.info(), slide.rgb.info(), survey.square_millimetres, summary.get(),
-                         result.report);
-      if (overlay) {
-        save_picture(directory / overlay_name, overlay->draw().view());
-        save_text(directory / page_name, report_page(record.json(), summary.get(), *overlay));
-      }
-      if (per_core)
-        save_text(directory / per_core_name, per_core_table(selection.cores(), per_core->get()));
-      result.report_json = record.save(directory, files);
-    } catch (...) {
-      earlier.restore(files);
-      throw;
+    record->add_findings(measuring.second_stain, survey.glass, result.warnings);
+    record->add_results(full.info(), slide.rgb.info(), survey.square_millimetres, summary.get(),
+                        result.report);
+    if (overlay) {
+      save_picture(directory / overlay_name, overlay->draw().view());
+      save_text(directory / page_name, report_page(record->json(), summary.get(), *overlay));
     }
+    if (per_core)
+      save_text(directory / per_core_name, per_core_table(selection.cores(), per_core->get()));
   });
-  result.report_json = runtime.from_first_rank(result.report_json);
+  for (std::string& warning : result.warnings) warning.insert(0, path.string() + ": ");
   return result;
+}
+
+NucleiResult analyse_and_publish(Runtime& runtime, const OpenedSlide& slide,
+                                 const fs::path& directory, std::optional<Record>& record,
+                                 const NextDirectory& next) {
+  const NucleiOptions& options = slide.options;
+  const SourceInfo& file = slide.source->info();
+  Selection selection;
+  runtime.on_every_rank([&] { selection = Selection(file.path, file.levels[0].size, options); });
+  OutputDirectory beside;
+  std::optional<PendingResults> pending;
+  runtime.on_first_rank([&] {
+    for (const fs::path& other : {options.dot_file, options.run.trace}) {
+      if (other.has_parent_path() && resolved(other.parent_path()) == resolved(directory))
+        beside.create(directory);
+    }
+    for (const std::string& name : nuclei_files(options.outputs, 0)) {
+      if (fs::exists(directory)) check_writable(directory / name);
+    }
+    pending.emplace(directory);
+  });
+  const std::string hidden = runtime.from_first_rank(pending ? pending->hidden().string() : "");
+  // Users know the files by the names that they are to get.
+  const auto as_published = [&](std::string text) {
+    boost::replace_all(text, hidden, directory.string());
+    return text;
+  };
+  try {
+    NucleiResult result = analyse(runtime, slide, selection, hidden, record, [&](std::string dot) {
+      save_text(options.dot_file, as_published(std::move(dot)));
+    });
+    runtime.on_first_rank([&] {
+      std::vector<std::string> files = nuclei_files(options.outputs, result.nuclei);
+      if (!selection.cores().empty()) files.emplace_back(per_core_name);
+      pending->publish(*record, files, next, result);
+    });
+    result.report_json = runtime.from_first_rank(result.report_json);
+    result.directory = runtime.from_first_rank(result.directory);
+    result.earlier_results = runtime.from_first_rank(result.earlier_results);
+    return result;
+  } catch (const UsageError& error) {
+    throw UsageError(as_published(error.what()));
+  } catch (const Error& error) {
+    throw Error(as_published(error.what()));
+  }
 }
 
 }  // namespace
 
+NucleiResult detail::analyse_slide(Runtime& runtime, const fs::path& slide,
+                                   const fs::path& directory, const NucleiOptions& options,
+                                   const NextDirectory& next) {
+  OpenedSlide opened;
+  runtime.on_every_rank([&] {
+    check_options(options);
+    opened = open_slide(slide, options);
+  });
+  std::optional<Record> record;
+  std::string finished;
+  runtime.on_first_rank([&] {
+    check_inputs_survive(inputs_of(slide, options), outputs_in(directory, options));
+    record.emplace(opened.source->info(), opened.options);
+    if (options.resume && record->is_finished_in(directory)) finished = record->refresh(directory);
+  });
+  finished = runtime.from_first_rank(finished);
+  if (finished.empty()) return analyse_and_publish(runtime, opened, directory, record, next);
+  return {.nuclei = Json::parse(finished).at("nuclei"),
+          .was_finished = true,
+          .report_json = finished,
+          .directory = directory};
+}
+
 NucleiResult analyse_nuclei(Runtime& runtime, const fs::path& slide, const fs::path& directory,
                             const NucleiOptions& options) {
-  runtime.on_every_rank([&] { check_options(options); });
-  if (options.resume) {
-    std::string earlier;
-    runtime.on_first_rank([&] { earlier = Record(slide, options).finished_in(directory); });
-    earlier = runtime.from_first_rank(earlier);
-    if (!earlier.empty()) return {Json::parse(earlier).at("nuclei"), true, {}, earlier};
-  }
-  return analyse(runtime, slide, directory, options);
+  return analyse_slide(runtime, slide, directory, options, nullptr);
 }
 
 }  // namespace tilewave

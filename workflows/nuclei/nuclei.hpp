@@ -13,6 +13,9 @@ struct NucleiResult {
   Report report;
   std::string report_json;  ///< As in `report.json`.
   std::vector<std::string> warnings;
+  std::filesystem::path directory;  ///< Where its files are.
+  /// Where those of an earlier run were moved, if they no longer matched.
+  std::filesystem::path earlier_results;
 };
 
 /// Segments and measures the nuclei of a slide, into files in `directory`, which is created.

@@ -30,6 +30,10 @@ std::string name_of(SecondStain stain);
 struct NucleiOptions {
   /// The input's micrometres per pixel, in place of what the file says.
   std::optional<double> mpp;
+  std::optional<double> default_mpp;  ///< For a file that states none.
+  /// From 1. They must be given for a file with several scenes, or several focal planes.
+  std::optional<int> scene;
+  std::optional<int> plane;
   /// Finer input is reduced to this. The learned method works at its model's pixel size instead.
   double working_mpp = 0.5;
   bool tissue_mask = true;
@@ -51,6 +55,8 @@ struct NucleiOptions {
   MeasureOptions measure;
 
   NucleiOutputs outputs;
+  /// Names and values that pass into `report.json` and `summary.csv`, such as a patient's group.
+  std::vector<std::pair<std::string, std::string>> columns;
   /// Does nothing if the directory has these outputs, of the same input and parameters.
   bool resume = false;
   RunOptions run;

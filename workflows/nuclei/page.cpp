@@ -161,18 +161,23 @@ std::string table_row(const std::string& name, const std::string& value) {
   return fmt::format("<tr><th>{}</th><td>{}</td></tr>\n", escaped(name), escaped(value));
 }
 
+/// The page gets mailed around, and directories are often named after patients.
+std::string name_of_file(const Json& record, const std::string& role) {
+  return std::filesystem::path(record.at("input").at(role).get<std::string>()).filename();
+}
+
 std::string settings(const Json& record) {
   const auto size_of = [](const Json& image) {
     return fmt::format("{} × {} pixels of {} µm", image.at("width").dump(),
                        image.at("height").dump(), rounded(image.at("mpp")));
   };
-  std::string rows = table_row("input", record.at("input").at("path")) +
+  std::string rows = table_row("input", name_of_file(record, "path")) +
                      table_row("size", size_of(record.at("input"))) +
                      table_row("working resolution", size_of(record.at("working_resolution"))) +
                      table_row("measured as", record.at("stains")) +
                      table_row("Tilewave", record.at("tilewave_version"));
   for (const auto& [name, value] : record.at("parameters").items()) {
-    const Json& shown = value.is_object() ? value.at("real_path") : value;
+    const Json shown = name == "roi" || name == "target" ? Json(name_of_file(record, name)) : value;
     rows += table_row(name, shown.is_string() ? shown.get<std::string>() : shown.dump());
   }
   return "<table>\n" + rows + "</table>\n";
@@ -198,8 +203,10 @@ std::string timing(const Json& record) {
 }  // namespace
 
 std::string report_page(const Json& record, const TableSummary& summary, const Overlay& overlay) {
-  const std::filesystem::path input = record.at("input").at("path").get<std::string>();
-  return head + fmt::format("<title>{0}</title>\n<h1>{0}</h1>\n", escaped(input.filename())) +
+  std::string title = name_of_file(record, "path");
+  if (record.at("input").contains("scene"))
+    title += ", scene " + record.at("input").at("scene").dump();
+  return head + fmt::format("<title>{0}</title>\n<h1>{0}</h1>\n", escaped(title)) +
          facts(record.at("signature")) + damage(record.at("bad_tiles")) +
          warnings(record.at("warnings")) + pictures(overlay) + "<h2>Features</h2>\n" +
          histograms(summary) + "<h2>Parameters</h2>\n" + settings(record) + "<h2>Timing</h2>\n" +

@@ -20,8 +20,11 @@ double colour_of(int part, int channel) {
 }  // namespace
 
 SlidePlan plan_slide(Runtime& runtime, const std::filesystem::path& slide,
-                     const std::vector<double>& speeds, const NucleiOptions& options) {
-  const SourcePtr source = detail::open_slide(runtime, slide, options);
+                     const std::vector<double>& speeds, const NucleiOptions& asked) {
+  detail::OpenedSlide opened;
+  runtime.on_every_rank([&] { opened = detail::open_slide(slide, asked); });
+  const SourcePtr& source = opened.source;
+  const NucleiOptions& options = opened.options;
   const Image full = Workflow().read(source, {.mpp = options.mpp});
   NucleiOptions looking = options;
   looking.outputs.overlay = true;

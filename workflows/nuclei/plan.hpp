@@ -23,6 +23,6 @@ struct SlidePlan {
 
 /// Reads only a low level of the slide. There is a part for each speed.
 SlidePlan plan_slide(Runtime& runtime, const std::filesystem::path& slide,
-                     const std::vector<double>& speeds, const NucleiOptions& options = {});
+                     const std::vector<double>& speeds, const NucleiOptions& asked = {});
 
 }  // namespace tilewave

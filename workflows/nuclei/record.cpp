@@ -1,11 +1,10 @@
 #include "tilewave/workflows/nuclei/record.hpp"
 
-#include <sys/stat.h>
-
 #include <fstream>
 
+#include "tilewave/io/limits.hpp"
 #include "tilewave/io/save.hpp"
-#include "tilewave/io/text.hpp"
+#include "tilewave/io/text/text.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
 
 namespace tilewave::detail {
@@ -15,21 +14,13 @@ namespace fs = std::filesystem;
 
 constexpr int format_version = 1;
 
-Json stamp_of(const fs::path& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return nullptr;
-  return {{"real_path", recorded_path(path)},
-          {"bytes", status.st_size},
-          {"modified_ns", status.st_mtim.tv_sec * Index{1'000'000'000} + status.st_mtim.tv_nsec}};
-}
-
 template <class Recipe>
 void add_recipe(std::span<const RecipeParameter<Recipe>> described, const Recipe& recipe,
                 Json& parameters) {
   for (const auto& parameter : described) parameters[parameter.name] = recipe.*parameter.field;
 }
 
-Json parameters_of(const fs::path& slide, const NucleiOptions& options) {
+Json parameters_of(const NucleiOptions& options) {
   const NucleiMethod method = options.chosen_method();
   const std::optional<SecondStain> stain = options.stated_stain();
   const bool is_full = options.measure.features == Features::full;
@@ -43,9 +34,7 @@ Json parameters_of(const fs::path& slide, const NucleiOptions& options) {
   if (options.mpp) parameters["mpp"] = *options.mpp;
   if (const auto& box = options.region)
     parameters["region"] = {box->begin.x, box->begin.y, box->width(), box->height()};
-  if (!options.roi.empty()) parameters["roi"] = stamp_of(roi_file(slide, options));
-  if (!options.normalisation_target.empty())
-    parameters["target"] = stamp_of(options.normalisation_target);
+  if (options.plane) parameters["plane"] = *options.plane;
   if (stain != SecondStain::eosin) parameters["dab-threshold"] = options.measure.dab_threshold;
   if (is_full) parameters["ring-width-um"] = options.measure.ring_width;
   if (options.run.ghost)
@@ -89,16 +78,51 @@ std::string text_of(const Json& record) {
   return record.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+/// Null unless it is a file of JSON that is safe to copy.
+Json read_json(const fs::path& file) {
+  std::error_code ignored;
+  if (!is_regular_file(file, ignored)) return nullptr;
+  // To copy, compare or print JSON takes as much stack as it is deep.
+  const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+    if (depth > deepest_json) throw Error("too deep");
+    return true;
+  };
+  try {
+    return Json::parse(std::ifstream(file), limit_depth);
+  } catch (const Json::exception&) {
+    return nullptr;
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
 }  // namespace
 
-Record::Record(const fs::path& slide, const NucleiOptions& options)
-    : outputs_(options.outputs),
+Record::Record(const SourceInfo& slide, const NucleiOptions& options)
+    : identity_(slide.path, options.scene, slide.files),
+      files_(slide.files),
+      outputs_(options.outputs),
       skips_bad_tiles_(options.run.skip_bad_tiles),
       json_{{"format_version", format_version},
             {"tilewave_version", version()},
-            {"input", {{"path", as_utf8(slide)}, {"file", stamp_of(slide)}}},
-            {"parameters", parameters_of(slide, options)},
-            {"nuclei_per_file", outputs_.nuclei_per_file}} {}
+            {"input", Json::object()},
+            {"parameters", parameters_of(options)},
+            {"nuclei_per_file", outputs_.nuclei_per_file}} {
+  for (const auto& [name, file] : {std::pair{"roi", roi_file(slide.path, options)},
+                                   std::pair{"target", options.normalisation_target}}) {
+    if (file.empty()) continue;
+    json_["input"][name] = as_utf8(file.string());
+    json_["parameters"][name] = Identity(file, {}, {files_.emplace_back(file)}).fingerprint();
+  }
+  for (const auto& [name, value] : options.columns)
+    json_["input"]["columns"].push_back(Json::array({as_utf8(name), as_utf8(value)}));
+}
+
+Json Record::input() const {
+  Json input = identity_.describe();
+  input.update(json_.at("input"));
+  return input;
+}
 
 void Record::add_findings(SecondStain stain, const Glass& glass,
                           const std::vector<std::string>& warnings) {
@@ -110,6 +134,8 @@ void Record::add_findings(SecondStain stain, const Glass& glass,
 
 void Record::add_results(const ImageInfo& full, const ImageInfo& working, double square_millimetres,
                          const TableSummary& summary, const Report& report) {
+  check_unchanged(files_);
+  json_["input"] = input();
   json_["input"].update(describe(full));
   json_["working_resolution"] = describe(working);
   json_["nuclei"] = summary.rows;
@@ -117,58 +143,67 @@ void Record::add_results(const ImageInfo& full, const ImageInfo& working, double
   json_["signature"] = signature_of(summary, square_millimetres);
 }
 
-std::string Record::save(const fs::path& directory, const std::vector<std::string>& files) {
-  json_["files"] = Json::object();
-  for (const std::string& name : files) {
-    if (name != report_name) json_["files"][name] = file_size(directory / name);
-  }
+void Record::add_file(const fs::path& file) {
+  if (!json_.contains("files")) json_["files"] = Json::object();
+  if (file.filename() != report_name) json_["files"][file.filename()] = file_size(file);
+}
+
+void Record::inherit_columns(const Json& earlier) {
+  if (earlier.is_null() || !earlier.at("input").contains("columns") ||
+      !identity_.has_content_of(earlier))
+    return;
+  if (!json_["input"].contains("columns"))
+    json_["input"]["columns"] = earlier.at("input").at("columns");
+}
+
+std::string Record::save(const fs::path& directory) const {
   std::string text = text_of(json_);
   save_text(directory / report_name, text);
   return text;
 }
 
-std::string Record::finished_in(const fs::path& directory) const {
+bool Record::has_work_of(const Json& other) const {
+  return !other.is_null() &&
+         other.value("tilewave_version", Json()) == json_.at("tilewave_version") &&
+         other.at("parameters") == json_.at("parameters") && identity_.has_content_of(other);
+}
+
+bool Record::has_results_of(const Json& other) const {
+  // As text, in which a figure that is undefined equals another.
+  return has_work_of(other) && other.at("signature").dump() == json_.at("signature").dump();
+}
+
+bool Record::is_finished_in(const fs::path& directory) const {
   Json earlier = read_record(directory);
-  if (earlier.is_null() || earlier["input"]["file"] != json_["input"]["file"]) return "";
-  for (const char* key : {"tilewave_version", "parameters", "nuclei_per_file"}) {
-    if (earlier[key] != json_[key]) return "";
-  }
-  if (!skips_bad_tiles_ && !earlier.value("bad_tiles", Json()).empty()) return "";
+  if (!has_work_of(earlier) || (!skips_bad_tiles_ && !earlier["bad_tiles"].empty())) return false;
+  if (outputs_.geojson && earlier["nuclei_per_file"] != outputs_.nuclei_per_file) return false;
   std::vector<std::string> names = nuclei_files(outputs_, earlier["nuclei"]);
   if (earlier["files"].contains(per_core_name)) names.emplace_back(per_core_name);
-  for (const std::string& name : names) {
+  return std::all_of(names.begin(), names.end(), [&](const std::string& name) {
     std::error_code ignored;
-    if (name != report_name && earlier["files"][name] != Json(file_size(directory / name, ignored)))
-      return "";
-  }
-  return text_of(earlier);
+    return name == report_name ||
+           earlier["files"][name] == Json(file_size(directory / name, ignored));
+  });
+}
+
+std::string Record::refresh(const fs::path& directory) const {
+  const Json earlier = read_record(directory);
+  Json current = earlier;
+  current["input"].update(input());
+  if (current != earlier) save_text(directory / report_name, text_of(current));
+  return text_of(current);
 }
 
 Json read_record(const fs::path& directory) {
-  std::error_code ignored;
-  if (!is_regular_file(directory / report_name, ignored)) return nullptr;
-  std::ifstream file(directory / report_name);
-  const std::string text(std::istreambuf_iterator<char>(file), {});
-  if (nests_too_deeply(text)) return nullptr;
-  Json record = Json::parse(text, nullptr, false);
+  Json record = read_json(directory / report_name);
   if (!record.is_object() || record["format_version"] != format_version) return nullptr;
   for (const char* key : {"input", "parameters", "signature", "files"}) {
     if (!record[key].is_object()) return nullptr;
   }
-  Json& input = record["input"];
-  const bool names_input = input["path"].is_string() && input["file"].is_object() &&
-                           input["file"]["real_path"].is_string();
+  const bool names_input =
+      record["input"]["path"].is_string() && record["input"]["file"].is_object();
   if (!names_input || !record["nuclei"].is_number_unsigned()) return nullptr;
   return record;
-}
-
-std::string as_utf8(const std::string& text) {
-  return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
-}
-
-std::string recorded_path(const fs::path& path) {
-  std::error_code ignored;
-  return as_utf8(weakly_canonical(absolute(path, ignored), ignored));
 }
 
 bool is_position(const std::string& column) {

@@ -2,55 +2,69 @@
 
 #include <fmt/core.h>
 
+#include "tilewave/io/pixel_size.hpp"
 #include "tilewave/tilewave.hpp"
+#include "tilewave/workflows/eight_bits.hpp"
 
 namespace tilewave::detail {
 namespace {
 
 namespace fs = std::filesystem;
 
-void check_slide(const fs::path& path, const ImageInfo& slide) {
+void check_pixels(const fs::path& path, const ImageInfo& slide) {
   if (slide.format != rgb_format) {
-    throw Error(fmt::format("{}: its pixels are {}; nuclei needs a bright-field image in 8-bit RGB",
-                            path.string(), to_string(slide.format)));
+    throw Error(
+        fmt::format("{}: its pixels are {}; nuclei needs a bright-field image in 16- or 8-bit RGB",
+                    path.string(), to_string(slide.format)));
   }
   if (slide.size.depth > 1) {
     throw Error(fmt::format(
-        "{}: it is a stack of {} slices; nuclei needs one, which 'apply crop' can cut out",
+        "{}: it is a stack of {} slices or focal planes; choose the sharpest with --plane, from 1",
         path.string(), slide.size.depth));
   }
-  if (!slide.mpp) {
+}
+
+void check_pixel_size(const fs::path& path, std::optional<PerAxis> stated,
+                      std::optional<double> given) {
+  if (!stated && !given) {
     throw Error(fmt::format(
-        "{}: the file does not state its pixel size; give the micrometres per pixel with --mpp",
+        "{}: the file does not state its pixel size; give the micrometres per pixel with "
+        "--default-mpp, or in a list's column mpp",
         path.string()));
   }
-  // docs/nuclei.md has what is lost on the way to the coarse end.
+  const PerAxis mpp = given ? PerAxis{*given, *given} : *stated;
+  // No scanner is finer, so a file that says so has its unit wrong. docs/nuclei.md has what is lost
+  // on the way to the coarse end.
+  const double finest = given ? 0.01 : 0.05;
   constexpr double coarsest = 2;
-  const auto [least, most] = std::minmax(slide.mpp->x, slide.mpp->y);
-  if (least < 0.01 || most > 1.05 * coarsest) {
-    throw Error(fmt::format(
-        "{}: nuclei needs pixels of 0.01 to {} um, not {:.3g}; give a finer scan, or if "
-        "that size is wrong, the right one with --mpp",
-        path.string(), coarsest, least < 0.01 ? least : most));
+  const auto [least, most] = std::minmax(mpp.x, mpp.y);
+  if (least < finest || most > 1.05 * coarsest) {
+    throw Error(
+        fmt::format("{}: nuclei needs pixels of {} to {} um, not {:.3g}; if that size is wrong, "
+                    "give the right one "
+                    "in a list's column mpp, or for this slide alone with --mpp",
+                    path.string(), finest, coarsest, least < finest ? least : most));
   }
 }
 
 }  // namespace
 
-SourcePtr open_slide(Runtime& runtime, const fs::path& path, const NucleiOptions& options) {
-  SourcePtr source;
-  runtime.on_every_rank([&] {
-    source = open_image(path);
-    check_slide(path, Workflow().read(source, {.mpp = options.mpp}).info());
-  });
-  return source;
+OpenedSlide open_slide(const fs::path& path, const NucleiOptions& options) {
+  OpenedSlide slide{in_eight_bits(open_image(path, {options.scene, options.plane})), options};
+  const ImageInfo& image = slide.source->info().levels[0];
+  if (!options.mpp && !image.mpp) slide.options.mpp = options.default_mpp;
+  check_pixels(path, image);
+  check_pixel_size(path, image.mpp, slide.options.mpp);
+  if (const std::string doubt = contradiction(image.mpp, options.mpp); !doubt.empty())
+    slide.warnings.push_back(doubt + "; --default-mpp is for files that state none");
+  return slide;
 }
 
 SourcePtr open_target(const NucleiOptions& options) {
   if (options.normalisation_target.empty()) return nullptr;
-  SourcePtr target = open_image(options.normalisation_target);
+  SourcePtr target = in_eight_bits(open_image(options.normalisation_target));
   if (const PixelFormat format = target->info().levels[0].format; format != rgb_format) {
-    throw Error(fmt::format("{}: its pixels are {}; give a target in 8-bit RGB",
+    throw Error(fmt::format("{}: its pixels are {}; give a target in 16- or 8-bit RGB",
                             options.normalisation_target.string(), to_string(format)));
   }
   return target;

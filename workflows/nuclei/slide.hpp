@@ -4,9 +4,14 @@
 
 namespace tilewave::detail {
 
-/// Throws on all ranks unless it is 8-bit RGB with a pixel size that suits the method.
-SourcePtr open_slide(Runtime& runtime, const std::filesystem::path& path,
-                     const NucleiOptions& options);
+struct OpenedSlide {
+  SourcePtr source;                   ///< In 8-bit RGB.
+  NucleiOptions options;              ///< Their `mpp` is the default one, if that applies.
+  std::vector<std::string> warnings;  ///< Without the slide's path.
+};
+
+/// Throws unless it is a flat colour image with a pixel size that suits the method.
+OpenedSlide open_slide(const std::filesystem::path& path, const NucleiOptions& options);
 
 /// The image that the options normalise to, or null.
 SourcePtr open_target(const NucleiOptions& options);

@@ -69,7 +69,7 @@ SecondStain choose_second_stain(const std::filesystem::path& slide,
                                 std::vector<std::string>& warnings) {
   const std::optional<SecondStain> stated = options.stated_stain();
   if (stated && detected && stated != detected) {
-    warnings.push_back(fmt::format("{}: it looks like {}, but --stains says {}", slide.string(),
+    warnings.push_back(fmt::format("it looks like {}, but --stains says {}",
                                    stated == SecondStain::dab ? "H&E" : "haematoxylin with DAB",
                                    name_of(*stated)));
   }

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "tilewave/workflows/cores/cores.hpp"
-#include "tilewave/workflows/nuclei/cohort.hpp"
+#include "tilewave/workflows/nuclei/cohort/cohort.hpp"
 
 namespace tilewave::detail {
 
-/// Writes a row for each slide that is done. Rows follow for the directory's other slides, if they
-/// were done by the same parameters, so that a cohort can be run in several commands.
-void write_summary(const Cohort& cohort, const std::vector<bool>& is_done);
+/// Writes a row for each of these directories of slides, and then for all others in the cohort's.
+void write_summary(const std::filesystem::path& directory,
+                   const std::vector<std::filesystem::path>& slides);
 
 /// CSV with a row for each core, from the summary of its nuclei.
 std::string per_core_table(const std::vector<Core>& cores,

@@ -7,8 +7,9 @@ namespace tilewave::detail {
 /// OpenSlide's name for the file's format; empty if it does not know it.
 std::string openslide_vendor(const std::filesystem::path& path);
 
-/// Gives RGB, with the slide's background colour where nothing was scanned.
-SourcePtr open_with_openslide(const std::filesystem::path& path);
+/// Gives RGB, with the slide's background colour where nothing was scanned. As in QuPath, the
+/// image is cut to the bounds of what was scanned, if the file has any.
+SourcePtr open_with_openslide(const std::filesystem::path& path, std::optional<int> plane);
 std::string openslide_version();
 
 }  // namespace tilewave::detail

@@ -1,27 +1,26 @@
-#include "tilewave/io/openslide_source.hpp"
+#include "tilewave/io/openslide/openslide_source.hpp"
 
 #include <fmt/core.h>
 #include <openslide.h>
-#include <tiffio.h>
 
 #include <array>
 #include <charconv>
 #include <mutex>
 
 #include "tilewave/io/bad_tiles.hpp"
+#include "tilewave/io/checked_levels.hpp"
 #include "tilewave/io/file.hpp"
+#include "tilewave/io/jpeg.hpp"
+#include "tilewave/io/openslide/dicom.hpp"
+#include "tilewave/io/openslide/unread_parts.hpp"
 #include "tilewave/io/pixel_size.hpp"
+#include "tilewave/io/slide_parts.hpp"
+#include "tilewave/io/ycbcr.hpp"
 
 namespace tilewave::detail {
 namespace {
 
 using Slide = std::shared_ptr<openslide_t>;
-
-/// OpenSlide lets libtiff print, and reports the same faults itself.
-void silence_libtiff() {
-  TIFFSetWarningHandler(nullptr);
-  TIFFSetErrorHandler(nullptr);
-}
 
 Slide open_slide(const std::filesystem::path& path) {
   openslide_t* opened = openslide_open(path.c_str());
@@ -43,6 +42,48 @@ double number(const Slide& slide, const char* name) {
   return value;
 }
 
+Box bounds_of(const Slide& slide) {
+  Size size;
+  openslide_get_level0_dimensions(slide.get(), &size.width, &size.height);
+  const auto stated = [&](const char* name) {
+    return Index{saturate<std::int32_t>(number(slide, name))};
+  };
+  const Box bounds =
+      Box::at({stated(OPENSLIDE_PROPERTY_NAME_BOUNDS_X), stated(OPENSLIDE_PROPERTY_NAME_BOUNDS_Y)},
+              {stated(OPENSLIDE_PROPERTY_NAME_BOUNDS_WIDTH),
+               stated(OPENSLIDE_PROPERTY_NAME_BOUNDS_HEIGHT)});
+  return bounds.empty() ? Box::of(size) : bounds;
+}
+
+void check_nothing_is_dropped(const Slide& slide, const std::filesystem::path& path,
+                              std::optional<int> plane) {
+  const UnreadParts unread =
+      unread_parts(path, [&](const char* name) { return property(slide, name); });
+  constexpr std::string_view convert = "convert it to OME-TIFF, as with Bio-Formats or QuPath";
+  if (unread.has_fluorescence)
+    fail_on(path, "it holds fluorescence channels, which OpenSlide passes over", convert);
+  if (plane.value_or(static_cast<int>(unread.planes)) > 1) {
+    fail_on(path,
+            fmt::format("it has {} focal plane(s), and OpenSlide reads only the main one",
+                        unread.planes),
+            fmt::format("take that with --plane 1, or {}", convert));
+  }
+}
+
+/// Some converters label JPEG tiles as RGB though they are YCbCr. After 4.0.0, OpenSlide believes
+/// that.
+bool comes_as_ycbcr(const Slide& slide, const std::filesystem::path& path) {
+  if (property(slide, "dicom.PhotometricInterpretation") != "RGB" ||
+      openslide_version().starts_with("4.0.0"))
+    return false;
+  const std::vector<std::filesystem::path> parts = SlideParts().of(path);
+  const auto is_smaller = [](const auto& a, const auto& b) {
+    return FileStamp(a).bytes < FileStamp(b).bytes;
+  };
+  return is_plainly_ycbcr(
+      first_dicom_frame(*std::max_element(parts.begin(), parts.end(), is_smaller)));
+}
+
 SourceInfo describe(const Slide& slide, const std::filesystem::path& path) {
   SourceInfo info{path, fmt::format("{} slide, through OpenSlide",
                                     property(slide, OPENSLIDE_PROPERTY_NAME_VENDOR))};
@@ -51,14 +92,25 @@ SourceInfo describe(const Slide& slide, const std::filesystem::path& path) {
                  plausible_mpp({number(slide, OPENSLIDE_PROPERTY_NAME_MPP_X),
                                 number(slide, OPENSLIDE_PROPERTY_NAME_MPP_Y)},
                                number(slide, OPENSLIDE_PROPERTY_NAME_OBJECTIVE_POWER))};
-  openslide_get_level0_dimensions(slide.get(), &full.size.width, &full.size.height);
+  const Box bounds = bounds_of(slide);
+  full.size = bounds.size();
+  Size canvas;
+  openslide_get_level0_dimensions(slide.get(), &canvas.width, &canvas.height);
   for (int level = 0; level < openslide_get_level_count(slide.get()); ++level) {
     Size size;
     openslide_get_level_dimensions(slide.get(), level, &size.width, &size.height);
+    const auto reduced = [factor =
+                              openslide_get_level_downsample(slide.get(), level)](Index pixels) {
+      return std::max<Index>(1, std::llround(static_cast<double>(pixels) / factor));
+    };
+    if (full.size != canvas) size = {reduced(full.size.width), reduced(full.size.height)};
     info.levels.push_back(full.resampled(size));
   }
   const double tile = number(slide, "openslide.level[0].tile-width");
-  if (tile == number(slide, "openslide.level[0].tile-height")) {
+  if (tile == number(slide, "openslide.level[0].tile-height") && tile >= 1 &&
+      std::fmod(static_cast<double>(bounds.begin.x), tile) +
+              std::fmod(static_cast<double>(bounds.begin.y), tile) ==
+          0) {
     info.stored_tile = static_cast<Index>(tile);
   }
   return info;
@@ -67,7 +119,10 @@ SourceInfo describe(const Slide& slide, const std::filesystem::path& path) {
 class OpenSlideSource final : public ImageSource {
  public:
   OpenSlideSource(Slide slide, const std::filesystem::path& path)
-      : ImageSource(describe(slide, path)), slide_(std::move(slide)) {
+      : ImageSource(describe(slide, path)),
+        corner_(bounds_of(slide).begin),
+        is_ycbcr_(comes_as_ycbcr(slide, path)),
+        slide_(std::move(slide)) {
     const std::string_view colour = property(slide_, OPENSLIDE_PROPERTY_NAME_BACKGROUND_COLOR);
     std::from_chars(colour.begin(), colour.end(), background_, 16);
   }
@@ -110,9 +165,9 @@ class OpenSlideSource final : public ImageSource {
     const auto argb = scratch.array<std::uint32_t>(block.size().pixels());
     const double factor = openslide_get_level_downsample(slide.get(), level);
     openslide_read_region(slide.get(), argb.data(),
-                          std::llround(static_cast<double>(block.begin.x) * factor),
-                          std::llround(static_cast<double>(block.begin.y) * factor), level,
-                          block.width(), block.height());
+                          corner_.x + std::llround(static_cast<double>(block.begin.x) * factor),
+                          corner_.y + std::llround(static_cast<double>(block.begin.y) * factor),
+                          level, block.width(), block.height());
     if (openslide_get_error(slide.get()) != nullptr) return false;
     const View target = pixels.part(intersection(block, pixels.box));
     const Point offset = target.box.begin - block.begin;
@@ -125,11 +180,14 @@ class OpenSlideSource final : public ImageSource {
         for (const int shift : {16, 8, 0}) {
           *to++ = (from[x] >> shift & 255) + clear * (background_ >> shift & 255) / 255;
         }
+        if (is_ycbcr_ && clear == 0) ycbcr_to_rgb(to - 3, 255);
       }
     }
     return true;
   }
 
+  Point corner_;
+  bool is_ycbcr_;
   mutable std::mutex mutex_;
   mutable Slide slide_;
   std::uint32_t background_ = 0xffffff;
@@ -138,14 +196,14 @@ class OpenSlideSource final : public ImageSource {
 }  // namespace
 
 std::string openslide_vendor(const std::filesystem::path& path) {
-  silence_libtiff();
   const char* vendor = openslide_detect_vendor(path.c_str());
   return vendor != nullptr ? vendor : "";
 }
 
-SourcePtr open_with_openslide(const std::filesystem::path& path) {
-  silence_libtiff();
-  return std::make_shared<OpenSlideSource>(open_slide(path), path);
+SourcePtr open_with_openslide(const std::filesystem::path& path, std::optional<int> plane) {
+  const Slide slide = open_slide(path);
+  check_nothing_is_dropped(slide, path, plane);
+  return with_checked_levels(std::make_shared<OpenSlideSource>(slide, path));
 }
 
 std::string openslide_version() { return openslide_get_version(); }

@@ -1,13 +1,17 @@
-#include "tilewave/workflows/nuclei/cohort.hpp"
+#include "tilewave/workflows/nuclei/cohort/cohort.hpp"
 
 #include <mutex>
+#include <set>
 
+#include "tilewave/io/text/text.hpp"
 #include "tilewave/tilewave.hpp"
-#include "tilewave/workflows/nuclei/earlier_files.hpp"
+#include "tilewave/workflows/nuclei/analysis.hpp"
+#include "tilewave/workflows/nuclei/cohort/directories.hpp"
+#include "tilewave/workflows/nuclei/cohort/failures.hpp"
+#include "tilewave/workflows/nuclei/cohort/summary.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
 #include "tilewave/workflows/nuclei/record.hpp"
 #include "tilewave/workflows/nuclei/slide.hpp"
-#include "tilewave/workflows/nuclei/summary.hpp"
 
 namespace tilewave {
 namespace {
@@ -21,6 +25,19 @@ constexpr double most_pixels_of_a_small_slide = 1 << 26;
 /// As many pixels take as long as opening a slide and writing its files.
 constexpr double overhead_pixels = 1 << 18;
 
+/// `--mpp` overrides a list too.
+NucleiOptions for_slide(NucleiOptions options, const CohortSlide& slide) {
+  if (slide.scene) options.scene = slide.scene;
+  if (!options.mpp) options.mpp = slide.mpp;
+  if (!slide.roi.empty()) options.roi = slide.roi;
+  options.columns.insert(options.columns.end(), slide.columns.begin(), slide.columns.end());
+  return options;
+}
+
+/// An outcome as ranks exchange it: this letter and its directory, or the other and its error.
+constexpr char succeeded = 'S';
+constexpr char failed = 'F';
+
 class CohortRun {
  public:
   CohortRun(Runtime& runtime, const Cohort& cohort, const NucleiOptions& options,
@@ -31,9 +48,12 @@ class CohortRun {
         tell_(tell),
         // One more than the workers, since a slide's own thread has work to do too.
         at_once_(static_cast<int>(runtime.info().workers.size()) + 1),
-        is_done_(cohort.slides.size()) {}
+        outcomes_(cohort.slides.size()) {
+    for (const CohortSlide& slide : cohort.slides)
+      names_.insert(lower_case(slide.directory.filename().string()));
+  }
 
-  std::vector<bool> run() {
+  std::vector<std::string> run() {
     if (cohort_.slides.size() == 1) return {analyse(0, options_)};
     weigh_slides();
     const double room = std::stod(runtime_.from_first_rank(std::to_string(
@@ -47,19 +67,21 @@ class CohortRun {
     for (const Index slide : large) {
       const double from = done_ / total_;
       done_ += costs_[slide];
-      is_done_[slide] = analyse(slide, for_stretch(options_, from, done_ / total_));
+      outcomes_[slide] = analyse(slide, for_stretch(options_, from, done_ / total_));
     }
     run_side_by_side(small);
-    return is_done_;
+    return outcomes_;
   }
 
  private:
   /// None for a slide that is finished, or will fail at once.
   Index pixels_of(const CohortSlide& slide) const {
-    if (options_.resume && !Record(slide.input, options_).finished_in(slide.directory).empty())
-      return 0;
     try {
-      return open_image(slide.input)->info().levels[0].size.pixels();
+      const OpenedSlide opened = open_slide(slide.input, for_slide(options_, slide));
+      const SourceInfo& file = opened.source->info();
+      const bool is_finished =
+          options_.resume && Record(file, opened.options).is_finished_in(slide.directory);
+      return is_finished ? 0 : file.levels[0].size.pixels();
     } catch (const Error&) {
       return 0;
     }
@@ -70,7 +92,7 @@ class CohortRun {
       return std::to_string(pixels_of(cohort_.slides[slide]));
     };
     for (const std::string& pixels :
-         runtime_.share_out(std::vector<double>(is_done_.size(), 1), at_once_, weigh))
+         runtime_.share_out(std::vector<double>(outcomes_.size(), 1), at_once_, weigh))
       total_ += costs_.emplace_back(std::stod(pixels) + overhead_pixels);
   }
 
@@ -83,32 +105,44 @@ class CohortRun {
     std::transform(slides.begin(), slides.end(), costs.begin(),
                    [&](Index slide) { return costs_[slide]; });
     const std::vector<std::string> outcomes = runtime_.share_out(costs, at_once_, [&](Index job) {
-      const bool succeeded = analyse(slides[job], silent);
+      std::string outcome = analyse(slides[job], silent);
       const std::lock_guard lock(telling_);
       if (weight > 0) options_.run.progress(std::min(1.0, (done_ += weight * costs[job]) / total_));
-      return succeeded ? "done" : "";
+      return outcome;
     });
-    for (std::size_t job = 0; job < slides.size(); ++job)
-      is_done_[slides[job]] = !outcomes[job].empty();
+    for (std::size_t job = 0; job < slides.size(); ++job) outcomes_[slides[job]] = outcomes[job];
   }
 
-  bool analyse(Index slide, const NucleiOptions& options) {
-    SlideOutcome outcome{cohort_.slides[slide]};
+  /// For a slide whose directory another command has taken meanwhile.
+  NextDirectory others_for(const CohortSlide& slide) const {
+    return [this, parent = slide.directory.parent_path(),
+            stem = name_of_slide(slide.input, slide.scene), number = Index{1}]() mutable {
+      while (names_.contains(lower_case(numbered(stem, ++number)))) {
+      }
+      return parent / numbered(stem, number);
+    };
+  }
+
+  std::string analyse(Index index, const NucleiOptions& options) {
+    SlideOutcome outcome{cohort_.slides[index]};
+    CohortSlide& slide = outcome.slide;
     try {
-      outcome.result =
-          analyse_nuclei(runtime_, outcome.slide.input, outcome.slide.directory, options);
+      outcome.result = analyse_slide(runtime_, slide.input, slide.directory,
+                                     for_slide(options, slide), others_for(slide));
+      slide.directory = outcome.result->directory;
     } catch (const Error& error) {
       if (cohort_.slides.size() == 1 && dynamic_cast<const UsageError*>(&error) != nullptr) throw;
       outcome.error = error.what();
-      const std::string name = outcome.slide.input.filename();
-      if (outcome.error.find(name) == std::string::npos && cohort_.slides.size() > 1)
-        outcome.error.insert(0, outcome.slide.input.string() + ": ");
+      if (outcome.error.find(slide.input.filename()) == std::string::npos &&
+          cohort_.slides.size() > 1)
+        outcome.error.insert(0, slide.input.string() + ": ");
+      if (slide.scene) outcome.error.insert(0, "scene " + std::to_string(*slide.scene) + " of ");
     }
     runtime_.on_first_rank([&] {
       const std::lock_guard lock(telling_);
       if (tell_) tell_(outcome);
     });
-    return outcome.result.has_value();
+    return outcome.result ? succeeded + slide.directory.string() : failed + outcome.error;
   }
 
   Runtime& runtime_;
@@ -116,19 +150,24 @@ class CohortRun {
   const NucleiOptions& options_;
   const std::function<void(const SlideOutcome&)>& tell_;
   int at_once_;
-  std::vector<bool> is_done_;
+  std::vector<std::string> outcomes_;
+  std::set<std::string> names_;
   std::vector<double> costs_;
   double total_ = 0;
   double done_ = 0;
   std::mutex telling_;
 };
 
+bool is_failure(const UnusedInput& unused) { return unused.kind == UnusedInput::Kind::failed; }
+
 /// One slide's output may be another's input.
 void check_cohort_survives(const Cohort& cohort, const NucleiOptions& options) {
   std::vector<std::filesystem::path> inputs;
-  std::vector<std::filesystem::path> outputs{cohort.directory / summary_name};
+  std::vector<std::filesystem::path> outputs{cohort.directory / summary_name,
+                                             cohort.directory / failures_name};
   for (const CohortSlide& slide : cohort.slides) {
-    for (const auto& input : inputs_of(slide.input, options)) inputs.push_back(input);
+    for (const auto& input : inputs_of(slide.input, for_slide(options, slide)))
+      inputs.push_back(input);
     for (const auto& output : outputs_in(slide.directory, options)) outputs.push_back(output);
   }
   check_inputs_survive(inputs, outputs);
@@ -153,10 +192,28 @@ Index analyse_cohort(Runtime& runtime, const Cohort& cohort, const NucleiOptions
     }
     output.create(cohort.directory);
     check_writable(cohort.directory / summary_name);
+    for (const UnusedInput& unused : cohort.unused) {
+      if (tell && is_failure(unused))
+        tell({.slide = {unused.input}, .error = unused.input.string() + ": " + unused.reason});
+    }
   });
-  const std::vector<bool> is_done = CohortRun(runtime, cohort, options, tell).run();
-  runtime.on_first_rank([&] { write_summary(cohort, is_done); });
-  return std::count(is_done.begin(), is_done.end(), false);
+  const std::vector<std::string> outcomes = CohortRun(runtime, cohort, options, tell).run();
+  Cohort ended = cohort;
+  std::vector<std::filesystem::path> directories;
+  for (std::size_t index = 0; index < outcomes.size(); ++index) {
+    const CohortSlide& slide = cohort.slides[index];
+    if (outcomes[index][0] == succeeded) {
+      directories.emplace_back(outcomes[index].substr(1));
+    } else {
+      ended.unused.push_back({slide.input, UnusedInput::Kind::failed, outcomes[index].substr(1),
+                              slide.input.parent_path(), slide.scene});
+    }
+  }
+  runtime.on_first_rank([&] {
+    write_summary(cohort.directory, directories);
+    write_failures(ended);
+  });
+  return std::count_if(ended.unused.begin(), ended.unused.end(), is_failure);
 }
 
 }  // namespace tilewave

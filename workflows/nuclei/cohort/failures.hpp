@@ -1,0 +1,11 @@
+#pragma once
+
+#include "tilewave/workflows/nuclei/cohort/cohort.hpp"
+
+namespace tilewave::detail {
+
+/// Writes `failures.csv`: the cohort's unused inputs, and those of earlier commands that it has not
+/// tried again. Without any, there is no such file.
+void write_failures(const Cohort& cohort);
+
+}  // namespace tilewave::detail
