@@ -20,16 +20,13 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 include(cmake/dependencies.cmake)
 include(cmake/cuda.cmake)
 include(cmake/layers.cmake)
+include(cmake/public_headers.cmake)
 
 set(layers core io schedulers graph codelets workflows)
 foreach(layer IN LISTS layers)
   add_subdirectory(${layer})
 endforeach()
-tilewave_add_library(${layers})
-# conda-forge's OpenSlide needs the newer C++ runtime beside it, which programs must load first.
-if(TILEWAVE_OPENSLIDE AND EXISTS ${TILEWAVE_OPENSLIDE}/lib/libstdc++.so)
-  target_link_libraries(tilewave PUBLIC ${TILEWAVE_OPENSLIDE}/lib/libstdc++.so)
-endif()
+tilewave_add_libraries()
 
 # Another project that fetches this one builds the library alone.
 if(NOT PROJECT_IS_TOP_LEVEL)

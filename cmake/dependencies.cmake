@@ -23,7 +23,7 @@ find_path(RAPIDJSON_HEADERS rapidjson/document.h REQUIRED)
 include(cmake/openslide.cmake)
 
 find_package(PkgConfig REQUIRED)
-pkg_search_module(StarPU IMPORTED_TARGET starpumpi-1.4 starpumpi-1.3)
+pkg_search_module(StarPU IMPORTED_TARGET starpumpi-1.4)
 if(NOT StarPU_FOUND)
   execute_process(COMMAND ${PROJECT_SOURCE_DIR}/tools/dev starpu
     OUTPUT_VARIABLE own_starpu OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
@@ -41,12 +41,12 @@ pkg_check_modules(Exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(OpenJPEG REQUIRED IMPORTED_TARGET libopenjp2)
 pkg_check_modules(XXHash REQUIRED IMPORTED_TARGET libxxhash)
 
-# For an example and a test. Only Debian's package of all OpenCV's modules has a file for CMake.
-find_path(OPENCV_HEADERS opencv2/imgproc.hpp PATH_SUFFIXES opencv4)
-find_library(OPENCV_CORE opencv_core)
-find_library(OPENCV_IMGPROC opencv_imgproc)
-if(OPENCV_HEADERS AND OPENCV_CORE AND OPENCV_IMGPROC)
-  add_library(tilewave_opencv INTERFACE IMPORTED)
-  target_include_directories(tilewave_opencv INTERFACE ${OPENCV_HEADERS})
-  target_link_libraries(tilewave_opencv INTERFACE ${OPENCV_CORE} ${OPENCV_IMGPROC})
-endif()
+find_path(MUSTACHE_HEADERS mustache.hpp PATH_SUFFIXES kainjow REQUIRED)
+
+# Only Debian's package of all OpenCV's modules has a file for CMake.
+find_path(OPENCV_HEADERS opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
+find_library(OPENCV_CORE opencv_core REQUIRED)
+find_library(OPENCV_IMGPROC opencv_imgproc REQUIRED)
+add_library(tilewave_opencv INTERFACE IMPORTED)
+target_include_directories(tilewave_opencv INTERFACE ${OPENCV_HEADERS})
+target_link_libraries(tilewave_opencv INTERFACE ${OPENCV_CORE} ${OPENCV_IMGPROC})

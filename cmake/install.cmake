@@ -20,10 +20,13 @@ write_basic_package_version_file(tilewave-config-version.cmake COMPATIBILITY Any
 install(FILES ${PROJECT_BINARY_DIR}/tilewave-config-version.cmake DESTINATION ${package_directory})
 install(FILES CHANGELOG.md LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+foreach(header IN LISTS TILEWAVE_PUBLIC_HEADERS)
+  file(REAL_PATH ${TILEWAVE_PUBLIC_ROOT}/tilewave/${header} source)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES ${source} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilewave/${folder})
+endforeach()
 
 install(CODE "
-  set(source_directory [[${PROJECT_SOURCE_DIR}]])
-  set(header_directory [[${CMAKE_INSTALL_INCLUDEDIR}/tilewave]])
   set(own_libraries [[${own_libraries}]])
   set(built_library [[$<TARGET_FILE:tilewave>]])")
 if(TILEWAVE_OWN_OPENSLIDE)
@@ -32,7 +35,6 @@ if(TILEWAVE_OWN_OPENSLIDE)
   file(GLOB licences ${wheel}-*.dist-info/licenses)
   install(DIRECTORY ${licences}/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/openslide)
 endif()
-install(SCRIPT cmake/install_headers.cmake)
 install(SCRIPT cmake/install_runtimes.cmake)
 
 set(CPACK_GENERATOR DEB)

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "tilewave/core/cuda/available.hpp"
-#include "tilewave/core/lengths.hpp"
+#include "tilewave/core/geometry/lengths.hpp"
+#include "tilewave/graph/fields.hpp"
 #include "tilewave/graph/operation.hpp"
 
 /// Inputs and parameters that many declarations share.
@@ -13,14 +14,19 @@ inline Declaration unlisted(Declaration declaration) {
 }
 
 /// An unlisted step, on images that its one user has checked.
-inline Declaration step_of(std::string name, int images, double cost,
+inline Declaration step_of(std::string name, int images, Cost cost,
                            std::function<Node(const Call&)> build,
                            std::vector<Parameter> parameters = {}) {
   return unlisted({.name = std::move(name),
                    .inputs = std::vector<InputRule>(images, {"image"}),
                    .parameters = std::move(parameters),
-                   .cost = cost,
+                   .cost = std::move(cost),
                    .build = std::move(build)});
+}
+
+inline std::vector<Parameter> operator+(std::vector<Parameter> parameters, Parameter more) {
+  parameters.push_back(std::move(more));
+  return parameters;
 }
 
 inline std::vector<SampleType> numeric_types() {
@@ -55,8 +61,7 @@ inline Parameter connectivity_parameter(Connectivity fallback, const std::string
 }
 
 inline Connectivity connectivity_of(const Call& call) {
-  const std::string chosen = call.text("connectivity");
-  return chosen == "4" || chosen == "6" ? Connectivity::four : Connectivity::eight;
+  return from_argument<Connectivity>(call.arguments().at("connectivity"), {});
 }
 
 /// A choice whose names are in the order of an enumeration's values.
@@ -128,26 +133,13 @@ inline Lengths lengths_of(const Call& call, const std::string& name) {
   return {given[0], given[1], given.size() == 3 ? given[2] : 0};
 }
 
+/// For a cost that is the same for each sample of the first image.
+inline double channels_of(const Call& call) { return call.image().format().channels; }
+
 /// The one number that an operation takes from a statistic.
 inline double first_number(Statistics statistics) {
   if (statistics[0].empty()) throw UsageError("a statistic that stands for a number is empty");
   return statistics[0][0];
-}
-
-inline Parameter at_least_parameter() {
-  return {"min-area", "the smallest area that is kept, in pixels", 0, 0};
-}
-
-inline Parameter below_parameter() {
-  return {"max-area", "from this area on, none is kept", std::numeric_limits<double>::infinity(),
-          0};
-}
-
-/// Tests an area against those two parameters.
-inline ComponentTest area_test(const Call& call) {
-  const ComponentTest test{call.number("min-area"), call.number("max-area")};
-  if (test.area_below <= test.area_at_least) call.refuse("max-area must be above min-area");
-  return test;
 }
 
 }  // namespace tilewave::detail

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "tilewave/core/view.hpp"
+#include "tilewave/core/pixels/view.hpp"
 
 struct CUstream_st;  // NOLINT(readability-identifier-naming): what a cudaStream_t points to.
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "tilewave/core/view.hpp"
+#include "tilewave/core/pixels/view.hpp"
 
 namespace tilewave {
 

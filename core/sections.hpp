@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "tilewave/core/error.hpp"
-#include "tilewave/core/geometry.hpp"
+#include "tilewave/core/geometry/geometry.hpp"
 
 /// Several arrays of plain values in one block of bytes: each is its length, then its contents,
 /// padded to eight bytes.

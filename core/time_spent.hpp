@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tilewave/core/geometry.hpp"
+#include "tilewave/core/geometry/geometry.hpp"
 
 namespace tilewave {
 

@@ -15,11 +15,13 @@ struct Dag::Graph {
 
 namespace {
 
-bool repeats_gate(const Dag& dag, const NodeData& node, const std::vector<int>& inputs) {
-  const auto* gate = std::get_if<Gate>(&node.action);
-  if (gate == nullptr) return false;
-  const auto* before = std::get_if<Gate>(&dag.node(inputs[0]).action);
-  return before != nullptr && before->fill == gate->fill && dag.inputs(inputs[0])[1] == inputs[1];
+bool repeats_its_input(const Dag& dag, const NodeData& node, const std::vector<int>& inputs) {
+  if (!node.traits().is_idempotent) return false;
+  const NodeData& before = dag.node(inputs[0]);
+  const std::vector<int> earlier = dag.inputs(inputs[0]);
+  return before.traits().is_idempotent && before.name == node.name &&
+         before.details == node.details &&
+         std::equal(inputs.begin() + 1, inputs.end(), earlier.begin() + 1, earlier.end());
 }
 
 }  // namespace
@@ -29,7 +31,7 @@ Dag::~Dag() = default;
 
 int Dag::add(NodeData node, const std::vector<int>& inputs, Origin origin) {
   // It would change nothing, but copy tiles and keep the readers of the two from being fused.
-  if (repeats_gate(*this, node, inputs)) return inputs[0];
+  if (repeats_its_input(*this, node, inputs)) return inputs[0];
   const auto [entry, is_new] = graph_->known.try_emplace(
       {std::move(origin), node.name + ' ' + node.details, inputs}, size());
   if (is_new) {
@@ -51,7 +53,7 @@ std::vector<int> Dag::inputs(int id) const {
 std::vector<int> Dag::live_nodes() const {
   std::vector<boost::default_color_type> colours(size(), boost::white_color);
   for (int id = 0; id < size(); ++id) {
-    if (!node(id).is_sink()) continue;
+    if (!node(id).traits().is_sink) continue;
     depth_first_visit(graph_->nodes, id, boost::default_dfs_visitor(), colours.data());
   }
   std::vector<int> live;

@@ -1,56 +1,8 @@
 #pragma once
 
-#include <filesystem>
-#include <optional>
-
-#include "tilewave/graph/node.hpp"
-#include "tilewave/graph/patterns.hpp"
-#include "tilewave/graph/table_summary.hpp"
-#include "tilewave/io/image_source.hpp"
+#include "tilewave/graph/ends.hpp"
 
 namespace tilewave::detail {
-
-struct Read {
-  static constexpr double cost = 8;  ///< Nanoseconds per pixel.
-
-  SourcePtr source;
-  int level = 0;
-  OpenOptions opened;  ///< If the workflow itself has opened the source.
-};
-/// Hands its input on to the next phase.
-struct EndRound {};
-struct WriteImage {
-  std::filesystem::path path;
-};
-/// Its inputs are the objects and their table, or only a table of regions.
-struct WriteTable {
-  std::filesystem::path path;
-  std::vector<std::string> columns;
-  Index rows_per_file = 0;
-};
-struct CollectImage {
-  std::shared_ptr<std::optional<Raster>> result;
-  std::optional<View> target;  ///< In place of the result.
-};
-struct CollectStatistic {
-  std::shared_ptr<std::optional<std::vector<double>>> result;
-};
-struct SummariseGroups {
-  std::shared_ptr<std::optional<std::vector<TableSummary>>> result;
-  std::vector<std::string> columns;
-  Index key_column = 0;
-  Index groups = 0;
-};
-struct Summarise {
-  std::shared_ptr<std::optional<TableSummary>> result;
-  std::vector<std::string> columns;
-};
-
-using Action =
-    std::variant<Read, Pointwise, Stencil, Warp, Gate, Reduce, Gather, Wavefront, ComponentFilter,
-                 FindObjects, LocalObjects, ObjectFilter, ObjectTransform, Measure, Paint,
-                 LineSweep, MergeTree, PaintRegions, MeasureRegions, EndRound, WriteImage,
-                 WriteTable, CollectImage, CollectStatistic, Summarise, SummariseGroups>;
 
 struct NodeData {
   std::string name;
@@ -58,31 +10,12 @@ struct NodeData {
   NodeKind kind = NodeKind::image;
   ImageInfo info;
   double cost = 1;  ///< Nanoseconds per pixel.
-  Action action;
+  Pattern pattern;
+  std::filesystem::path written;  ///< The file of a sink, if it has one.
 
-  template <class... Actions>
-  bool is() const {
-    return (... || std::holds_alternative<Actions>(action));
-  }
-  bool has_cuda() const {
-    return std::visit([](const auto& chosen) { return detail::has_cuda(chosen); }, action);
-  }
-  /// Null unless it is a stencil with one.
-  const Resource* resource() const {
-    const auto* stencil = std::get_if<Stencil>(&action);
-    return stencil != nullptr && stencil->resource ? &*stencil->resource : nullptr;
-  }
-  /// How many phases pass between its reading and the first use of its result.
-  int phases() const {
-    if (is<FindObjects>()) return 2;
-    return is<Reduce, Gather, Wavefront, ComponentFilter, ObjectTransform, Paint, LineSweep,
-              MergeTree, EndRound>()
-               ? 1
-               : 0;
-  }
-  bool is_sink() const {
-    return is<WriteImage, WriteTable, CollectImage, CollectStatistic, Summarise, SummariseGroups>();
-  }
+  const Traits& traits() const { return pattern.traits(); }
+  /// Null unless it is a source.
+  const Read* read() const { return pattern.as<Read>(); }
 };
 
 /// What makes a node. The graph keeps it, so that no later one can have the same address.

@@ -10,10 +10,10 @@ namespace {
 using detail::NodeAccess;
 
 Image in_next_phase(const Image& image) {
-  if (NodeAccess::data(image).is<LineSweep, detail::EndRound>()) return image;
+  if (NodeAccess::data(image).traits().ends_round) return image;
   return Image(NodeAccess::add(
       NodeAccess::dag(image),
-      {.name = "iterate", .info = image.info(), .cost = 0, .action = detail::EndRound{}}, {image},
+      {.name = "iterate", .info = image.info(), .cost = 0, .pattern = detail::EndRound{}}, {image},
       nullptr));
 }
 

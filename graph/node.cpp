@@ -24,9 +24,7 @@ NodeKind Node::kind() const { return dag_->node(id_).kind; }
 const ImageInfo& Node::info() const { return dag_->node(id_).info; }
 
 const std::vector<std::string>& Table::columns() const {
-  const detail::Action& action = detail::NodeAccess::data(*this).action;
-  if (const auto* of_regions = std::get_if<MeasureRegions>(&action)) return of_regions->columns;
-  return std::get<Measure>(action).columns;
+  return detail::NodeAccess::data(*this).traits().columns;
 }
 
 }  // namespace tilewave

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tilewave/core/image_info.hpp"
+#include "tilewave/core/pixels/image_info.hpp"
 
 namespace tilewave {
 namespace detail {

@@ -1,56 +1,11 @@
 #pragma once
 
-#include <filesystem>
-#include <limits>
-#include <map>
-#include <optional>
 #include <string_view>
 
-#include "tilewave/core/array.hpp"
-#include "tilewave/graph/node.hpp"
+#include "tilewave/graph/parameter.hpp"
 #include "tilewave/graph/patterns.hpp"
 
 namespace tilewave {
-
-/// The value of a parameter: a number, an array, a resource, or one of its named choices.
-class Argument {
- public:
-  // NOLINTBEGIN(google-explicit-constructor): arguments are written as plain values.
-  template <class Number>
-  requires std::is_arithmetic_v<Number> Argument(Number number)
-      : value_(static_cast<double>(number)) {}
-  Argument(std::string text) : value_(std::move(text)) {}
-  Argument(const char* text) : value_(text) {}
-  Argument(const Array& array) : value_(array.text()) {}
-  Argument(Resource resource) : value_(std::move(resource)) {}
-  Argument(Connectivity connectivity) : value_(std::to_string(static_cast<int>(connectivity))) {}
-  // NOLINTEND(google-explicit-constructor)
-
-  /// Text counts if it spells a number.
-  std::optional<double> number() const;
-  /// A resource gives its hash.
-  std::string text() const;
-  /// Null for any other value.
-  const Resource* resource() const { return std::get_if<Resource>(&value_); }
-
- private:
-  std::variant<double, std::string, Resource> value_;
-};
-
-using Arguments = std::map<std::string, Argument>;
-
-struct Parameter {
-  std::string name;
-  std::string help;
-  std::optional<Argument> fallback;  ///< Without one, the parameter is required.
-  double lowest = -std::numeric_limits<double>::infinity();
-  double highest = std::numeric_limits<double>::infinity();
-  bool whole = false;
-  std::vector<std::string> choices;  ///< If there are none, it is a number.
-  bool is_array = false;             ///< If so, the limits hold for each of its numbers.
-  /// If given, it is a resource, which this reads from a file. The fallback names a built-in one.
-  std::function<Resource(const std::filesystem::path&)> read_resource;
-};
 
 struct InputRule {
   std::string name;
@@ -61,6 +16,22 @@ struct InputRule {
 
 class Call;
 
+/// Roughly how many nanoseconds a core takes for a pixel of the input: a number, or a function of
+/// the call. It seeds the performance model, and calls whose costs differ much do not share one.
+class Cost {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor): a cost is written as either.
+  Cost(double constant) : function_([constant](const Call&) { return constant; }) {}
+  template <std::invocable<const Call&> Function>
+  Cost(Function function) : function_(std::move(function)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  double operator()(const Call& call) const { return function_(call); }
+
+ private:
+  std::function<double(const Call&)> function_;
+};
+
 /// All that there is to say about an operation. Its checks, its codelet, its cost estimate and its
 /// entry in `tilewave apply` follow from this.
 struct Declaration {
@@ -68,8 +39,7 @@ struct Declaration {
   std::string summary;
   std::vector<InputRule> inputs;
   std::vector<Parameter> parameters;
-  /// Roughly, in nanoseconds per input pixel on one core.
-  double cost = 1;
+  Cost cost = 1;
   /// Returns `call.emit(pattern)`, or a composition of other operations.
   std::function<Node(const Call&)> build;
   /// Why it has no CUDA kernel, if so.
@@ -114,10 +84,13 @@ class Call {
   double number(const std::string& name) const { return arguments_.at(name).number().value(); }
   Index integer(const std::string& name) const { return static_cast<Index>(number(name)); }
   std::string text(const std::string& name) const { return arguments_.at(name).text(); }
-  Array array(const std::string& name) const { return Array::parse(text(name)); }
+  Array array(const std::string& name) const;
+  const std::vector<Polygon>& polygons(const std::string& name) const {
+    return *arguments_.at(name).polygons();
+  }
   /// Null if the built-in one is meant.
   const Resource* resource(const std::string& name) const { return arguments_.at(name).resource(); }
-  /// All of them, the fallbacks too, for passing on.
+  /// All of them, the defaults too, for passing on and for `Fields::options`.
   const Arguments& arguments() const { return arguments_; }
 
   /// Throws a `UsageError` that names the operation.
@@ -137,9 +110,7 @@ class Call {
   friend class Operation;
   Call(const Operation& operation, std::vector<Node> inputs, const Arguments& arguments);
   void check_inputs() const;
-  void check_shapes(const Pattern& pattern) const;
-  Array parsed(const Parameter& parameter, const Argument& argument) const;
-  Argument checked(const Parameter& parameter, const Argument& argument) const;
+  void check_against(const Traits& traits) const;
 
   const Operation& operation_;
   std::vector<Node> inputs_;

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "tilewave/core/time_spent.hpp"
-#include "tilewave/schedulers/decomposition.hpp"
-#include "tilewave/schedulers/partition.hpp"
+#include "tilewave/schedulers/lines/decomposition.hpp"
+#include "tilewave/schedulers/partition/partition.hpp"
 
 namespace tilewave {
 

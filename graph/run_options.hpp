@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "tilewave/core/runtime/options.hpp"
-#include "tilewave/schedulers/cost_map.hpp"
-#include "tilewave/schedulers/decomposition.hpp"
-#include "tilewave/schedulers/partition.hpp"
+#include "tilewave/schedulers/costs/cost_map.hpp"
+#include "tilewave/schedulers/lines/decomposition.hpp"
+#include "tilewave/schedulers/partition/partition.hpp"
 
 namespace tilewave {
 
@@ -35,6 +35,9 @@ struct RunOptions {
   Decomposition decomposition = Decomposition::automatic;
   /// Takes stored tiles that cannot be decoded as background, and lists them in the report.
   bool skip_bad_tiles = false;
+  /// Fails the run if the CPU kernel of a stencil reads beyond its halo. It takes several times as
+  /// long. Stencils that are declared in a file without `NDEBUG` are always checked.
+  bool check_halos = false;
 };
 
 }  // namespace tilewave

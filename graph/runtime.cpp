@@ -1,13 +1,16 @@
 #include "tilewave/graph/runtime.hpp"
 
 #include "tilewave/core/runtime/engine.hpp"
-#include "tilewave/core/runtime/small_jobs.hpp"
-#include "tilewave/graph/lowering/executor.hpp"
+#include "tilewave/graph/execution/executor.hpp"
+#include "tilewave/schedulers/balance/small_jobs.hpp"
+#include "tilewave/schedulers/models/rank_speeds.hpp"
+#include "tilewave/schedulers/policy.hpp"
 
 namespace tilewave {
 
 Runtime::Runtime(const RuntimeOptions& options)
-    : engine_(std::make_unique<detail::Engine>(options)) {}
+    : policy_(std::make_unique<detail::Policy>()),
+      engine_(std::make_unique<detail::Engine>(options, *policy_)) {}
 
 Runtime::Runtime(int /*argc*/, char** /*argv*/, const RuntimeOptions& options) : Runtime(options) {}
 
@@ -16,7 +19,13 @@ Runtime::~Runtime() = default;
 Report Runtime::run(const Workflow& workflow, const RunOptions& options) {
   const detail::Plan plan = detail::make_plan(*workflow.dag_, options.ghost);
   const detail::Settings settings = detail::agree_on_settings(plan, options, *engine_);
-  return detail::execute(plan, settings, *engine_, options, learning_ == Learning::calibrating);
+  return detail::execute(plan, settings, *engine_, policy_->models, options,
+                         learning_ == Learning::calibrating);
+}
+
+Index Runtime::tile_for(const Workflow& workflow, int ranks, const RunOptions& options) const {
+  return detail::choose_tile(detail::make_plan(*workflow.dag_, options.ghost), options.tile,
+                             detail::capacity_of(*engine_), std::max(1, ranks));
 }
 
 void Runtime::on_every_rank(const std::function<void()>& work) { engine_->ranks().together(work); }
@@ -29,22 +38,23 @@ void Runtime::on_first_rank(const std::function<void()>& work) {
 
 std::string Runtime::from_first_rank(std::string text) {
   on_every_rank([] {});
-  engine_->ranks().broadcast_resized(text, 0);
+  engine_->ranks().announce_text(text);
   return text;
 }
 
 std::vector<std::string> Runtime::share_out(const std::vector<double>& costs, int at_once,
                                             const std::function<std::string(Index)>& job) {
-  return detail::share_out(*engine_, costs, at_once, job);
+  return detail::share_out(*engine_, detail::rank_speeds(*engine_, policy_->models, Devices::all),
+                           costs, at_once, job);
 }
 
 void Runtime::set_learning(Learning learning) {
   learning_ = learning;
-  engine_->models().learn = learning != Learning::off;
+  policy_->models.learn = learning != Learning::off;
 }
 
 void Runtime::reset_models() {
-  on_every_rank([&] { engine_->models().reset(); });
+  on_every_rank([&] { policy_->models.reset(); });
 }
 
 std::filesystem::path Runtime::model_directory() const {

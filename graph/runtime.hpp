@@ -8,7 +8,8 @@
 namespace tilewave {
 namespace detail {
 class Engine;
-}
+class Policy;
+}  // namespace detail
 
 /// What runs do with the performance models.
 enum class Learning {
@@ -31,6 +32,8 @@ class Runtime {
   /// Computes all that the workflow writes or collects. If anything fails, all ranks throw the
   /// same `Error`, no file of this run appears, and the runtime can be used again.
   Report run(const Workflow& workflow, const RunOptions& options = {});
+  /// The side of the tiles that `run` would take on so many ranks like this one.
+  Index tile_for(const Workflow& workflow, int ranks, const RunOptions& options = {}) const;
 
   /// Runs `work`, which must not use the runtime. If it throws on any rank, all ranks throw.
   void on_every_rank(const std::function<void()>& work);
@@ -58,6 +61,7 @@ class Runtime {
   const RuntimeInfo& info() const;
 
  private:
+  std::unique_ptr<detail::Policy> policy_;
   std::unique_ptr<detail::Engine> engine_;
   Learning learning_ = Learning::on;
 };

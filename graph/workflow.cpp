@@ -4,12 +4,7 @@
 
 #include "tilewave/graph/dag.hpp"
 #include "tilewave/graph/planner/plan.hpp"
-#include "tilewave/io/gzip.hpp"
 #include "tilewave/io/limits.hpp"
-#include "tilewave/io/picture.hpp"
-#include "tilewave/io/table_format.hpp"
-#include "tilewave/io/tiff/pyramid_writer.hpp"
-#include "tilewave/io/volume_writer.hpp"
 
 namespace tilewave {
 namespace {
@@ -25,27 +20,10 @@ bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b
              std::filesystem::absolute(b, ignored).lexically_normal();
 }
 
-std::filesystem::path path_written_by(const NodeData& node) {
-  if (const auto* image = std::get_if<detail::WriteImage>(&node.action)) return image->path;
-  if (const auto* table = std::get_if<detail::WriteTable>(&node.action)) return table->path;
-  return {};
-}
-
-void check_flat_output(const std::filesystem::path& path, const ImageInfo& image) {
-  if (detail::PyramidWriter::handles(path)) {
-    const detail::PyramidWriter checked(path, image);
-  } else if (detail::is_picture_path(path)) {
-    detail::check_picture(path, image.size, image.format);
-  } else {
-    throw UsageError(fmt::format(
-        "{}: an image's name must end in .ome.tif, .tif, .svs, .png, .jpg, .nii or .nii.gz",
-        path.string()));
-  }
-}
-
 NodeData sink(std::string name, std::string details, const Node& input, double cost,
-              detail::Action action) {
-  return {std::move(name), std::move(details), input.kind(), input.info(), cost, std::move(action)};
+              Pattern pattern, std::filesystem::path written = {}) {
+  return {std::move(name),    std::move(details), input.kind(), input.info(), cost,
+          std::move(pattern), std::move(written)};
 }
 
 }  // namespace
@@ -54,8 +32,8 @@ Workflow::Workflow() : dag_(std::make_shared<detail::Dag>()) {}
 
 void Workflow::check_unused(const std::filesystem::path& path, bool for_writing) const {
   for (int id = 0; id < dag_->size(); ++id) {
-    const auto* read = std::get_if<detail::Read>(&dag_->node(id).action);
-    if (is_same_file(path, path_written_by(dag_->node(id))) ||
+    const auto* read = dag_->node(id).read();
+    if (is_same_file(path, dag_->node(id).written) ||
         (for_writing && read != nullptr && is_same_file(path, read->source->info().path))) {
       throw UsageError(fmt::format("{}: an output would replace {}; choose another name",
                                    path.string(),
@@ -66,7 +44,7 @@ void Workflow::check_unused(const std::filesystem::path& path, bool for_writing)
 
 Image Workflow::read(const std::filesystem::path& path, const ReadOptions& options) {
   for (int id = 0; id < dag_->size(); ++id) {
-    const auto* earlier = std::get_if<detail::Read>(&dag_->node(id).action);
+    const auto* earlier = dag_->node(id).read();
     if (earlier != nullptr && earlier->opened == options.open &&
         is_same_file(path, earlier->source->info().path)) {
       return read(earlier->source, options);
@@ -91,7 +69,7 @@ Image Workflow::read(const SourcePtr& source, const ReadOptions& options) {
       .details = options.level == 0 ? name : fmt::format("{} level={}", name, options.level),
       .info = level,
       .cost = detail::Read::cost,
-      .action = detail::Read{source, options.level, options.open}};
+      .pattern = detail::Read{source, options.level, options.open}};
   if (options.mpp) {
     if (!(*options.mpp > 0 && std::isfinite(*options.mpp))) {
       throw UsageError(fmt::format("{}: mpp must be above 0, not {}", name, *options.mpp));
@@ -110,33 +88,27 @@ Image Workflow::read(const SourcePtr& source, const ReadOptions& options) {
 
 void Workflow::write(const Image& image, const std::filesystem::path& path) {
   check_unused(path, true);
-  if (!detail::VolumeWriter::handles(path, image.size())) {
-    check_flat_output(path, image.info());
-  } else if (detail::is_gzip_path(path) &&
-             image.size().pixels() > detail::most_bytes_at_once / image.format().pixel_bytes()) {
-    throw UsageError(
-        fmt::format("{}: {} pixels exceed the limit of 4 GiB for a .nii.gz; write .nii instead",
-                    path.string(), to_string(image.size())));
-  }
-  NodeAccess::add(dag_, sink("write", path.string(), image, 6, detail::WriteImage{path}), {image},
-                  nullptr);
+  const detail::WriteImage write{path, image_sink_for(path, image.info())};
+  NodeAccess::add(dag_, sink("write", path.string(), image, 6, write, path), {image}, nullptr);
 }
 
 void Workflow::write(const Table& table, const std::filesystem::path& path,
                      const TableOptions& options) {
   if (options.rows_per_file < 0) throw UsageError(path.string() + ": rows_per_file is negative");
   check_unused(path, true);
-  const detail::TableFormat format = detail::table_format_for(path, table.columns(), table.info());
+  const TableSink format = table_sink_for(path, table.columns(), table.info());
   std::vector<Node> inputs{NodeAccess::inputs(table)[0], table};
   if (inputs[0].kind() == NodeKind::regions) {
-    if (format.extension != ".csv")
+    if (format.needs_objects)
       throw UsageError(path.string() + ": regions have no outlines; write their table as .csv");
     inputs = {table};
   }
-  NodeAccess::add(dag_,
-                  sink("write", path.string(), table, 3,
-                       detail::WriteTable{path, table.columns(), options.rows_per_file}),
-                  inputs, nullptr);
+  NodeAccess::add(
+      dag_,
+      sink("write", path.string(), table, 3,
+           detail::WriteTable{path, format, std::ssize(table.columns()), options.rows_per_file},
+           path),
+      inputs, nullptr);
 }
 
 Result<Raster> Workflow::collect(const Image& image) {

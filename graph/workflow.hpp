@@ -47,7 +47,8 @@ class Workflow {
   Image read(const std::filesystem::path& path, const ReadOptions& options = {});
   Image read(const SourcePtr& source, const ReadOptions& options = {});
 
-  /// By the extension: `.tif` or `.tiff` for a lossless OME-TIFF pyramid or stack, `.svs`, `.png`,
+  /// By the suffix, in any of the `formats`: `.tif` or `.tiff` for a lossless OME-TIFF pyramid or
+  /// stack, `.svs`, `.png`,
   /// `.jpg`, `.nii`, `.nii.gz`.
   void write(const Image& image, const std::filesystem::path& path);
   /// By the extension: `.csv`, or for objects `.geojson` with their outlines; compressed if `.gz`

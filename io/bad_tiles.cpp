@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "tilewave/io/file.hpp"
+#include "tilewave/io/files/file.hpp"
 
-namespace tilewave::detail {
+namespace tilewave {
 
 Index read_around_bad_tiles(const ImageSource& source, int level, const View& pixels,
                             Scratch& scratch, const std::function<void(const Box&)>& note) {
@@ -23,7 +23,7 @@ Index read_around_bad_tiles(const ImageSource& source, int level, const View& pi
       const Box bad = intersection(box, error.box);
       if (bad.empty()) throw;
       fill_pixels(pixels, bad, error.background);
-      visit_difference(box, bad, [&](const Box& rest) { unread.push_back(rest); });
+      detail::visit_difference(box, bad, [&](const Box& rest) { unread.push_back(rest); });
       note(error.box);
     }
   }
@@ -42,4 +42,4 @@ void fail_on_tile(const SourceInfo& file, std::string_view kind, int level, cons
       box, background);
 }
 
-}  // namespace tilewave::detail
+}  // namespace tilewave

@@ -4,7 +4,7 @@
 
 #include "tilewave/io/image_source.hpp"
 
-namespace tilewave::detail {
+namespace tilewave {
 
 /// As `ImageSource::read`, but tiles that cannot be decoded become background. `note` gets each.
 Index read_around_bad_tiles(const ImageSource& source, int level, const View& pixels,
@@ -14,4 +14,4 @@ Index read_around_bad_tiles(const ImageSource& source, int level, const View& pi
 [[noreturn]] void fail_on_tile(const SourceInfo& file, std::string_view kind, int level,
                                const Box& box, std::string_view cause, const Pixel& background);
 
-}  // namespace tilewave::detail
+}  // namespace tilewave

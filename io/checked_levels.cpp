@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "tilewave/core/tile_grid.hpp"
+#include "tilewave/core/geometry/tile_grid.hpp"
 
 namespace tilewave::detail {
 namespace {

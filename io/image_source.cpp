@@ -1,16 +1,11 @@
 #include "tilewave/io/image_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "tilewave/io/file.hpp"
-#include "tilewave/io/jpeg.hpp"
+#include "tilewave/io/files/file.hpp"
+#include "tilewave/io/files/slide_parts.hpp"
+#include "tilewave/io/format.hpp"
 #include "tilewave/io/limits.hpp"
-#include "tilewave/io/nifti/nifti_source.hpp"
-#include "tilewave/io/openslide/openslide_source.hpp"
-#include "tilewave/io/png.hpp"
-#include "tilewave/io/signature.hpp"
-#include "tilewave/io/slide_parts.hpp"
-#include "tilewave/io/tiff/tiff_source.hpp"
 
 namespace tilewave {
 
@@ -45,34 +40,27 @@ class StampedSource final : public ImageSource {
   SourcePtr source_;
 };
 
-bool is_read_as_tiff(const fs::path& path) {
-  if (signature_of(path) != Signature::tiff) return false;
-  const std::string vendor = openslide_vendor(path);
-  return vendor.empty() || vendor == "generic-tiff" || vendor == "aperio";
-}
-
-SourcePtr open_picture(const fs::path& path, const OpenOptions& options) {
-  const Signature signature = signature_of(path);
-  if (signature == Signature::png) return open_png(path, options.stored_values);
-  // Its own file is a small picture of the slide.
-  if (extension_of(path) == ".mrxs")
-    fail_on(path, "its folder with Slidedat.ini is not beside it", "copy that folder too");
-  if (signature == Signature::jpeg) return open_jpeg(path);
-  if (SourcePtr scan = open_nifti(path)) return scan;
-  if (signature == Signature::dicom)
-    fail_on(path, "this DICOM file is not a whole slide", "convert a scan to NIfTI");
-  fail_on(path, "not an image that Tilewave reads", "give a slide, TIFF, PNG, JPEG or .nii file");
+const FormatDeclaration& format_of_file(const fs::path& path) {
+  std::vector<std::string> names;
+  for (const FormatDeclaration* format : formats()) {
+    if (!format->open) continue;
+    if (format->recognises(path)) return *format;
+    names.push_back(format->name);
+  }
+  fail_on(
+      path, "not an image that Tilewave reads",
+      fmt::format("give {} or {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back()));
 }
 
 SourcePtr open_by_contents(const fs::path& path, const OpenOptions& options) {
-  if (is_read_as_tiff(path)) return open_tiff(path, options);
-  check_choice(path, "scene", options.scene, 1);
-  if (!openslide_vendor(path).empty()) return open_with_openslide(path, options.plane);
-  SourcePtr picture = open_picture(path, options);
-  if (options.plane && picture->info().levels[0].size.depth > 1)
+  const FormatDeclaration& format = format_of_file(path);
+  if (!format.count_scenes) check_choice(path, "scene", options.scene, 1);
+  SourcePtr source = format.open(path, options);
+  if (format.chooses_planes) return source;
+  if (options.plane && source->info().levels[0].size.depth > 1)
     fail_on(path, "--plane is for slides and TIFF stacks", "cut out a slice with 'apply crop'");
   check_choice(path, "plane", options.plane, 1);
-  return picture;
+  return source;
 }
 
 }  // namespace
@@ -89,7 +77,17 @@ SourcePtr open_image(const fs::path& path, const OpenOptions& options) {
 }
 
 int count_scenes(const fs::path& path) {
-  return is_read_as_tiff(path) ? count_tiff_scenes(path) : 1;
+  const FormatDeclaration& format = format_of_file(path);
+  return format.count_scenes ? format.count_scenes(path) : 1;
+}
+
+std::string mpp_contradiction(std::optional<PerAxis> stated, std::optional<double> given) {
+  if (!stated || !given ||
+      std::max(std::abs(*given / stated->x - 1), std::abs(*given / stated->y - 1)) < 0.03)
+    return "";
+  return fmt::format(
+      "the file states pixels of {:.4g} um, but --mpp or a list gives {}, which is taken",
+      stated->x, *given);
 }
 
 }  // namespace tilewave

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "tilewave/core/image_info.hpp"
-#include "tilewave/core/raster.hpp"
+#include "tilewave/core/pixels/image_info.hpp"
+#include "tilewave/core/pixels/raster.hpp"
 #include "tilewave/core/scratch.hpp"
-#include "tilewave/io/file_stamp.hpp"
+#include "tilewave/io/files/file_stamp.hpp"
 
 namespace tilewave {
 
@@ -23,6 +23,12 @@ struct SourceInfo {
   Index stored_tile = 0;
   /// All that it reads, as they were when it was opened. A run fails if one has changed since.
   std::vector<FileStamp> files;
+
+  /// The nearest side for tiles that decode nothing twice.
+  Index in_stored_tiles(Index side) const {
+    if (stored_tile <= 0 || stored_tile > side) return side;
+    return (side + stored_tile / 2) / stored_tile * stored_tile;
+  }
 };
 
 /// What a source throws if only a part of a level is damaged, so that a run may go on without it.
@@ -70,10 +76,13 @@ struct OpenOptions {
   friend bool operator==(const OpenOptions&, const OpenOptions&) = default;
 };
 
-/// Opens a slide, TIFF, PNG, JPEG or NIfTI file by its contents, whatever its name. Pixels are
+/// Opens a file of any of the `formats` by its contents, whatever its name. Pixels are
 /// decoded when they are read.
 SourcePtr open_image(const std::filesystem::path& path, const OpenOptions& options = {});
 int count_scenes(const std::filesystem::path& path);
+
+/// A warning if a given pixel size is not the one that a file states, or "".
+std::string mpp_contradiction(std::optional<PerAxis> stated, std::optional<double> given);
 
 SourcePtr memory_source(Raster pixels);
 /// Reads the caller's own memory without a copy. It must stay as it is until the last run that

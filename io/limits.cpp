@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "tilewave/io/file.hpp"
+#include "tilewave/io/files/file.hpp"
 
 namespace tilewave::detail {
 

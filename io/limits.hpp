@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "tilewave/core/geometry.hpp"
+#include "tilewave/core/geometry/geometry.hpp"
 
 /// What a file may claim. All are far above real use, and are checked before anything is allocated.
 namespace tilewave::detail {

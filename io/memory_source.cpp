@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include "tilewave/io/file.hpp"
+#include "tilewave/io/files/file.hpp"
 #include "tilewave/io/limits.hpp"
 
 namespace tilewave {
@@ -45,14 +45,13 @@ class DecodedOnce final : public ImageSource {
 
  private:
   Raster load() const {
-    const std::vector<std::byte> bytes = detail::InputFile(info().path).read_all();
+    const std::vector<std::byte> bytes = InputFile(info().path).read_all();
     Raster pixels(info().levels[0].size, info().levels[0].format);
     try {
       decode_(bytes, pixels.view());
     } catch (const Error& error) {
-      detail::fail_on(info().path,
-                      fmt::format("the picture is truncated or damaged ({})", error.what()),
-                      detail::copy_again);
+      fail_on(info().path, fmt::format("the picture is truncated or damaged ({})", error.what()),
+              copy_again);
     }
     return pixels;
   }

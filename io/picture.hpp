@@ -1,16 +1,20 @@
 #pragma once
 
-#include <filesystem>
-#include <vector>
-
-#include "tilewave/core/scratch.hpp"
+#include "tilewave/io/format.hpp"
 
 namespace tilewave::detail {
 
-bool is_picture_path(const std::filesystem::path& path);
-/// Throws a `UsageError` if the file's format cannot hold such an image.
-void check_picture(const std::filesystem::path& path, Size size, PixelFormat format);
-std::vector<std::byte> encode_picture(const std::filesystem::path& path, const ConstView& pixels);
+/// What a format of flat pictures in grey or RGB can hold.
+struct PictureLimits {
+  const char* name;
+  bool holds_16_bits = false;
+  Index longest_side = INT32_MAX;
+};
+
+/// Throws a `UsageError` if the image is beyond those.
+void check_picture(const std::filesystem::path& path, const ImageInfo& image,
+                   const PictureLimits& limits);
+std::vector<std::byte> encode_whole(const WholeImageSink& sink, const ConstView& pixels);
 
 /// Files have no binary type here, since viewers handle it badly.
 constexpr PixelFormat stored_format(PixelFormat format) {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
-
-#include "tilewave/core/image_info.hpp"
+#include "tilewave/core/pixels/image_info.hpp"
 
 namespace tilewave::detail {
 
@@ -15,16 +13,6 @@ inline std::optional<PerAxis> plausible_mpp(PerAxis stated, double objective_pow
     return PerAxis{10 / objective_power, 10 / objective_power};
   }
   return std::nullopt;
-}
-
-/// A warning if a given pixel size is not the one that a file states, or "".
-inline std::string contradiction(std::optional<PerAxis> stated, std::optional<double> given) {
-  if (!stated || !given ||
-      std::max(std::abs(*given / stated->x - 1), std::abs(*given / stated->y - 1)) < 0.03)
-    return "";
-  return fmt::format(
-      "the file states pixels of {:.4g} um, but --mpp or a list gives {}, which is taken",
-      stated->x, *given);
 }
 
 }  // namespace tilewave::detail

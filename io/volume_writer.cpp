@@ -1,29 +1,13 @@
 #include "tilewave/io/volume_writer.hpp"
 
-#include "tilewave/io/file.hpp"
-#include "tilewave/io/gzip.hpp"
-#include "tilewave/io/nifti/header.hpp"
 #include "tilewave/io/picture.hpp"
-#include "tilewave/io/tiff/directories.hpp"
 
 namespace tilewave::detail {
-namespace {
 
-bool is_nifti_path(const std::filesystem::path& path) {
-  return extension_of(is_gzip_path(path) ? path.stem() : path) == ".nii";
-}
-
-}  // namespace
-
-bool VolumeWriter::handles(const std::filesystem::path& path, Size size) {
-  return is_nifti_path(path) ||
-         (size.depth > 1 && (extension_of(path) == ".tif" || extension_of(path) == ".tiff"));
-}
-
-VolumeWriter::VolumeWriter(const std::filesystem::path& path, const ImageInfo& image)
+VolumeWriter::VolumeWriter(const RowSink& sink, const ImageInfo& image)
     : image_(image.with_format(stored_format(image.format))),
-      interleaved_(is_nifti_path(path) && !is_stored_as_rgb(image_) ? 1 : image_.format.channels),
-      header_(is_nifti_path(path) ? nifti_header_for(image_) : stack_header_for(image_)) {}
+      interleaved_(sink.is_planar ? 1 : image_.format.channels),
+      header_(sink.header) {}
 
 void VolumeWriter::write_rows(const ConstView& rows, Scratch& scratch, const Write& write) const {
   const PixelFormat together{image_.format.type, interleaved_};

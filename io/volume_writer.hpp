@@ -1,22 +1,16 @@
 #pragma once
 
-#include <filesystem>
-#include <functional>
-
-#include "tilewave/core/image_info.hpp"
-#include "tilewave/core/scratch.hpp"
 #include "tilewave/core/sections.hpp"
+#include "tilewave/io/format.hpp"
 
 namespace tilewave::detail {
 
-/// Lays out a NIfTI file or a TIFF stack. Their pixels are not compressed, so each row has its
-/// place before any is known, and any rank can write it.
+/// Lays out the file of a `RowSink`.
 class VolumeWriter {
  public:
   using Write = std::function<void(Index offset, ConstBytes)>;
 
-  static bool handles(const std::filesystem::path& path, Size size);
-  VolumeWriter(const std::filesystem::path& path, const ImageInfo& image);
+  VolumeWriter(const RowSink& sink, const ImageInfo& image);
 
   /// All that precedes the pixels.
   const std::string& header() const { return header_; }

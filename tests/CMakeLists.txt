@@ -3,7 +3,7 @@ set(TILEWAVE_PYTHON python3 CACHE STRING "A Python with the packages of tests/re
 
 function(tilewave_set_test_options target)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${target} PRIVATE tilewave::tilewave GTest::gmock PkgConfig::Highway)
+  target_link_libraries(${target} PRIVATE tilewave_internal GTest::gmock PkgConfig::Highway)
   # The plain versions are slow to optimise and have little to do.
   target_compile_options(${target} PRIVATE -O1)
   tilewave_set_warnings(${target})
@@ -34,26 +34,16 @@ function(tilewave_add_python_tests name folder)
 endfunction()
 
 # A process has one runtime, so the tests below the public API need a program of their own.
-tilewave_add_test_program(tilewave_core_tests
-  core/performance_models_test.cpp core/scratch_space_test.cpp core/sharing_test.cpp
-  core/task_queue_test.cpp core/tile_region_test.cpp core/view_test.cpp
-  schedulers/line_plans_test.cpp schedulers/partition_test.cpp schedulers/placement_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS core/*_test.cpp schedulers/*_test.cpp)
+tilewave_add_test_program(tilewave_core_tests ${sources})
 target_link_libraries(tilewave_core_tests PRIVATE GTest::gmock_main PkgConfig::StarPU)
 tilewave_add_test(core COMMAND $<TARGET_FILE:tilewave_core_tests>)
 tilewave_add_test(core_on_3_ranks RANKS 3 COMMAND $<TARGET_FILE:tilewave_core_tests>)
 
-add_library(tilewave_test_bodies OBJECT
-  support/cases.cpp support/fenced_image.cpp support/main.cpp support/plain.cpp
-  codelets/components_test.cpp codelets/declared_test.cpp codelets/geometry_test.cpp
-  codelets/morphology_test.cpp codelets/network_test.cpp codelets/objects_test.cpp
-  codelets/point_test.cpp
-  codelets/filters_test.cpp codelets/outlines_test.cpp codelets/own_test.cpp
-  codelets/diffusion_test.cpp codelets/reconstruct_test.cpp codelets/regions_test.cpp
-  graph/accelerator_test.cpp graph/builder_test.cpp graph/execution_test.cpp
-  graph/ghost_test.cpp graph/in_place_test.cpp graph/strips_test.cpp
-  graph/passes_test.cpp graph/random_graph_test.cpp graph/ranks_test.cpp
-  graph/iteration_test.cpp graph/small_jobs_test.cpp graph/summary_test.cpp
-  workflows/nuclei_test.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp codelets/*_test.cpp graph/*_test.cpp io/*_test.cpp
+  workflows/*_test.cpp)
+list(FILTER sources EXCLUDE REGEX "/(opencl_worker|worker_kinds_test).cpp$")
+add_library(tilewave_test_bodies OBJECT ${sources})
 tilewave_set_test_options(tilewave_test_bodies)
 tilewave_add_test_program(tilewave_tests $<TARGET_OBJECTS:tilewave_test_bodies>)
 
@@ -63,17 +53,29 @@ tilewave_add_test(library_on_3_workers COMMAND ${tests}
   ENVIRONMENT STARPU_NCPU=3 STARPU_NCUDA=0 STARPU_SCHED=lws TILEWAVE_TEST_SEED=2)
 tilewave_add_test(library_on_3_ranks RANKS 3 COMMAND ${tests} ENVIRONMENT TILEWAVE_TEST_SEED=3)
 
-foreach(folder IN ITEMS codelets io workflows tools)
+foreach(folder IN ITEMS api codelets io workflows tools)
   tilewave_add_python_tests(command_${folder} ${folder})
 endforeach()
+set_tests_properties(core library_on_1_worker command_api command_codelets command_io
+  PROPERTIES LABELS quick)
 
-# A benchmark is built with -march=native, as users' builds may be, on processors unlike this one.
+if(NOT TILEWAVE_FUZZERS)
+  # This links only if the workflows call nothing that the library hides.
+  add_library(tilewave_workflows_alone MODULE $<TARGET_OBJECTS:tilewave_workflows>)
+  target_link_libraries(tilewave_workflows_alone PRIVATE tilewave::tilewave fmt::fmt tilewave_opencv)
+  target_link_options(tilewave_workflows_alone PRIVATE LINKER:-z,defs)
+endif()
+
+# Users may build with -march=native, on processors unlike this one. That changes which of Highway's
+# targets are compiled.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   foreach(processor IN ITEMS core2 haswell sapphirerapids)
     tilewave_add_test(vectors_compile_for_${processor}
-      COMMAND ${CMAKE_CXX_COMPILER} -march=${processor} ${Highway_CFLAGS}
-        -D$<TARGET_PROPERTY:PkgConfig::Highway,INTERFACE_COMPILE_DEFINITIONS>
-        -fsyntax-only -include hwy/highway.h -x c++ /dev/null)
+      COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -march=${processor} ${Highway_CFLAGS}
+        -D$<TARGET_PROPERTY:PkgConfig::Highway,INTERFACE_COMPILE_DEFINITIONS> -DTILEWAVE_HAS_CUDA=0
+        -I${TILEWAVE_PUBLIC_ROOT} -I${PROJECT_BINARY_DIR}/include/codelets
+        -I${PROJECT_BINARY_DIR}/include/core -c -o /dev/null
+        ${PROJECT_SOURCE_DIR}/codelets/network/convolve_cpu.cpp)
   endforeach()
 endif()
 

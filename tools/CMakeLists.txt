@@ -1,13 +1,11 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(tilewave_command
-  cli/apply.cpp cli/arguments.cpp cli/calibrate.cpp cli/console.cpp cli/cores.cpp cli/info.cpp
-  cli/main.cpp cli/nuclei.cpp cli/nuclei_arguments.cpp cli/operation_arguments.cpp cli/options.cpp
-  cli/partition.cpp cli/quantities.cpp cli/reference.cpp cli/run.cpp)
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(tilewave_command ${command_sources})
 set_target_properties(tilewave_command PROPERTIES OUTPUT_NAME tilewave)
 target_include_directories(tilewave_command PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tilewave_command
-  PRIVATE tilewave::tilewave CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE tilewave::tilewave CLI11::CLI11 Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
 tilewave_set_warnings(tilewave_command)
 
 add_executable(tilewave_read_with_openslide EXCLUDE_FROM_ALL bench/read_with_openslide.cpp)
@@ -24,7 +22,7 @@ tilewave_set_warnings(tilewave_operations)
 
 add_executable(tilewave_wavefront_variants EXCLUDE_FROM_ALL bench/wavefront_variants.cpp)
 target_link_libraries(tilewave_wavefront_variants
-  PRIVATE tilewave::tilewave fmt::fmt PkgConfig::Highway)
+  PRIVATE tilewave_internal fmt::fmt PkgConfig::Highway)
 target_compile_options(tilewave_wavefront_variants PRIVATE -march=native)
 tilewave_set_warnings(tilewave_wavefront_variants)
 
@@ -35,7 +33,7 @@ add_dependencies(tilewave_benchmarks
 foreach(program record rehearse)
   add_executable(tilewave_${program} EXCLUDE_FROM_ALL bench/cluster/${program}.cpp)
   target_link_libraries(tilewave_${program}
-    PRIVATE tilewave::tilewave fmt::fmt nlohmann_json::nlohmann_json)
+    PRIVATE tilewave_internal fmt::fmt nlohmann_json::nlohmann_json)
   tilewave_set_warnings(tilewave_${program})
 endforeach()
 target_sources(tilewave_rehearse PRIVATE bench/cluster/notes.cpp)
@@ -43,12 +41,11 @@ target_sources(tilewave_rehearse PRIVATE bench/cluster/notes.cpp)
 # The study compiles this against a StarPU for SimGrid. The target is for the linter and the editor.
 add_library(tilewave_simulate OBJECT EXCLUDE_FROM_ALL bench/cluster/simulate.cpp)
 target_link_libraries(tilewave_simulate PRIVATE PkgConfig::StarPU MPI::MPI_CXX)
-target_include_directories(tilewave_simulate PRIVATE ${PROJECT_BINARY_DIR}/include/core)
 tilewave_set_warnings(tilewave_simulate)
 
 if(TILEWAVE_HAS_CUDA AND TILEWAVE_TESTS)
   add_executable(tilewave_gpu_kernels bench/gpu_kernels.cpp)
   target_link_libraries(tilewave_gpu_kernels
-    PRIVATE tilewave::tilewave CUDA::cudart fmt::fmt nlohmann_json::nlohmann_json)
+    PRIVATE tilewave_internal CUDA::cudart fmt::fmt nlohmann_json::nlohmann_json)
   tilewave_set_warnings(tilewave_gpu_kernels)
 endif()

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "tilewave/core/temporary_path.hpp"
+#include "tilewave/core/files/temporary_path.hpp"
 #include "tilewave/tilewave.hpp"
 
 namespace tilewave {
@@ -63,7 +63,7 @@ class Bench {
   fs::path slide() const { return directory_ / "slide.svs"; }
 
   Runtime& runtime_;
-  std::optional<detail::TemporaryPath> owned_;
+  std::optional<TemporaryPath> owned_;
   fs::path directory_;
 };
 

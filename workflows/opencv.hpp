@@ -32,6 +32,16 @@ inline View view_of(const cv::Mat& mat) {
           static_cast<Index>(mat.step[0])};
 }
 
+/// The same memory, of a flat image that is not binary.
+inline cv::Mat mat_of(const View& pixels) {
+  if (pixels.format.is_binary() || pixels.depth() > 1 || pixels.format.channels > CV_CN_MAX)
+    throw UsageError("mat_of: takes a flat image of numbers; to_mat copies any other");
+  const int depth = detail::opencv_depths.at(static_cast<int>(pixels.format.type));
+  return {static_cast<int>(pixels.height()), static_cast<int>(pixels.width()),
+          CV_MAKETYPE(depth, pixels.format.channels), pixels.data,
+          static_cast<std::size_t>(pixels.row_stride)};
+}
+
 /// A copy. A mask becomes 0 and 255.
 inline cv::Mat to_mat(const ConstView& pixels) {
   const bool is_mask = pixels.format.is_binary();

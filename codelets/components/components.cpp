@@ -1,5 +1,6 @@
 #include "tilewave/codelets/components/components.hpp"
 
+#include "tilewave/codelets/components/area_range.hpp"
 #include "tilewave/codelets/point/convert.hpp"
 #include "tilewave/codelets/point/masks.hpp"
 #include "tilewave/codelets/rules.hpp"
@@ -44,8 +45,8 @@ const Operation area_filter_operation({
     .name = "area-filter",
     .summary = "Keeps the components whose area is in a range",
     .inputs = {mask_input()},
-    .parameters = {at_least_parameter(), below_parameter(),
-                   connectivity_parameter(Connectivity::eight, "the components")},
+    .parameters = area_fields.parameters() +
+                  connectivity_parameter(Connectivity::eight, "the components"),
     .cost = 0.3,
     .build =
         [](const Call& call) {
@@ -65,9 +66,9 @@ Image select_seeded(const Image& mask, const Image& seeds, Connectivity connecti
 }
 
 Image filter_by_area(const Image& mask, const AreaRange& range, Connectivity connectivity) {
-  return Image(area_filter_operation(
-      {mask},
-      {{"min-area", range.at_least}, {"max-area", range.below}, {"connectivity", connectivity}}));
+  Arguments arguments = area_fields.arguments(range);
+  arguments.emplace("connectivity", connectivity);
+  return Image(area_filter_operation({mask}, arguments));
 }
 
 }  // namespace tilewave

@@ -16,8 +16,20 @@ using namespace detail;
 constexpr PixelFormat one_float{SampleType::float32, 1};
 constexpr double usual_share = 0.9;
 
-const Choice<Diffusivity> diffusivity_choice{
-    "diffusivity", "how the flow slows down at an edge", {"weickert", "perona-malik"}};
+const Fields<DiffusionOptions> diffusion_fields{
+    Param<&DiffusionOptions::lambda>{
+        "lambda", "the gradient above which an edge is kept; 0 takes the 90th percentile", 0, 1e38},
+    Param<&DiffusionOptions::sigma>{
+        "sigma", "of the Gaussian through which edges are seen, in pixels", 0, 20},
+    Param<&DiffusionOptions::tau>{"tau", "the time of a step", 0, 1e12},
+    Param<&DiffusionOptions::steps>{"steps", "how many", 0, most_rounds},
+    Param<&DiffusionOptions::diffusivity>{.name = "diffusivity",
+                                          .help = "how the flow slows down at an edge",
+                                          .choices = {"weickert", "perona-malik"}},
+    Param<&DiffusionOptions::as_float32>{
+        .name = "type", .help = "of the result", .choices = {"same", "float32"}}};
+
+DiffusionOptions options_of(const Call& call) { return diffusion_fields.options(call.arguments()); }
 
 /// Of each axis that the image has, over the smallest.
 std::vector<double> spacing_of(const Call& call) {
@@ -44,7 +56,7 @@ std::vector<double> spacing_of(const Call& call) {
 Node emit_response(const Call& call, Response::Kind kind, double lambda) {
   Gradient gradient{{{{1}, {1}, {1}}}};
   for (std::size_t axis = 0; const double length : spacing_of(call)) {
-    gradient.half_bells.at(axis) = half_bell(call.number("sigma") / length);
+    gradient.half_bells.at(axis) = half_bell(options_of(call).sigma / length);
     gradient.slopes.at(axis++) = 0.5 / length;
   }
   const auto response = [=](Statistics given) {
@@ -66,9 +78,9 @@ Node emit_response(const Call& call, Response::Kind kind, double lambda) {
 }
 
 Node emit_diffusivity(const Call& call) {
-  const bool is_weickert = diffusivity_choice.of(call) == Diffusivity::weickert;
+  const bool is_weickert = options_of(call).diffusivity == Diffusivity::weickert;
   return emit_response(call, is_weickert ? Response::Kind::weickert : Response::Kind::perona_malik,
-                       call.number("lambda"));
+                       options_of(call).lambda);
 }
 
 Node emit_solve(const Call& call) {
@@ -78,7 +90,7 @@ Node emit_solve(const Call& call) {
   std::vector<Axis> axes;
   for (const double length : spacing) {
     elimination.k.at(axes.size()) =
-        static_cast<double>(spacing.size()) * call.number("tau") / (2 * length * length);
+        static_cast<double>(spacing.size()) * options_of(call).tau / (2 * length * length);
     axes.push_back(static_cast<Axis>(axes.size()));
   }
   const auto on_cpu = std::bind_front(cpu::eliminate, elimination);
@@ -120,26 +132,22 @@ const Parameter spacing_parameter{
     .highest = 1e38,
     .is_array = true};
 
+const std::vector<Parameter> parameters = diffusion_fields.parameters() + spacing_parameter;
+
+double cost_of_gradient(const Call& call) { return 3 + options_of(call).sigma; }
+
 Declaration diffusivity_declaration() {
-  return step_of("diffusivity", 1, 4, emit_diffusivity,
-                 {{"sigma"}, spacing_parameter, {"lambda"}, diffusivity_choice.parameter({})});
+  return step_of("diffusivity", 1, cost_of_gradient, emit_diffusivity, parameters);
 }
 
 const Operation finite_step(with_statistic(step_of("require-finite", 1, 0.3, emit_if_finite)));
-const Operation gradient_step(step_of("gradient", 1, 3,
-                                      [](const Call& call) {
-                                        return emit_response(call, Response::Kind::magnitude, 1);
-                                      },
-                                      {{"sigma"}, spacing_parameter}));
+const Operation gradient_step(step_of(
+    "gradient", 1, cost_of_gradient,
+    [](const Call& call) { return emit_response(call, Response::Kind::magnitude, 1); },
+    parameters));
 const Operation diffusivity_step(diffusivity_declaration());
 const Operation estimated_diffusivity_step(with_statistic(diffusivity_declaration()));
-const Operation solve_step(step_of("diffuse", 2, 4, emit_solve, {{"tau"}, spacing_parameter}));
-
-Arguments only(const Call& call, std::initializer_list<const char*> names) {
-  Arguments chosen;
-  for (const char* name : names) chosen.emplace(name, call.arguments().at(name));
-  return chosen;
-}
+const Operation solve_step(step_of("diffuse", 2, 4, emit_solve, parameters));
 
 Node build(const Call& call) {
   spacing_of(call);  // So that a refusal has this operation's name.
@@ -147,50 +155,33 @@ Node build(const Call& call) {
   Image start = cast(call.image(), SampleType::float32);
   if (type == SampleType::float32)
     start = Image(finite_step({start, minimum(cast(start * 0 + 1, SampleType::uint8))}));
+  const DiffusionOptions options = options_of(call);
+  const Arguments& all = call.arguments();
   std::optional<Statistic> lambda;
-  if (call.number("lambda") == 0)
-    lambda = quantile(Image(gradient_step({start}, only(call, {"sigma", "spacing"}))), usual_share);
+  if (options.lambda == 0) lambda = quantile(Image(gradient_step({start}, all)), usual_share);
 
-  const Arguments edges = only(call, {"sigma", "spacing", "lambda", "diffusivity"});
-  const Image result = iterate(start, call.integer("steps"), [&](const Image& image) {
-    const Node diffusivity = lambda ? estimated_diffusivity_step({image, *lambda}, edges)
-                                    : diffusivity_step({image}, edges);
-    return Image(solve_step({image, diffusivity}, only(call, {"tau", "spacing"})));
+  const Image result = iterate(start, options.steps, [&](const Image& image) {
+    const Node diffusivity =
+        lambda ? estimated_diffusivity_step({image, *lambda}, all) : diffusivity_step({image}, all);
+    return Image(solve_step({image, diffusivity}, all));
   });
-  return call.text("type") == "same" ? cast(result, type) : result;
+  return options.as_float32 ? result : cast(result, type);
 }
 
 const Operation diffuse_operation({
     .name = "diffuse",
     .summary = "Smooths noise and keeps edges, by nonlinear diffusion",
     .inputs = {{"image", numeric_types()}},
-    .parameters = {{"lambda",
-                    "the gradient above which an edge is kept; 0 takes the 90th percentile", 0, 0,
-                    1e38},
-                   {"sigma", "of the Gaussian through which edges are seen, in pixels",
-                    DiffusionOptions().sigma, 0, 20},
-                   {"tau", "the time of a step", DiffusionOptions().tau, 0, 1e12},
-                   {"steps", "how many", DiffusionOptions().steps, 0, most_rounds, true},
-                   diffusivity_choice.parameter(DiffusionOptions().diffusivity),
-                   spacing_parameter,
-                   {.name = "type",
-                    .help = "of the result",
-                    .fallback = "same",
-                    .choices = {"same", "float32"}}},
-    .cost = 80,
+    .parameters = parameters,
     .build = build,
 });
 
 }  // namespace
 
 Image diffuse(const Image& image, const DiffusionOptions& options) {
-  return Image(diffuse_operation({image}, {{"lambda", options.lambda},
-                                           {"sigma", options.sigma},
-                                           {"tau", options.tau},
-                                           {"steps", options.steps},
-                                           {"diffusivity", diffusivity_choice(options.diffusivity)},
-                                           {"spacing", argument_of(options.spacing.value_or(0))},
-                                           {"type", options.as_float32 ? "float32" : "same"}}));
+  Arguments arguments = diffusion_fields.arguments(options);
+  arguments.emplace(spacing_parameter.name, argument_of(options.spacing.value_or(0)));
+  return Image(diffuse_operation({image}, arguments));
 }
 
 }  // namespace tilewave

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tilewave/core/lengths.hpp"
+#include "tilewave/core/geometry/lengths.hpp"
 #include "tilewave/graph/node.hpp"
 
 namespace tilewave {

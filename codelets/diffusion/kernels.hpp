@@ -4,7 +4,7 @@
 
 #include "tilewave/codelets/diffusion/diffusion.hpp"
 #include "tilewave/codelets/point/elementary.hpp"
-#include "tilewave/graph/line_sweep.hpp"
+#include "tilewave/graph/patterns/line_sweep.hpp"
 
 /// Images are `float32`, and sums are `double`: floats drift on long or stiff runs.
 namespace tilewave::detail {

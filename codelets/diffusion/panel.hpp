@@ -3,7 +3,7 @@
 #include <array>
 #include <cstring>
 
-#include "tilewave/core/view.hpp"
+#include "tilewave/core/pixels/view.hpp"
 
 namespace tilewave::detail {
 

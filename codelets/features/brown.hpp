@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tilewave/core/object.hpp"
-#include "tilewave/core/view.hpp"
+#include "tilewave/core/objects/object.hpp"
+#include "tilewave/core/pixels/view.hpp"
 
 namespace tilewave::detail {
 

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "tilewave/core/image_info.hpp"
-#include "tilewave/core/object.hpp"
+#include "tilewave/core/objects/object.hpp"
+#include "tilewave/core/pixels/image_info.hpp"
 #include "tilewave/core/scratch.hpp"
 
 /// The full features of one object. docs/features.md has their definitions.

@@ -20,20 +20,20 @@ constexpr double density_unit = 1.0 / 128;
 /// colours.
 class Measurer {
  public:
-  explicit Measurer(const Call& call)
+  Measurer(const Call& call, const MeasureOptions& options)
       : info_(call.input(0).info()),
-        is_full_(call.text("features") == "full"),
-        has_dab_(call.text("second-stain") == "dab"),
-        dab_threshold_(call.number("dab-threshold")) {
+        is_full_(options.features == Features::full),
+        has_dab_(options.second_stain == SecondStain::dab),
+        dab_threshold_(options.dab_threshold) {
     if (!info_.mpp) info_.mpp = call.image(1).info().mpp;
     columns_ = basic_columns(info_, 1);
     basic_count_ = columns_.size();
     if (has_dab_) columns_.insert(columns_.end(), {"dab_mean", "positive"});
     if (!is_full_) return;
     const PerAxis pixel = info_.mpp.value_or(info_.scale);
-    if (call.number("ring-width") > 1000 * std::min(pixel.x, pixel.y))
+    if (options.ring_width > 1000 * std::min(pixel.x, pixel.y))
       call.refuse("the ring is wider than 1000 pixels");
-    ring_.emplace(call.number("ring-width"), pixel);
+    ring_.emplace(options.ring_width, pixel);
     add_full_columns();
   }
 
@@ -88,28 +88,16 @@ class Measurer {
   std::size_t basic_count_ = 0;
 };
 
-std::vector<Parameter> parameters() {
-  return {
-      {.name = "features", .help = "how many", .fallback = "basic", .choices = {"basic", "full"}},
-      {.name = "second-stain",
-       .help = "besides haematoxylin",
-       .fallback = "eosin",
-       .choices = {"eosin", "dab"}},
-      {"dab-threshold", "the mean optical density from which a brown nucleus is positive",
-       MeasureOptions().dab_threshold, 0, 2},
-      {"ring-width", "in micrometres, or else in pixels", MeasureOptions().ring_width, 0, 20}};
-}
-
 Declaration on_images(int count, double cost) {
   std::vector<InputRule> inputs(count + 1, {"image", {SampleType::uint8}});
   inputs[0] = objects_input();
   return {.name = "measure-nuclei",
           .inputs = inputs,
-          .parameters = parameters(),
+          .parameters = measure_fields().parameters(),
           .cost = cost,
           .build =
               [](const Call& call) {
-                const Measurer measurer(call);
+                const Measurer measurer(call, measure_fields().options(call.arguments()));
                 return call.emit(Measure{measurer.columns(), measurer, nullptr, measurer.margin()});
               },
           .is_unlisted = true};
@@ -123,16 +111,15 @@ const Operation measure_operation({
     .name = "measure-nuclei",
     .summary = "Measures the shape, stains and texture of each nucleus, and of a ring around it",
     .inputs = {objects_input(), rgb_input()},
-    .parameters = parameters(),
+    .parameters = measure_fields().parameters(),
     .build = [](const Call& call) -> Node {
       const Objects nuclei(call.input(0));
       const Image rgb = call.image(1);
-      const bool has_dab = call.text("second-stain") == "dab";
-      const bool is_full = call.text("features") == "full";
+      const Arguments& arguments = call.arguments();
+      const MeasureOptions options = measure_fields().options(arguments);
+      const bool has_dab = options.second_stain == SecondStain::dab;
+      const bool is_full = options.features == Features::full;
       if (!has_dab && !is_full) return measure(nuclei, grey(rgb));
-      Arguments arguments;
-      for (const Parameter& parameter : parameters())
-        arguments.emplace(parameter.name, call.text(parameter.name));
       const Stains& stains = has_dab ? haematoxylin_and_dab : haematoxylin_and_eosin;
       const Image second = stain_density(rgb, stains, 1);
       if (!is_full) return basic_with_dab({nuclei, grey(rgb), second, rgb}, arguments);
@@ -145,12 +132,34 @@ const Operation measure_operation({
 
 }  // namespace
 
+const Fields<MeasureOptions>& measure_fields() {
+  using Options = MeasureOptions;
+  static const Fields<Options> fields{
+      Param<&Options::features>{
+          .name = "features", .help = "what is measured", .choices = {"basic", "full"}},
+      Param<&Options::second_stain>{
+          .name = "second-stain", .help = "besides haematoxylin", .choices = {"eosin", "dab"}},
+      Param<&Options::dab_threshold>{
+          .name = "dab-threshold",
+          .help = "the mean optical density from which a brown nucleus is positive",
+          .lowest = 0,
+          .highest = 2,
+          .applies =
+              [](const Options& options) { return options.second_stain == SecondStain::dab; },
+          .needs = "--stains hdab"},
+      Param<&Options::ring_width>{
+          .name = "ring-width",
+          .help = "of the ring around a nucleus, in micrometres, or else in pixels",
+          .lowest = 0,
+          .highest = 20,
+          .unit = "um",
+          .applies = [](const Options& options) { return options.features == Features::full; },
+          .needs = "--features full"}};
+  return fields;
+}
+
 Table measure_nuclei(const Objects& nuclei, const Image& rgb, const MeasureOptions& options) {
-  return Table(measure_operation(
-      {nuclei, rgb}, {{"features", options.features == Features::full ? "full" : "basic"},
-                      {"second-stain", options.second_stain == SecondStain::dab ? "dab" : "eosin"},
-                      {"dab-threshold", options.dab_threshold},
-                      {"ring-width", options.ring_width}}));
+  return Table(measure_operation({nuclei, rgb}, measure_fields().arguments(options)));
 }
 
 }  // namespace tilewave

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tilewave/graph/fields.hpp"
 #include "tilewave/graph/node.hpp"
 
 namespace tilewave {
@@ -17,6 +18,8 @@ struct MeasureOptions {
   /// In micrometres, or in full-resolution pixels if their size is unknown.
   double ring_width = 4;
 };
+
+const Fields<MeasureOptions>& measure_fields();
 
 /// The columns of `measure` on the grey of an 8-bit RGB image. With DAB, its density and the
 /// verdict follow. Full features add the convex hull, and the intensity, edges and texture of each

@@ -16,7 +16,11 @@ const Operation convolve_operation({
     .summary = "Convolves with any kernel, as float32",
     .inputs = {{"image", numeric_types()}},
     .parameters = with_border({array_parameter("kernel", "the weights")}),
-    .cost = 2,
+    .cost =
+        [](const Call& call) {
+          return channels_of(call) *
+                 (0.5 + 0.1 * static_cast<double>(taps_of(call.array("kernel")).size()));
+        },
     .build = [](const Call& call) -> Node {
       const PixelFormat format = call.image().format();
       if (format.type != SampleType::float32)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tilewave/core/array.hpp"
-#include "tilewave/core/border.hpp"
+#include "tilewave/core/pixels/border.hpp"
 #include "tilewave/graph/node.hpp"
 
 /// Linear filters on each channel of any numeric type. They compute in `float32`, and give that.

@@ -26,7 +26,7 @@ const Operation gaussian_operation({
     .summary = "Blurs with a Gaussian",
     .inputs = {{"image", numeric_types()}},
     .parameters = with_border({sigma_parameter()}),
-    .cost = 1.5,
+    .cost = [](const Call& call) { return channels_of(call) * (0.5 + 0.5 * sigma_of(call).x); },
     .build = [](const Call& call) -> Node {
       const auto [x, y, z] = sigma_of(call);
       if (x + y + z == 0) return call.image();

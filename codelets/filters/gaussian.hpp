@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tilewave/core/border.hpp"
-#include "tilewave/core/lengths.hpp"
+#include "tilewave/core/geometry/lengths.hpp"
+#include "tilewave/core/pixels/border.hpp"
 #include "tilewave/graph/node.hpp"
 
 /// These take each channel of any numeric type, and compute in `float32`. A flat image has no z

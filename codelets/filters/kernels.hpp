@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "tilewave/graph/kernel.hpp"
+#include "tilewave/graph/patterns/kernel.hpp"
 
 namespace tilewave::detail {
 

@@ -4,7 +4,7 @@
 
 #include "tilewave/codelets/functors/pixels.hpp"
 #include "tilewave/codelets/functors/vectorised.hpp"
-#include "tilewave/graph/kernel.hpp"
+#include "tilewave/graph/patterns/kernel.hpp"
 
 /// Kernels that give each pixel the value of a functor.
 namespace tilewave::detail {

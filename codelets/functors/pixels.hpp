@@ -3,8 +3,8 @@
 #include <array>
 #include <cstring>
 
-#include "tilewave/core/bits.hpp"
-#include "tilewave/core/view.hpp"
+#include "tilewave/core/pixels/bits.hpp"
+#include "tilewave/core/pixels/view.hpp"
 
 /// Pixels as C++ values: `bool` for a binary one, a number, or a `std::array` of channels.
 namespace tilewave {

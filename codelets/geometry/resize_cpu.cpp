@@ -4,7 +4,7 @@
 #include "tilewave/codelets/functors/vectorised.hpp"
 #include "tilewave/codelets/geometry/kernels.hpp"
 #include "tilewave/codelets/geometry/picker.hpp"
-#include "tilewave/core/bits.hpp"
+#include "tilewave/core/pixels/bits.hpp"
 
 namespace tilewave::detail {
 namespace {

@@ -1,6 +1,6 @@
 #include "tilewave/codelets/geometry/kernels.hpp"
-#include "tilewave/core/bits.hpp"
 #include "tilewave/core/cuda/launch.cuh"
+#include "tilewave/core/pixels/bits.hpp"
 
 namespace tilewave::detail::cuda {
 namespace {

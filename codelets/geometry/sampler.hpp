@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tilewave/codelets/geometry/transform.hpp"
-#include "tilewave/graph/kernel.hpp"
+#include "tilewave/graph/patterns/kernel.hpp"
 
 /// Values between pixels. All devices weigh along x first, then y, then z.
 namespace tilewave::detail {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "tilewave/codelets/lines/lines.hpp"
-#include "tilewave/graph/kernel.hpp"
+#include "tilewave/graph/patterns/kernel.hpp"
 
 /// The filters of `detect_lines`, with their symmetries taken out.
 ///

@@ -10,16 +10,27 @@ namespace {
 
 using namespace detail;
 
-const Choice<LineKind> kind_choice{
-    "kind", "of the lines, or edges in their place", {"both", "dark", "bright", "edges"}};
+const Fields<LineOptions> line_fields{
+    Param<&LineOptions::kind>{.name = "kind",
+                              .help = "of the lines, or edges in their place",
+                              .choices = {"both", "dark", "bright", "edges"}},
+    Param<&LineOptions::widths>{"widths", "standard deviations across the line, in pixels", 0.5,
+                                50},
+    Param<&LineOptions::lengths>{"lengths", "standard deviations along the line, in pixels", 0.5,
+                                 50},
+    Param<&LineOptions::orientations>{"orientations", "an even number, over half a turn", 2, 360},
+    Param<&LineOptions::floor>{
+        "floor", "the least mean that is divided by; 0 takes 1 for integers and 0.001 for floats",
+        0, 1e30}};
 
-Parameter sigmas_parameter(std::string name, const std::string& where, const Array& usual) {
-  return {.name = std::move(name),
-          .help = "standard deviations " + where + " the line, in pixels",
-          .fallback = usual,
-          .lowest = 0.5,
-          .highest = 50,
-          .is_array = true};
+/// Each filter is a few passes, whose taps grow with its standard deviations.
+double cost_of_bank(const Call& call) {
+  const LineOptions options = line_fields.options(call.arguments());
+  double sigmas = 0;
+  for (const double width : options.widths) {
+    for (const double length : options.lengths) sigmas += width != length ? width + length : 0;
+  }
+  return 0.6 * sigmas * options.orientations;
 }
 
 Node emit(const Call& call) {
@@ -28,14 +39,13 @@ Node emit(const Call& call) {
   if (image.format().channels != 1)
     call.refuse("takes one channel or 8-bit RGB, not " + to_string(image.format()));
   const bool is_float = image.format().type == SampleType::float32;
-  const double floor = call.number("floor") > 0 ? call.number("floor") : (is_float ? 1e-3 : 1);
-  const LineOptions options{kind_choice.of(call), call.array("widths").values(),
-                            call.array("lengths").values(),
-                            static_cast<int>(call.integer("orientations"))};
+  LineOptions options = line_fields.options(call.arguments());
+  if (options.floor == 0) options.floor = is_float ? 1e-3 : 1;
   if (options.orientations % 2 != 0) call.refuse("orientations must be an even number");
   if (options.widths.size() * options.lengths.size() > 100) call.refuse("takes at most 100 scales");
-  if (!is_float) return call.again({cast(image, SampleType::float32)}, {{"floor", floor}});
-  const BankPtr bank = std::make_shared<FilterBank>(options, floor);
+  if (!is_float)
+    return call.again({cast(image, SampleType::float32)}, line_fields.arguments(options));
+  const BankPtr bank = std::make_shared<FilterBank>(options, options.floor);
   if (bank->families.empty()) call.refuse("some width must differ from some length");
   return call.emit(Stencil{{SampleType::float32, 4},
                            {bank->radius, bank->radius},
@@ -48,16 +58,8 @@ const Operation lines_operation({
     .name = "lines",
     .summary = "Finds lines or edges; its channels are the response, orientation, width and length",
     .inputs = {{"image", numeric_types()}},
-    .parameters = with_border(
-        {kind_choice.parameter(LineOptions().kind),
-         sigmas_parameter("widths", "across", LineOptions().widths),
-         sigmas_parameter("lengths", "along", LineOptions().lengths),
-         {"orientations", "an even number, over half a turn", LineOptions().orientations, 2, 360,
-          true},
-         {"floor", "the least mean that is divided by; 0 takes 1 for integers and 0.001 for floats",
-          0, 0, 1e30}},
-        LineOptions().border.rule),
-    .cost = 1200,
+    .parameters = with_border(line_fields.parameters(), LineOptions().border.rule),
+    .cost = cost_of_bank,
     .build = emit,
 });
 
@@ -65,11 +67,7 @@ const Operation lines_operation({
 
 Lines detect_lines(const Image& image, const LineOptions& options) {
   const Image all(
-      lines_operation({image}, with_border(options.border, {{"kind", kind_choice(options.kind)},
-                                                            {"widths", Array(options.widths)},
-                                                            {"lengths", Array(options.lengths)},
-                                                            {"orientations", options.orientations},
-                                                            {"floor", options.floor}})));
+      lines_operation({image}, with_border(options.border, line_fields.arguments(options))));
   return {channel(all, 0), channel(all, 1), channel(all, 2), channel(all, 3)};
 }
 

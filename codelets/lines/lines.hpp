@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tilewave/core/border.hpp"
+#include "tilewave/core/pixels/border.hpp"
 #include "tilewave/graph/node.hpp"
 
 namespace tilewave {

@@ -20,7 +20,7 @@ Arguments arguments_of(const StructuringElement& element) {
 }
 
 std::string shape_of(const Call& call) {
-  return call.text("element") == "0" ? call.text("shape") : "";
+  return call.arguments().at("element").number() == 0 ? call.text("shape") : "";
 }
 
 std::optional<Index> diagonal_of(const Call& call) {

@@ -11,6 +11,17 @@ namespace {
 
 using namespace detail;
 
+double pixels_of_element(const Call& call) {
+  return static_cast<double>(element_taps(call).size());
+}
+
+/// The passes of a decomposed shape each double their reach.
+double cost_of_extremum(const Call& call) {
+  const double passes =
+      diagonal_of(call) ? 4 * std::log2(1 + call.number("radius")) : pixels_of_element(call);
+  return 0.1 + 0.02 * passes * static_cast<double>(call.image().format().row_bytes(64)) / 64;
+}
+
 Declaration morphological(std::string name, std::string summary,
                           std::function<Node(const Call&)> build) {
   std::vector<Parameter> parameters = with_border(element_parameters("octagon"));
@@ -20,7 +31,7 @@ Declaration morphological(std::string name, std::string summary,
           .summary = std::move(summary),
           .inputs = {{"image"}},
           .parameters = std::move(parameters),
-          .cost = 0.4,
+          .cost = cost_of_extremum,
           .build = std::move(build)};
 }
 
@@ -112,7 +123,7 @@ const Operation median_operation({
     .summary = "Takes the middle value around each pixel",
     .inputs = {{"image"}},
     .parameters = with_border(element_parameters("square")),
-    .cost = 5,
+    .cost = [](const Call& call) { return 0.2 * channels_of(call) * pixels_of_element(call); },
     .build =
         [](const Call& call) {
           if (call.image().format().is_binary()) return through_bytes(call);

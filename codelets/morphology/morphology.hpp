@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tilewave/codelets/morphology/element.hpp"
-#include "tilewave/core/border.hpp"
+#include "tilewave/core/pixels/border.hpp"
 #include "tilewave/graph/node.hpp"
 
 /// Flat morphology on any type, channel by channel. NaN never wins, and without a border rule, nor

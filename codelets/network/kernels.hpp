@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "tilewave/codelets/network/model.hpp"
-#include "tilewave/graph/kernel.hpp"
+#include "tilewave/graph/patterns/kernel.hpp"
 
 /// Every processor multiplies four bytes of an image by four weights at once: a *step*. Channels
 /// lie side by side, so one row of a filter reads one stretch of memory, in a few steps.

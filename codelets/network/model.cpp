@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tilewave/graph/operation.hpp"
-#include "tilewave/io/file.hpp"
+#include "tilewave/io/files/file.hpp"
 #include "tilewave/io/safetensors.hpp"
 
 namespace tilewave::detail {

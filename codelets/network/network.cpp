@@ -4,12 +4,17 @@
 
 #include "tilewave/codelets/network/kernels.hpp"
 #include "tilewave/codelets/rules.hpp"
-#include "tilewave/io/file.hpp"
+#include "tilewave/io/files/file.hpp"
 
 namespace tilewave {
 namespace {
 
 using namespace detail;
+
+Resource model_of(const Call& call) {
+  const Resource* given = call.resource("model");
+  return given != nullptr ? *given : nuclei_model();
+}
 
 const Operation infer_operation({
     .name = "infer",
@@ -19,11 +24,15 @@ const Operation infer_operation({
                     .help = "the network and its weights, as a .safetensors file",
                     .fallback = "nuclei",
                     .read_resource = read_model}},
-    .cost = 35,
+    .cost =
+        [](const Call& call) {
+          // As if its weights were spread over the scales as those of the built-in one are.
+          return 35.0 * static_cast<double>(model_of(call).bytes().size()) /
+                 static_cast<double>(nuclei_model().bytes().size());
+        },
     .build =
         [](const Call& call) {
-          const Resource* given = call.resource("model");
-          const Resource file = given != nullptr ? *given : nuclei_model();
+          const Resource file = model_of(call);
           const auto packed = std::make_shared<const PackedModel>(file);
           const ModelInfo& info = packed->model.info;
           if (call.image().size().depth > 1) call.refuse("takes flat images, not volumes");

@@ -1,6 +1,6 @@
 #include "tilewave/codelets/objects/inside.hpp"
 
-#include "tilewave/graph/dag.hpp"
+#include "tilewave/codelets/rules.hpp"
 
 namespace tilewave {
 namespace {
@@ -16,22 +16,28 @@ PerAxis centroid_of(Object object) {
           static_cast<double>(twice_sum.y) / twice_area};
 }
 
+const Operation inside_operation({
+    .name = "select-inside",
+    .summary = "Keeps the objects whose centroids lie in some polygons",
+    .inputs = {detail::objects_input()},
+    .parameters = {{.name = "polygons",
+                    .help = "as GeoJSON, in full-resolution pixels",
+                    .is_polygons = true}},
+    .cost = 0.2,
+    .build =
+        [](const Call& call) {
+          const auto area = std::make_shared<const PolygonSet>(call.polygons("polygons"));
+          return call.emit(ObjectFilter{[area, image = call.input(0).info()](Object object) {
+            return area->holds(image.to_full_resolution(centroid_of(object)));
+          }});
+        },
+    .cpu_only = "it reads no pixel, and the objects are in main memory",
+});
+
 }  // namespace
 
-// Polygons are no argument that a declaration could describe, so this adds its node itself.
 Objects select_inside(const Objects& objects, const std::vector<Polygon>& polygons) {
-  using namespace detail;
-  const auto area = std::make_shared<const PolygonSet>(polygons);
-  const ObjectFilter filter{[area, image = objects.info()](Object object) {
-    return area->holds(image.to_full_resolution(centroid_of(object)));
-  }};
-  NodeData node{"select-inside",
-                std::to_string(polygons.size()) + " polygons",
-                NodeKind::objects,
-                objects.info(),
-                0.2,
-                filter};
-  return Objects(NodeAccess::add(NodeAccess::dag(objects), std::move(node), {objects}, area));
+  return Objects(inside_operation({objects}, {{"polygons", polygons}}));
 }
 
 }  // namespace tilewave

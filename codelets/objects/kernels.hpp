@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "tilewave/core/gpu.hpp"
-#include "tilewave/core/image_info.hpp"
-#include "tilewave/core/object.hpp"
+#include "tilewave/core/objects/object.hpp"
+#include "tilewave/core/pixels/image_info.hpp"
 #include "tilewave/core/scratch.hpp"
 
 namespace tilewave::detail {

@@ -1,5 +1,6 @@
 #include "tilewave/codelets/objects/objects.hpp"
 
+#include "tilewave/codelets/components/area_range.hpp"
 #include "tilewave/codelets/objects/kernels.hpp"
 #include "tilewave/codelets/rules.hpp"
 #include "tilewave/codelets/volumes/volumes.hpp"
@@ -9,20 +10,23 @@ namespace {
 
 using namespace detail;
 
+const Fields<FindOptions> find_fields{
+    Param<&FindOptions::connectivity>{"connectivity",
+                                      connectivity_parameter({}, "the components").help},
+    Param<&FindOptions::largest_side>{
+        "largest-side", "wider or higher components are left out; 0 keeps all", 0, INT32_MAX}};
+
 const Operation find_operation({
     .name = "label",
     .summary = "Numbers the connected components, in raster order",
     .inputs = {mask_input()},
-    .parameters = {connectivity_parameter(Connectivity::eight, "the components"),
-                   {"largest-side", "wider or higher components are left out; 0 keeps all", 0, 0,
-                    INT32_MAX, true}},
+    .parameters = find_fields.parameters(),
     .cost = 0.3,
     .build = [](const Call& call) -> Node {
-      if (call.image().size().depth > 1) {
-        if (call.integer("largest-side") != 0) call.refuse("largest-side is for flat images");
-        return label_volume(call.image(), connectivity_of(call));
-      }
-      return call.emit(FindObjects{connectivity_of(call), call.integer("largest-side")});
+      const auto [connectivity, largest_side] = find_fields.options(call.arguments());
+      if (call.image().size().depth == 1) return call.emit(FindObjects{connectivity, largest_side});
+      if (largest_side != 0) call.refuse("largest-side is for flat images");
+      return label_volume(call.image(), connectivity);
     },
 });
 
@@ -46,7 +50,7 @@ const Operation filter_operation({
     .name = "filter-objects",
     .summary = "Keeps the objects whose area is in a range",
     .inputs = {objects_input()},
-    .parameters = {at_least_parameter(), below_parameter()},
+    .parameters = area_fields.parameters(),
     .cost = 0.1,
     .build =
         [](const Call& call) {
@@ -127,8 +131,7 @@ const Operation count_operation({
 Objects find_objects(const Image& mask, const FindOptions& options) {
   if (mask.size().depth > 1)
     throw UsageError("objects are found in flat images; a volume takes label or distance");
-  return Objects(find_operation(
-      {mask}, {{"connectivity", options.connectivity}, {"largest-side", options.largest_side}}));
+  return Objects(find_operation({mask}, find_fields.arguments(options)));
 }
 
 Objects split_touching(const Objects& objects, double depth) {
@@ -140,14 +143,14 @@ Objects split_touching(const Image& mask, double depth) {
 }
 
 Objects filter_by_area(const Objects& objects, const AreaRange& range) {
-  return Objects(
-      filter_operation({objects}, {{"min-area", range.at_least}, {"max-area", range.below}}));
+  return Objects(filter_operation({objects}, area_fields.arguments(range)));
 }
 
 Image label(const Objects& objects) { return Image(paint_operation({objects})); }
 
 Image label(const Image& mask, Connectivity connectivity) {
-  if (mask.size().depth > 1) return Image(find_operation({mask}, {{"connectivity", connectivity}}));
+  if (mask.size().depth > 1)
+    return Image(find_operation({mask}, find_fields.arguments({connectivity})));
   return label(find_objects(mask, {.connectivity = connectivity}));
 }
 

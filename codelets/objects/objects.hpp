@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tilewave/codelets/components/components.hpp"
-#include "tilewave/core/lengths.hpp"
+#include "tilewave/core/geometry/lengths.hpp"
 
 namespace tilewave {
 

@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include "tilewave/core/bits.hpp"
-#include "tilewave/core/image_info.hpp"
-#include "tilewave/core/object.hpp"
-#include "tilewave/core/view.hpp"
+#include "tilewave/core/objects/object.hpp"
+#include "tilewave/core/pixels/bits.hpp"
+#include "tilewave/core/pixels/image_info.hpp"
+#include "tilewave/core/pixels/view.hpp"
 
 /// Exact sums over an object's runs, for the CPU and the GPU, and the features that follow.
 namespace tilewave::detail {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "tilewave/core/bits.hpp"
+#include "tilewave/core/pixels/bits.hpp"
 
 namespace tilewave::detail {
 namespace {

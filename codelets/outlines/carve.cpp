@@ -1,7 +1,7 @@
 #include "tilewave/codelets/outlines/carve.hpp"
 
-#include "tilewave/core/bits.hpp"
-#include "tilewave/core/run_components.hpp"
+#include "tilewave/core/objects/run_components.hpp"
+#include "tilewave/core/pixels/bits.hpp"
 
 namespace tilewave::detail {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tilewave/codelets/outlines/candidates.hpp"
-#include "tilewave/core/object.hpp"
+#include "tilewave/core/objects/object.hpp"
 #include "tilewave/core/scratch.hpp"
 
 namespace tilewave::detail {

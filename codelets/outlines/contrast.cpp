@@ -59,21 +59,24 @@ ContrastCurve curve_for(double factor, double least, std::span<const Counts> his
 
 InputRule byte_input(std::string name) { return {std::move(name), {SampleType::uint8}, 1}; }
 
-const Parameter factor_parameter{"threshold-factor", "times Otsu's threshold",
-                                 ContrastOptions().threshold_factor, 0, 100};
-const Parameter least_parameter{"least-threshold", "in levels of the stain",
-                                ContrastOptions().least_threshold, 1, 1000};
+const Fields<ContrastOptions> contrast_fields{
+    Param<&ContrastOptions::sigma>{"sigma", "of a Gaussian against noise", 0, 10},
+    Param<&ContrastOptions::background_radius>{"background-radius",
+                                               "of an octagon that no nucleus can hold", 1, 1000},
+    Param<&ContrastOptions::threshold_factor>{"threshold-factor", "times Otsu's threshold", 0, 100},
+    Param<&ContrastOptions::least_threshold>{"least-threshold", "in levels of the stain", 1, 1000}};
 
 const Operation curve_operation({
     .name = "contrast",
     .inputs = {byte_input("stain"), byte_input("background"), statistic_input("smooth"),
                statistic_input("background"), statistic_input("peaks")},
-    .parameters = {factor_parameter, least_parameter},
+    .parameters = contrast_fields.parameters(),
     .cost = 0.5,
     .build =
         [](const Call& call) {
-          const auto curve = std::bind_front(curve_for, call.number("threshold-factor"),
-                                             call.number("least-threshold"));
+          const ContrastOptions options = contrast_fields.options(call.arguments());
+          const auto curve =
+              std::bind_front(curve_for, options.threshold_factor, options.least_threshold);
           Pointwise pattern{grey_format, [curve](const KernelCall& pixels) {
                               cpu::apply_contrast(curve(pixels.statistics), pixels);
                             }};
@@ -91,35 +94,24 @@ const Operation contrast_operation({
     .name = "nuclear-contrast",
     .summary = "Scales a nuclear stain by how far it stands out in a sample of the slide",
     .inputs = {byte_input("stain"), byte_input("sample")},
-    .parameters = {{"sigma", "of a Gaussian against noise", ContrastOptions().sigma, 0, 10},
-                   {"background-radius", "of an octagon that no nucleus can hold",
-                    ContrastOptions().background_radius, 1, 1000, true},
-                   factor_parameter,
-                   least_parameter},
+    .parameters = contrast_fields.parameters(),
     .build =
         [](const Call& call) {
-          const auto smooth = [&](int input) {
-            return gaussian(call.image(input), call.number("sigma"));
-          };
+          const ContrastOptions options = contrast_fields.options(call.arguments());
+          const auto smooth = [&](int input) { return gaussian(call.image(input), options.sigma); };
           const auto background = [&](int input) {
-            return open(smooth(input),
-                        octagon(static_cast<int>(call.integer("background-radius"))));
+            return open(smooth(input), octagon(options.background_radius));
           };
           return curve_operation({call.image(), background(0), histogram(smooth(1)),
                                   histogram(background(1)), histogram(smooth(1) - background(1))},
-                                 {{"threshold-factor", call.number("threshold-factor")},
-                                  {"least-threshold", call.number("least-threshold")}});
+                                 call.arguments());
         },
 });
 
 }  // namespace
 
 Image nuclear_contrast(const Image& stain, const Image& sample, const ContrastOptions& options) {
-  return Image(
-      contrast_operation({stain, sample}, {{"sigma", options.sigma},
-                                           {"background-radius", options.background_radius},
-                                           {"threshold-factor", options.threshold_factor},
-                                           {"least-threshold", options.least_threshold}}));
+  return Image(contrast_operation({stain, sample}, contrast_fields.arguments(options)));
 }
 
 }  // namespace tilewave

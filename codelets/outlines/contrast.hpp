@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tilewave/graph/kernel.hpp"
+#include "tilewave/graph/patterns/kernel.hpp"
 
 namespace tilewave::detail {
 

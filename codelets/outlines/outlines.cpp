@@ -12,10 +12,10 @@ using Emit = std::function<void(Object)>;
 /// Only the fitting of outlines reads the contrast, and only that differs between devices.
 class Outliner {
  public:
-  explicit Outliner(const Call& call)
-      : geometry_(call.number("largest-radius") / farthest_radius),
-        min_score_(call.number("min-score")),
-        min_area_(call.number("min-area")) {}
+  explicit Outliner(const OutlineOptions& options)
+      : geometry_(options.largest_radius / farthest_radius),
+        min_score_(options.min_score),
+        min_area_(options.min_area) {}
 
   Index largest_side() const { return 2 * geometry_.longest_radius() + 1; }
   /// From a tile to the centre of a star, to that of its neighbour, and on to what that depends on.
@@ -64,26 +64,29 @@ LocalObjects pattern_of(const std::shared_ptr<const Outliner>& outliner) {
   return pattern;
 }
 
+const Fields<OutlineOptions> outline_fields{
+    Param<&OutlineOptions::largest_radius>{"largest-radius", "of a nucleus, in pixels", 1, 250},
+    Param<&OutlineOptions::min_area>{"min-area", "the smallest area that is kept, in pixels", 0},
+    Param<&OutlineOptions::min_score>{"min-score", "how much an outline must look like a nucleus",
+                                      -10, 10}};
+
 const Operation outline_operation({
     .name = "outline-nuclei",
     .summary = "Fits outlines around seeds in a nuclear contrast, and keeps the best",
     .inputs = {{"contrast", {SampleType::uint8}, 1}, mask_input("seeds")},
-    .parameters = {{"largest-radius", "of a nucleus, in pixels", OutlineOptions().largest_radius, 1,
-                    250},
-                   at_least_parameter(),
-                   {"min-score", "how much an outline must look like a nucleus",
-                    OutlineOptions().min_score, -10, 10}},
+    .parameters = outline_fields.parameters(),
     .cost = 30,
     .build =
-        [](const Call& call) { return call.emit(pattern_of(std::make_shared<Outliner>(call))); },
+        [](const Call& call) {
+          return call.emit(
+              pattern_of(std::make_shared<Outliner>(outline_fields.options(call.arguments()))));
+        },
 });
 
 }  // namespace
 
 Objects outline_nuclei(const Image& contrast, const Image& seeds, const OutlineOptions& options) {
-  return Objects(outline_operation({contrast, seeds}, {{"largest-radius", options.largest_radius},
-                                                       {"min-area", options.min_area},
-                                                       {"min-score", options.min_score}}));
+  return Objects(outline_operation({contrast, seeds}, outline_fields.arguments(options)));
 }
 
 }  // namespace tilewave

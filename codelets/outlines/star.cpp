@@ -18,7 +18,7 @@ constexpr double widening = 0.15;
 constexpr double overlap = 0.59;
 
 /// Means over the rays. Lengths are in steps.
-struct Looks {
+struct ShapeEvidence {
   double edge = 0;
   double gaps = 0;   ///< What the weak stretches of the edge lack.
   double slant = 0;  ///< The share of the gradient that runs along the outline.
@@ -36,7 +36,7 @@ struct Looks {
 double mean(double sum) { return sum / ray_count; }
 
 /// Without the slant and the dents, which are slow to find and can only lower the score.
-Looks first_looks_of(const Outline& outline) {
+ShapeEvidence first_evidence_of(const Outline& outline) {
   constexpr double edge_unit = 230;
   constexpr int weak_edge = 60;
   constexpr int darkest_rim = 520;
@@ -67,7 +67,7 @@ float sum_of(const std::array<float, ray_count>& values) {
 }
 
 /// Each ray by itself first, as that becomes vector code.
-void look_closer(const Outline& outline, Looks& looks) {
+void look_closer(const Outline& outline, ShapeEvidence& evidence) {
   constexpr float noise_slope = 20;
   constexpr int wrap = 2;
   const auto wrapped = [](const std::array<std::int16_t, ray_count>& values) {
@@ -94,8 +94,8 @@ void look_closer(const Outline& outline, Looks& looks) {
     slants[ray] = along / (std::sqrt(along * along + slope * slope) + noise_slope);
     dents[ray] = (dent + std::abs(dent)) / 2;
   }
-  looks.slant = mean(sum_of(slants));
-  looks.dents = mean(sum_of(dents));
+  evidence.slant = mean(sum_of(slants));
+  evidence.dents = mean(sum_of(dents));
 }
 
 }  // namespace
@@ -161,10 +161,10 @@ std::optional<Star> StarGeometry::star_of(Point centre, const Outline& outline,
                                           double min_score) const {
   std::optional<Star> star;
   vectorised([&] {
-    Looks looks = first_looks_of(outline);
-    if (looks.score() >= min_score) look_closer(outline, looks);
-    if (looks.score() < min_score) return;
-    star = {.centre = centre, .score = looks.score(), .rank = looks.rank()};
+    ShapeEvidence evidence = first_evidence_of(outline);
+    if (evidence.score() >= min_score) look_closer(outline, evidence);
+    if (evidence.score() < min_score) return;
+    star = {.centre = centre, .score = evidence.score(), .rank = evidence.rank()};
     shape(outline, *star);
   });
   return star;

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "tilewave/codelets/point/elementary.hpp"
-#include "tilewave/core/pixel.hpp"
+#include "tilewave/core/pixels/pixel.hpp"
 
 /// The arithmetic on samples, for the CPU and the GPU alike.
 namespace tilewave::detail {

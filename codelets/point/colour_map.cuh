@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tilewave/core/cuda/launch.cuh"
-#include "tilewave/graph/kernel.hpp"
+#include "tilewave/graph/patterns/kernel.hpp"
 
 namespace tilewave::detail::cuda {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "tilewave/codelets/point/calculation.hpp"
-#include "tilewave/core/raster.hpp"
-#include "tilewave/graph/kernel.hpp"
+#include "tilewave/core/pixels/raster.hpp"
+#include "tilewave/graph/patterns/kernel.hpp"
 
 namespace tilewave::detail {
 

@@ -2,7 +2,7 @@
 
 #include "tilewave/core/cuda/launch.cuh"
 #include "tilewave/core/cuda/wide_access.cuh"
-#include "tilewave/graph/kernel.hpp"
+#include "tilewave/graph/patterns/kernel.hpp"
 
 /// The loops of point kernels. Their functions take a sample of the first input and one of the
 /// last, which are the same if there is only one.

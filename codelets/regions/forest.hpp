@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tilewave/codelets/regions/likeness.hpp"
-#include "tilewave/graph/seam.hpp"
+#include "tilewave/graph/patterns/seam.hpp"
 
 namespace tilewave::detail {
 
@@ -10,7 +10,7 @@ struct RegionForest {
   /// Doubles hold a tile's sums exactly, and need no conversion to be compared.
   struct Sums {
     double area;
-    std::array<double, Shade::most_channels> sums;
+    std::array<double, ColourSums::most_channels> sums;
   };
 
   TILEWAVE_HOST_DEVICE std::int32_t root(std::int32_t region) const {
@@ -27,7 +27,7 @@ struct RegionForest {
     const std::int32_t smaller = a + b - larger;
     parents[smaller] = larger;
     regions[larger].area += regions[smaller].area;
-    for (int channel = 0; channel < Shade::most_channels; ++channel)
+    for (int channel = 0; channel < ColourSums::most_channels; ++channel)
       regions[larger].sums[channel] += regions[smaller].sums[channel];
   }
 

@@ -9,7 +9,7 @@ using Huge = boost::multiprecision::int512_t;
 
 /// The two squared distances, over one denominator.
 template <class Number>
-Number difference_of_distances(const Shade& from, const Shade& a, const Shade& b) {
+Number difference_of_distances(const ColourSums& from, const ColourSums& a, const ColourSums& b) {
   const auto squared = [](Index area) {
     return static_cast<Number>(area) * static_cast<Number>(area);
   };
@@ -24,11 +24,11 @@ int sign_of(const Number& number) {
 
 }  // namespace
 
-bool regions_merge(Likeness likeness, const Shade& a, const Shade& b) {
+bool regions_merge(Likeness likeness, const ColourSums& a, const ColourSums& b) {
   return likeness.merges<Huge>(a, b);
 }
 
-int compare_distances(const Shade& from, const Shade& a, const Shade& b) {
+int compare_distances(const ColourSums& from, const ColourSums& a, const ColourSums& b) {
   const double areas =
       static_cast<double>(from.area) * static_cast<double>(a.area) * static_cast<double>(b.area);
   const auto rough = difference_of_distances<double>(from, a, b);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tilewave/core/host_device.hpp"
-#include "tilewave/graph/merge_tree.hpp"
+#include "tilewave/graph/patterns/merge_tree.hpp"
 
 /// Distances between mean colours. Doubles decide unless it is close, and then integers do.
 namespace tilewave::detail {
@@ -13,7 +13,7 @@ constexpr double too_close_to_call = 1e-6;
 template <class Number, class Sums>
 TILEWAVE_HOST_DEVICE Number scaled_distance(const Sums& a, const Sums& b) {
   Number total = 0;
-  for (int channel = 0; channel < Shade::most_channels; ++channel) {
+  for (int channel = 0; channel < ColourSums::most_channels; ++channel) {
     const Number difference = static_cast<Number>(a.sums[channel]) * static_cast<Number>(b.area) -
                               static_cast<Number>(b.sums[channel]) * static_cast<Number>(a.area);
     total += difference * difference;
@@ -31,14 +31,14 @@ struct Likeness {
     const double scale = areas * areas;
     const double excess = parts * scaled_distance<double>(a, b) - square_in_parts * scale;
     if (std::abs(excess) > too_close_to_call * scale) return excess < 0;
-    const Shade one = exactly(a);
-    const Shade other = exactly(b);
+    const ColourSums one = exactly(a);
+    const ColourSums other = exactly(b);
     const Wide both = static_cast<Wide>(one.area) * other.area;
     return parts * scaled_distance<Wide>(one, other) < square_in_parts * both * both;
   }
 
   template <class Sums>
-  TILEWAVE_HOST_DEVICE static Shade exactly(const Sums& given) {
+  TILEWAVE_HOST_DEVICE static ColourSums exactly(const Sums& given) {
     return {static_cast<Index>(given.area),
             {static_cast<Index>(given.sums[0]), static_cast<Index>(given.sums[1]),
              static_cast<Index>(given.sums[2])}};
@@ -48,7 +48,7 @@ struct Likeness {
 };
 
 /// These take regions of any size.
-bool regions_merge(Likeness likeness, const Shade& a, const Shade& b);
-int compare_distances(const Shade& from, const Shade& a, const Shade& b);
+bool regions_merge(Likeness likeness, const ColourSums& a, const ColourSums& b);
+int compare_distances(const ColourSums& from, const ColourSums& a, const ColourSums& b);
 
 }  // namespace tilewave::detail

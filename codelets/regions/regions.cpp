@@ -12,10 +12,17 @@ namespace {
 
 using namespace detail;
 
+const Fields<RegionOptions> region_fields{
+    Param<&RegionOptions::threshold>{
+        "threshold", "regions merge if their mean colours are less far apart", 0, 500},
+    Param<&RegionOptions::min_size>{
+        "min-size", "smaller regions join their most similar neighbours, in pixels", 0, 1e15},
+    Param<&RegionOptions::sigma>{"sigma", "of the blur that comes first, in pixels", 0, 5}};
+
 /// With weights in 256ths, floats hold every sum of both passes exactly.
 Node emit_blur(const Call& call) {
   HalfKernel weights{1};
-  const std::vector<double> exact = half_bell(call.number("sigma"));
+  const std::vector<double> exact = half_bell(region_fields.options(call.arguments()).sigma);
   for (std::size_t away = 1; away < exact.size() && 256 * exact[away] >= 0.5; ++away) {
     weights.push_back(static_cast<float>(std::round(256 * exact[away]) / 256));
     weights[0] -= 2 * weights.back();
@@ -30,32 +37,31 @@ Node emit_blur(const Call& call) {
 }
 
 Node emit_sweep(const Call& call) {
-  const double threshold = call.number("threshold");
+  const RegionOptions options = region_fields.options(call.arguments());
+  const double threshold = options.threshold;
   const Likeness likeness{static_cast<int>(std::ceil(Likeness::parts * threshold * threshold))};
   return call.emit(MergeTree{
       std::bind_front(cpu::sweep_regions, likeness), bind_cuda<cuda::sweep_regions>(likeness),
-      std::bind_front(regions_merge, likeness), call.integer("min-size"), compare_distances});
+      std::bind_front(regions_merge, likeness), options.min_size, compare_distances});
 }
 
-const Operation blur_step(step_of("fixed-point-blur", 1, 1.5, emit_blur, {{"sigma"}}));
-const Operation sweep_step(step_of("regions", 2, 8, emit_sweep, {{"threshold"}, {"min-size"}}));
+const Operation blur_step(step_of("fixed-point-blur", 1, 1.5, emit_blur,
+                                  region_fields.parameters()));
+const Operation sweep_step(step_of("regions", 2, 8, emit_sweep, region_fields.parameters()));
 
 const Operation regions_operation({
     .name = "regions",
     .summary = "Divides an image into regions of similar colour, by the reduction sweep",
     .inputs = {{"image", {SampleType::uint8}}},
-    .parameters = {{"threshold", "regions merge if their mean colours are less far apart",
-                    RegionOptions().threshold, 0, 500},
-                   {"min-size", "smaller regions join their most similar neighbours, in pixels",
-                    RegionOptions().min_size, 0, 1e15, true},
-                   {"sigma", "of the blur that comes first, in pixels", RegionOptions().sigma, 0,
-                    5}},
+    .parameters = region_fields.parameters(),
     .cost = 15,
     .build =
         [](const Call& call) {
+          // Sweeps at several thresholds then share their blur.
+          const RegionOptions blur{.sigma = region_fields.options(call.arguments()).sigma};
           return sweep_step(
-              {blur_step({call.image()}, {{"sigma", call.number("sigma")}}), call.image()},
-              {{"threshold", call.number("threshold")}, {"min-size", call.number("min-size")}});
+              {blur_step({call.image()}, region_fields.arguments(blur)), call.image()},
+              call.arguments());
         },
 });
 
@@ -119,9 +125,7 @@ const Operation measure_operation(of_regions(
 }  // namespace
 
 Regions find_regions(const Image& image, const RegionOptions& options) {
-  return Regions(regions_operation({image}, {{"threshold", options.threshold},
-                                             {"min-size", options.min_size},
-                                             {"sigma", options.sigma}}));
+  return Regions(regions_operation({image}, region_fields.arguments(options)));
 }
 
 Image label(const Regions& regions) { return Image(label_operation({regions})); }

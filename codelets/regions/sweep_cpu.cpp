@@ -78,7 +78,7 @@ class BlockSweep {
         const Index upper = start_of(Level - 1) + 4 * y * side + 2 * x;
         const Index lower = upper + 2 * side;
         std::array<Square, 3> distances{};
-        for (int channel = 0; channel < Shade::most_channels; ++channel) {
+        for (int channel = 0; channel < ColourSums::most_channels; ++channel) {
           auto& sums = sums_[channel];
           const std::int32_t top = sums[upper] + sums[upper + 1];
           const std::int32_t bottom = sums[lower] + sums[lower + 1];
@@ -102,7 +102,7 @@ class BlockSweep {
     const std::int32_t region = next_++;
     forest_.parents[region] = region;
     forest_.regions[region].area = side * side;
-    for (int channel = 0; channel < Shade::most_channels; ++channel)
+    for (int channel = 0; channel < ColourSums::most_channels; ++channel)
       forest_.regions[region].sums[channel] = sums_[channel][cell];
     for (Index row = 0; row < side; ++row)
       std::fill_n(&labels_[(y + row) * block_side + x], side, region);
@@ -151,7 +151,7 @@ class BlockSweep {
   Size size_;
   std::int32_t kept_ = 0;  ///< Regions of the earlier blocks.
   std::int32_t next_ = 0;
-  std::array<std::array<std::int32_t, cells>, Shade::most_channels> sums_{};
+  std::array<std::array<std::int32_t, cells>, ColourSums::most_channels> sums_{};
   std::array<std::int32_t, cells> is_whole_{};
   std::array<std::int32_t, block_side * block_side> labels_{};
   std::array<std::int32_t, block_side * block_side> new_label_{};

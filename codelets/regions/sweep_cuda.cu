@@ -14,7 +14,7 @@ void sweep_regions(Likeness likeness, const CudaCall& call) {
     const int channels = guide.format.channels;
     forest.labels.row<std::int32_t>(at.y)[at.x] = forest.parents[region] = region;
     forest.regions[region].area = 1;
-    for (int channel = 0; channel < Shade::most_channels; ++channel) {
+    for (int channel = 0; channel < ColourSums::most_channels; ++channel) {
       forest.regions[region].sums[channel] =
           channel < channels ? guide.row<std::uint8_t>(at.y)[at.x * channels + channel] : 0;
     }

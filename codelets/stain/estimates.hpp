@@ -4,7 +4,7 @@
 
 #include "tilewave/codelets/stain/deconvolve.hpp"
 #include "tilewave/codelets/stain/matrix.hpp"
-#include "tilewave/core/view.hpp"
+#include "tilewave/core/pixels/view.hpp"
 
 /// What a sample of a slide's pixels says of its colours. Only those of tissue count.
 namespace tilewave::detail {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tilewave/codelets/stain/matrix.hpp"
-#include "tilewave/core/pixel.hpp"
+#include "tilewave/core/pixels/pixel.hpp"
 
 /// Colour maps that go through optical densities. Tables stand in for logarithms and powers, whose
 /// last bits would differ between devices.

@@ -24,14 +24,16 @@ Reduce counting(int bins, const std::function<Binning(Statistics)>& binning) {
   return reduce;
 }
 
+const Fields<Bins> bin_fields{
+    Param<&Bins::count>{"bins", "how many", 1, most_bins},
+    Param<&Bins::lowest>{"lowest", "the start of the first bin", -1e39, 1e39},
+    Param<&Bins::highest>{"highest", "the end of the last bin, which it includes", -1e39, 1e39}};
+
 const Operation histogram_operation(of_samples(
-    "histogram", "Counts the samples in bins of one width",
-    {{"bins", "how many", byte_values, 1, most_bins, true},
-     {"lowest", "the start of the first bin", 0, -1e39, 1e39},
-     {"highest", "the end of the last bin, which it includes", byte_values, -1e39, 1e39}},
+    "histogram", "Counts the samples in bins of one width", bin_fields.parameters(),
     [](const Call& call) {
-      const Binning binning{static_cast<int>(call.integer("bins")), call.number("lowest"),
-                            call.number("highest")};
+      const Bins bins = bin_fields.options(call.arguments());
+      const Binning binning{static_cast<int>(bins.count), bins.lowest, bins.highest};
       if (binning.highest <= binning.lowest) call.refuse("highest must be above lowest");
       return call.emit(counting(binning.bins, [binning](Statistics) { return binning; }));
     }));
@@ -149,8 +151,7 @@ const Operation otsu_operation(of_samples(
 }  // namespace
 
 Statistic histogram(const Image& image, const Bins& bins) {
-  return Statistic(histogram_operation(
-      {image}, {{"bins", bins.count}, {"lowest", bins.lowest}, {"highest", bins.highest}}));
+  return Statistic(histogram_operation({image}, bin_fields.arguments(bins)));
 }
 
 Statistic quantile(const Image& image, double share) {

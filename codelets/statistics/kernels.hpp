@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tilewave/codelets/ordering.hpp"
-#include "tilewave/graph/kernel.hpp"
+#include "tilewave/graph/patterns/kernel.hpp"
 
 /// All channels count alike.
 namespace tilewave::detail {

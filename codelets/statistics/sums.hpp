@@ -3,7 +3,7 @@
 #include <array>
 
 #include "tilewave/codelets/ordering.hpp"
-#include "tilewave/core/geometry.hpp"
+#include "tilewave/core/geometry/geometry.hpp"
 
 /// Sums of samples and of their squares without any rounding, so that tiles cannot change them.
 ///

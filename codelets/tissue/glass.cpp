@@ -1,6 +1,6 @@
 #include "tilewave/codelets/tissue/glass.hpp"
 
-#include "tilewave/codelets/tissue/looks.hpp"
+#include "tilewave/codelets/tissue/classifier.hpp"
 #include "tilewave/codelets/tissue/tissue.hpp"
 
 namespace tilewave {
@@ -40,7 +40,7 @@ SortedPixels sort_pixels(const ConstView& rgb) {
     const Point place{at % rgb.width(), at / rgb.width()};
     const Colour own = colour_at(place.x, place.y);
     sorted.white += is_white(own) ? 1 : 0;
-    if (is_white(own) || most_of(own) <= Looks::blackest) continue;
+    if (is_white(own) || most_of(own) <= TissueClassifier::blackest) continue;
     int step = 0;
     bool touches_white = false;
     for (int near = 0; near < 9; ++near) {

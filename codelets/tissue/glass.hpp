@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "tilewave/core/view.hpp"
+#include "tilewave/core/pixels/view.hpp"
 
 namespace tilewave::detail {
 

@@ -7,8 +7,8 @@
 #include "tilewave/codelets/point/convert.hpp"
 #include "tilewave/codelets/point/masks.hpp"
 #include "tilewave/codelets/rules.hpp"
+#include "tilewave/codelets/tissue/classifier.hpp"
 #include "tilewave/codelets/tissue/glass.hpp"
-#include "tilewave/codelets/tissue/looks.hpp"
 
 namespace tilewave {
 namespace {
@@ -22,17 +22,17 @@ const Operation glass_operation({
     .is_unlisted = true,
 });
 
-Looks looks_against(Statistics statistics) {
+TissueClassifier classifier_against(Statistics statistics) {
   const Glass glass = Glass::of(statistics[0]);
   const auto level = [&](int channel) { return saturate<int>(glass.colour.at(channel)); };
   return {{level(0), level(1), level(2)}, glass.is_seen ? 1 : 0};
 }
 
-const Operation looks_operation({
+const Operation classify_operation({
     .name = "stain or ink",
     .inputs = {rgb_input(), statistic_input("glass")},
     .cost = 6,
-    .build = [](const Call& call) { return call.emit(colour_map(looks_against)); },
+    .build = [](const Call& call) { return call.emit(colour_map(classifier_against)); },
     .is_unlisted = true,
 });
 
@@ -41,8 +41,9 @@ Image find_pen(const Image& ink) {
   constexpr double thinnest_stroke = 160;  // Micrometres.
   const std::optional<PerAxis> mpp = ink.info().mpp;
   const int radius = mpp ? std::clamp(saturate<int>(thinnest_stroke / 2 / mpp->x), 2, 50) : 2;
-  Image pen = open(ink >= Looks::red_or_black, octagon(radius));
-  for (int step = 0; step < 4; ++step) pen = dilate(pen, octagon(3)) & (ink >= Looks::faint_ink);
+  Image pen = open(ink >= TissueClassifier::red_or_black, octagon(radius));
+  for (int step = 0; step < 4; ++step)
+    pen = dilate(pen, octagon(3)) & (ink >= TissueClassifier::faint_ink);
   return dilate(open(pen, octagon(1)), octagon(2));
 }
 
@@ -108,18 +109,18 @@ Tissue find_tissue(const Image& overview) {
   if (overview.format() != rgb_format || overview.size().depth > 1)
     throw UsageError("find_tissue: the overview must be a flat image in 8-bit RGB");
   const Statistic glass(glass_operation({thin_out(overview, 1 << 19)}));
-  const Image looks(looks_operation({overview, glass}));
-  const Image stain = channel(looks, 0);
-  const Image ink = channel(looks, 1);
-  const Image absorbed = channel(looks, 2);
-  const Image black = open(stain == Looks::black, square(1));
+  const Image classes(classify_operation({overview, glass}));
+  const Image stain = channel(classes, 0);
+  const Image ink = channel(classes, 1);
+  const Image absorbed = channel(classes, 2);
+  const Image black = open(stain == TissueClassifier::black, square(1));
   const Image unscanned = dilate(black, square(1));
   const Image pen = find_pen(ink);
-  const Image clean = ~(pen | black | dilate(ink == Looks::green_or_blue, octagon(1)));
+  const Image clean = ~(pen | black | dilate(ink == TissueClassifier::green_or_blue, octagon(1)));
 
-  const Image coloured = (stain == Looks::coloured) & clean;
+  const Image coloured = (stain == TissueClassifier::coloured) & clean;
   const Image near = dilate(open(coloured, octagon(1)), octagon(8));
-  const Image stained = coloured | ((stain != Looks::bare) & clean & near & ~unscanned);
+  const Image stained = coloured | ((stain != TissueClassifier::bare) & clean & near & ~unscanned);
   const Image fat =
       find_fat(overview, absorbed, stained, clean) & dilate(coloured, octagon(16)) & clean;
   return {shares_of(stained, fat, absorbed), dilate(stained | fat, octagon(2)) & ~pen & ~black, pen,

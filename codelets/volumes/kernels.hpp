@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tilewave/codelets/wavefront/functors.hpp"
-#include "tilewave/graph/kernel.hpp"
+#include "tilewave/graph/patterns/kernel.hpp"
 
 /// Work on whole lines of one channel, which is the same on every device.
 namespace tilewave::detail {

@@ -5,7 +5,7 @@
 #include "tilewave/codelets/functors/vectorised.hpp"
 #include "tilewave/codelets/votes/maps.hpp"
 #include "tilewave/codelets/votes/tidy.hpp"
-#include "tilewave/core/bits.hpp"
+#include "tilewave/core/pixels/bits.hpp"
 
 namespace tilewave::detail {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "tilewave/codelets/votes/seeds.hpp"
 #include "tilewave/codelets/votes/votes.hpp"
-#include "tilewave/core/object.hpp"
+#include "tilewave/core/objects/object.hpp"
 #include "tilewave/core/scratch.hpp"
 
 namespace tilewave::detail {

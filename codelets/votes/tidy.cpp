@@ -1,8 +1,8 @@
 #include "tilewave/codelets/votes/tidy.hpp"
 
 #include "tilewave/codelets/votes/maps.hpp"
-#include "tilewave/core/bits.hpp"
-#include "tilewave/core/run_components.hpp"
+#include "tilewave/core/objects/run_components.hpp"
+#include "tilewave/core/pixels/bits.hpp"
 
 namespace tilewave::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "tilewave/core/object.hpp"
+#include "tilewave/core/objects/object.hpp"
 #include "tilewave/core/scratch.hpp"
 
 namespace tilewave::detail {

@@ -1,25 +1,24 @@
 #include "tilewave/codelets/votes/votes.hpp"
 
 #include "tilewave/codelets/objects/kernels.hpp"
-#include "tilewave/codelets/objects/more_columns.hpp"
 #include "tilewave/codelets/point/colour.hpp"
 #include "tilewave/codelets/point/masks.hpp"
 #include "tilewave/codelets/rules.hpp"
 #include "tilewave/codelets/votes/maps.hpp"
 #include "tilewave/codelets/votes/tally.hpp"
+#include "tilewave/graph/patterns/measure.hpp"
 
 namespace tilewave {
 namespace {
 
 using namespace detail;
 
-std::vector<Parameter> vote_parameters() {
-  return {{"min-confidence", "the least that is kept", VoteOptions().min_confidence, 0, 1},
-          {"min-area", "the smallest area that is kept, in pixels", VoteOptions().min_area, 0}};
-}
+const Fields<VoteOptions> vote_fields{
+    Param<&VoteOptions::min_confidence>{"min-confidence", "the least that is kept", 0, 1},
+    Param<&VoteOptions::min_area>{"min-area", "the smallest area that is kept, in pixels", 0}};
 
 LocalObjects tallying(const Call& call) {
-  const VoteOptions options{call.number("min-confidence"), call.number("min-area")};
+  const VoteOptions options = vote_fields.options(call.arguments());
   return {.halo = {vote_reach, vote_reach},
           .largest_side = 2 * largest_radius + 1,
           .cpu = [options](std::span<const ConstView> inputs, const Box& tile, const Emit& emit,
@@ -30,13 +29,13 @@ LocalObjects tallying(const Call& call) {
 
 const Operation tally_operation(step_of(
     "group-votes", 2, 4, [](const Call& call) { return call.emit(tallying(call)); },
-    vote_parameters()));
+    vote_fields.parameters()));
 
 const Operation group_operation({
     .name = "group-votes",
     .summary = "Makes objects of the pixels that a network's maps point to one centre",
     .inputs = {{"maps", {SampleType::uint8}, map_channels}},
-    .parameters = vote_parameters(),
+    .parameters = vote_fields.parameters(),
     .build =
         [](const Call& call) {
           const Image inside = channel(call.image(), inside_map) >= least_inside;
@@ -48,8 +47,7 @@ const Operation group_operation({
 }  // namespace
 
 Objects group_votes(const Image& maps, const VoteOptions& options) {
-  return Objects(group_operation(
-      {maps}, {{"min-confidence", options.min_confidence}, {"min-area", options.min_area}}));
+  return Objects(group_operation({maps}, vote_fields.arguments(options)));
 }
 
 Table with_confidence(const Table& table, const Image& maps) {

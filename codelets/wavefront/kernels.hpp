@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "tilewave/graph/kernel.hpp"
+#include "tilewave/graph/patterns/kernel.hpp"
 
 namespace tilewave::detail::cpu {
 

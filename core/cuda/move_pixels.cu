@@ -1,7 +1,7 @@
-#include "tilewave/core/bits.hpp"
 #include "tilewave/core/cuda/launch.cuh"
 #include "tilewave/core/cuda/move_pixels.hpp"
 #include "tilewave/core/cuda/wide_access.cuh"
+#include "tilewave/core/pixels/bits.hpp"
 
 namespace tilewave::detail::cuda {
 namespace {

@@ -1,5 +1,5 @@
 #include "tilewave/core/cuda/run_forest.cuh"
-#include "tilewave/core/run_components.hpp"
+#include "tilewave/core/objects/run_components.hpp"
 #include "tilewave/core/union_find.hpp"
 
 namespace tilewave::detail::cuda {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tilewave/core/bits.hpp"
 #include "tilewave/core/cuda/numbering.cuh"
-#include "tilewave/core/object.hpp"
+#include "tilewave/core/objects/object.hpp"
+#include "tilewave/core/pixels/bits.hpp"
 
 namespace tilewave::detail::cuda {
 

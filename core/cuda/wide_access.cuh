@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "tilewave/core/geometry.hpp"
+#include "tilewave/core/geometry/geometry.hpp"
 
 /// A GPU reaches its bandwidth only with wide loads and stores, and these must be aligned. Rows of
 /// tiles need not be.

@@ -12,7 +12,7 @@
 #include <fstream>
 
 #include "tilewave/core/error.hpp"
-#include "tilewave/core/runtime/writable.hpp"
+#include "tilewave/core/files/writable.hpp"
 
 namespace tilewave::detail {
 namespace {

@@ -15,7 +15,9 @@ namespace {
 double expected_microseconds(starpu_task* task, starpu_perfmodel_arch* worker,
                              unsigned /*implementation*/) {
   Job& job = *static_cast<Job*>(task->cl_arg);
-  const auto expected = [&] { return job.model->expected(worker, seed_microseconds_of(task)); };
+  const auto expected = [&] {
+    return job.model->expected(worker, estimated_microseconds_of(task));
+  };
   if (worker->devices[0].type != STARPU_CPU_WORKER) return expected();
   if (job.on_a_core == 0) job.on_a_core = expected();
   return job.on_a_core;

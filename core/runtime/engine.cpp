@@ -15,7 +15,7 @@
 #include "tilewave/core/cuda/available.hpp"
 #include "tilewave/core/runtime/bus_calibration.hpp"
 #include "tilewave/core/runtime/hardware.hpp"
-#include "tilewave/core/runtime/tile_memory.hpp"
+#include "tilewave/core/runtime/memory/tile_memory.hpp"
 
 namespace tilewave {
 
@@ -77,23 +77,19 @@ void configure_gpus(starpu_conf& configuration, const Hardware& hardware, Index 
   if (memory < 512 * mebibyte) setenv("STARPU_SUBALLOCATOR", "0", 0);
 }
 
-void start_starpu(const Hardware& hardware, Index memory,
-                  const std::filesystem::path& calibration) {
+void start_starpu(const Hardware& hardware, Index memory, const std::filesystem::path& calibration,
+                  Scheduler& scheduler) {
   setenv("STARPU_SILENT", "1", 0);
   // Ranks, and separate runs, that share a machine would all bind to its first cores.
   setenv("STARPU_WORKERS_NOBIND", "1", 0);
   setenv("STARPU_MPI_NOBIND", "1", 0);
-  // The dmda policies prefetch for queued tasks, and can hang when that fills the budget.
-  setenv("STARPU_PREFETCH", "0", 0);
   // Else StarPU writes to the disk ahead of need, even data that are about to be freed.
   setenv("STARPU_MINIMUM_CLEAN_BUFFERS", "0", 0);
   setenv("STARPU_TARGET_CLEAN_BUFFERS", "0", 0);
-  PerformanceModels::set_defaults();
 
   starpu_conf configuration{};
   starpu_conf_init(&configuration);
-  // It weighs expected times and transfers, and follows the priorities that free tiles early.
-  if (configuration.sched_policy_name == nullptr) configuration.sched_policy_name = "dmdas";
+  scheduler.configure(configuration);
   configure_gpus(configuration, hardware, memory);
   // Each GPU keeps a core busy.
   if (configuration.ncpus < 0) {
@@ -172,12 +168,13 @@ Engine::OnlyOne::OnlyOne() {
 
 Engine::OnlyOne::~OnlyOne() { engine_exists = false; }
 
-Engine::Alone::Alone() { ranks_of_thread = &ranks_; }
-Engine::Alone::~Alone() { ranks_of_thread = nullptr; }
+Engine::WithRanks::WithRanks(Ranks& ranks) { ranks_of_thread = &ranks; }
+Engine::WithRanks::~WithRanks() { ranks_of_thread = nullptr; }
 
 Ranks& Engine::ranks() { return ranks_of_thread != nullptr ? *ranks_of_thread : ranks_; }
 
-Engine::Engine(const RuntimeOptions& options) : spill_(options.scratch) {
+Engine::Engine(const RuntimeOptions& options, Scheduler& scheduler)
+    : scheduler_(scheduler), spill_(options.scratch) {
   std::filesystem::path calibration;
   ranks_.together([&] {
     check_numeric_variables();
@@ -187,7 +184,7 @@ Engine::Engine(const RuntimeOptions& options) : spill_(options.scratch) {
   info_.memory_bytes = limit_main_memory(options.memory_bytes > 0 ? options.memory_bytes
                                                                   : hardware.memory_bytes / 2);
   info_.cores = hardware.cores;
-  start_starpu(hardware, info_.memory_bytes, calibration);
+  start_starpu(hardware, info_.memory_bytes, calibration, scheduler);
   starpu_idle_hook_register(rest, nullptr);
   describe_starpu(info_);
   if (info_.gpus == 0) info_.why_no_gpu = hardware.gpus.why_none;
@@ -195,7 +192,7 @@ Engine::Engine(const RuntimeOptions& options) : spill_(options.scratch) {
     if (info_.gpus > 0) point_cpu_workers_at(hardware.gpus.usable[0]);
   }
   if (info_.gpus == 0) {
-    allocate_tiles_from_region(info_.memory_bytes);
+    allocate_tiles_from_arena(info_.memory_bytes);
   } else {
     keep_malloc_within_budget();
   }
@@ -206,8 +203,7 @@ Engine::Engine(const RuntimeOptions& options) : spill_(options.scratch) {
 Engine::~Engine() {
   ranks_.leave();
   gpu_workers_.clear();
-  models_->save();
-  models_.reset();
+  scheduler_.stop();
   starpu_mpi_shutdown();
   starpu_shutdown();
 }

@@ -4,39 +4,36 @@
 
 #include "tilewave/core/runtime/gpu_worker.hpp"
 #include "tilewave/core/runtime/link.hpp"
+#include "tilewave/core/runtime/memory/spill.hpp"
+#include "tilewave/core/runtime/mpi_ranks.hpp"
 #include "tilewave/core/runtime/options.hpp"
-#include "tilewave/core/runtime/performance_models.hpp"
-#include "tilewave/core/runtime/ranks.hpp"
-#include "tilewave/core/runtime/spill.hpp"
+#include "tilewave/core/runtime/scheduler.hpp"
 
 namespace tilewave::detail {
 
 /// Keeps MPI and StarPU running. There is at most one in a process.
 class Engine {
  public:
-  explicit Engine(const RuntimeOptions& options);
+  Engine(const RuntimeOptions& options, Scheduler& scheduler);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
 
-  /// While one exists, its thread sees a cluster of this rank only. Several such threads can run
-  /// workflows at once, on the same workers.
-  class Alone {
+  /// While one exists, its thread sees those ranks in place of MPI's. Threads that each see a lone
+  /// rank can run workflows at once, on the same workers.
+  class WithRanks {
    public:
-    Alone();
-    Alone(const Alone&) = delete;
-    Alone& operator=(const Alone&) = delete;
-    ~Alone();
-
-   private:
-    Ranks ranks_{Ranks::Alone{}};
+    explicit WithRanks(Ranks& ranks);
+    WithRanks(const WithRanks&) = delete;
+    WithRanks& operator=(const WithRanks&) = delete;
+    ~WithRanks();
   };
 
   Ranks& ranks();
   /// Held while a task is handed to StarPU, which may add a codelet and a model.
   std::mutex& submitting() { return submitting_; }
   Spill& spill() { return spill_; }
-  PerformanceModels& models() { return *models_; }
+  Scheduler& scheduler() { return scheduler_; }
   const RuntimeInfo& info() const { return info_; }
 
   /// An entry for each worker, which a CUDA worker fills at its first task.
@@ -64,10 +61,10 @@ class Engine {
   };
 
   OnlyOne only_one_;
-  Ranks ranks_;
+  Scheduler& scheduler_;
+  MpiRanks ranks_;
   Spill spill_;
   RuntimeInfo info_;
-  std::optional<PerformanceModels> models_{std::in_place};
   std::vector<std::unique_ptr<GpuWorker>> gpu_workers_;
   Index accelerator_room_ = 0;
   std::optional<Link> link_;

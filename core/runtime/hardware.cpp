@@ -164,7 +164,7 @@ void claim_gpu_memory(Hardware& hardware) {
 
 }  // namespace
 
-Hardware share_hardware(Ranks& ranks) {
+Hardware share_hardware(MpiRanks& ranks) {
   Hardware hardware{.neighbourhood = allowed_cores()};
   ranks.together([&] { hardware.gpus = visible_gpus(); });
   hardware.cores = std::max(1, static_cast<int>(hardware.neighbourhood.count()));

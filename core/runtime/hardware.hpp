@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tilewave/core/runtime/cuda_devices.hpp"
-#include "tilewave/core/runtime/ranks.hpp"
+#include "tilewave/core/cuda/cuda_devices.hpp"
+#include "tilewave/core/runtime/mpi_ranks.hpp"
 #include "tilewave/core/runtime/sharing.hpp"
 
 namespace tilewave::detail {
@@ -18,7 +18,7 @@ struct Hardware {
 };
 
 /// All ranks call this.
-Hardware share_hardware(Ranks& ranks);
+Hardware share_hardware(MpiRanks& ranks);
 
 /// While it lasts, the threads that this one starts are confined to the cores.
 class Confinement {

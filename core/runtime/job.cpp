@@ -3,8 +3,8 @@
 #include <chrono>
 
 #include "tilewave/core/cuda/available.hpp"
-#include "tilewave/core/runtime/byte_interface.hpp"
-#include "tilewave/core/runtime/spill.hpp"
+#include "tilewave/core/runtime/memory/byte_interface.hpp"
+#include "tilewave/core/runtime/memory/spill.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -76,7 +76,7 @@ void execute(Job& job, void** buffers, Gpu* gpu) noexcept {
       board.cancelled = true;
       return;
     }
-    job.seed_microseconds = seed_microseconds_of(starpu_task_get_current());
+    job.estimated_microseconds = estimated_microseconds_of(starpu_task_get_current());
     job.body(task);
     job.codelet = task.codelet();
     job.bytes = task.total_bytes();
@@ -94,13 +94,13 @@ void record(const Job& job, double seconds) noexcept try {
   if (job.codelet == nullptr) return;
   const int worker = starpu_worker_get_id();
   starpu_perfmodel_arch* kind = starpu_worker_get_perf_archtype(worker, STARPU_NMAX_SCHED_CTXS);
-  const double predicted = job.model->expected(kind, job.seed_microseconds) / 1e6;
-  if (job.board->learns) job.model->record(kind, job.seed_microseconds, seconds * 1e6);
+  const double predicted = job.model->expected(kind, job.estimated_microseconds) / 1e6;
+  if (job.board->learns) job.model->record(kind, job.estimated_microseconds, seconds * 1e6);
 
   WorkerLog& log = job.board->logs[worker];
   const bool on_gpu = starpu_worker_get_type(worker) == STARPU_CUDA_WORKER;
   log.codelets[job.codelet] += {1, seconds, on_gpu ? 1 : 0, predicted, job.bytes};
-  log.seed_seconds += job.seed_microseconds / 1e6;
+  log.estimated_seconds += job.estimated_microseconds / 1e6;
   const double percent = std::ceil(100 * std::abs(predicted - seconds) / std::max(seconds, 1e-9));
   ++log.errors.at(static_cast<std::size_t>(std::min<double>(percent, WorkerLog::most_percent)));
   if (!job.board->keeps_events) return;
@@ -115,10 +115,10 @@ void record(const Job& job, double seconds) noexcept try {
 
 void finish(Job* job) {
   JobBoard& board = *job->board;
-  const int window = job->window;
+  const int batch = job->batch;
   delete job;
   const std::lock_guard lock(board.mutex);
-  if (--board.unfinished.at(window) == 0) board.window_done.notify_all();
+  if (--board.unfinished.at(batch) == 0) board.batch_done.notify_all();
 }
 
 /// StarPU calls this on the worker's thread, once the stream has got through the job's kernels.
@@ -135,7 +135,7 @@ void finish_on_cuda(void* argument) noexcept {
 
 }  // namespace
 
-double seed_microseconds_of(starpu_task* task) {
+double estimated_microseconds_of(starpu_task* task) {
   std::size_t bytes = 0;
   for (unsigned place = 0; place < STARPU_TASK_GET_NBUFFERS(task); ++place) {
     starpu_data_handle_t handle = STARPU_TASK_GET_HANDLE(task, place);
@@ -143,7 +143,7 @@ double seed_microseconds_of(starpu_task* task) {
       bytes += starpu_data_get_size(handle);
     }
   }
-  return static_cast<Job*>(task->cl_arg)->seed.microseconds(static_cast<double>(bytes));
+  return static_cast<Job*>(task->cl_arg)->estimate.microseconds(static_cast<double>(bytes));
 }
 
 void run_on_cpu(void** buffers, void* argument) noexcept {

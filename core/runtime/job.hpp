@@ -8,7 +8,7 @@
 #include <mutex>
 
 #include "tilewave/core/runtime/gpu_worker.hpp"
-#include "tilewave/core/runtime/performance_models.hpp"
+#include "tilewave/core/runtime/scheduler.hpp"
 #include "tilewave/core/runtime/task.hpp"
 #include "tilewave/core/time_spent.hpp"
 
@@ -31,15 +31,15 @@ struct WorkerLog {
   std::map<std::string, Index> counters;
   /// How many tasks were predicted wrongly by each percentage of their time.
   std::array<Index, most_percent + 1> errors{};
-  double seed_seconds = 0;
+  double estimated_seconds = 0;
   std::vector<Event> events;  ///< Only if they are asked for.
 };
 
 /// What a queue shares with the workers that run its jobs.
 struct JobBoard {
   std::mutex mutex;
-  std::condition_variable window_done;
-  std::array<Index, 2> unfinished{};  ///< In the even and in the odd window.
+  std::condition_variable batch_done;
+  std::array<Index, 2> unfinished{};  ///< In the even and in the odd batch.
   std::exception_ptr failure;
   std::atomic<bool> cancelled = false;
   const std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
@@ -60,20 +60,20 @@ struct JobBoard {
 /// What StarPU carries from submission to execution.
 struct Job {
   JobBoard* board;
-  int window;
-  PerformanceModel* model;
-  Seed seed;
+  int batch;
+  TimeModel* model;
+  TimeEstimate estimate;
   std::optional<Task::Place> where;
   std::function<void(TaskContext&)> body;
-  double on_a_core = 0;           ///< The expected time, once a policy has asked.
-  double seed_microseconds = 0;   ///< Once it has begun.
-  const char* codelet = nullptr;  ///< Once the body has run.
-  Index bytes = 0;                ///< Of its data, once the body has run.
+  double on_a_core = 0;               ///< The expected time, once a policy has asked.
+  double estimated_microseconds = 0;  ///< Once it has begun.
+  const char* codelet = nullptr;      ///< Once the body has run.
+  Index bytes = 0;                    ///< Of its data, once the body has run.
   std::optional<int> timer;
 };
 
 /// For a task that is ready to run.
-double seed_microseconds_of(starpu_task* task);
+double estimated_microseconds_of(starpu_task* task);
 
 /// The functions of every codelet. They take over the `Job` that is their argument.
 void run_on_cpu(void** buffers, void* argument) noexcept;

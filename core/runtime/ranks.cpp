@@ -1,61 +1,13 @@
 #include "tilewave/core/runtime/ranks.hpp"
 
 #include <fmt/core.h>
-#include <mpi.h>
 
-#include <chrono>
 #include <cstdlib>
-#include <optional>
-#include <thread>
 
-#include "tilewave/core/leftovers.hpp"
-#include "tilewave/core/runtime/options.hpp"
-#include "tilewave/core/runtime/rehearsal.hpp"
-#include "tilewave/core/runtime/writable.hpp"
-#include "tilewave/core/temporary_path.hpp"
+#include "tilewave/core/error.hpp"
 
-namespace tilewave {
-
-bool started_by_launcher() {
-  const auto names = {"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"};
-  return std::any_of(names.begin(), names.end(),
-                     [](const char* name) { return std::getenv(name) != nullptr; });
-}
-
-namespace detail {
+namespace tilewave::detail {
 namespace {
-
-constexpr const char* session_variable = "OMPI_MCA_orte_tmpdir_base";
-
-void set_open_mpi_defaults(std::optional<TemporaryPath>& session) {
-  // Else StarPU's progress thread spins on a core that a worker needs.
-  setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
-  if (started_by_launcher()) return;
-  // A lone process needs no daemon and no search for networks, which slow its start.
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-  setenv("OMPI_MCA_pml", "ob1", 0);
-  setenv("OMPI_MCA_btl", "self", 0);
-  // Lone processes would all share one session directory, and the first to end removes it.
-  if (std::getenv(session_variable) != nullptr) return;
-  const std::filesystem::path own = temporary_name_in(temporary_directory(), ".scratch");
-  session.emplace(own);
-  setenv(session_variable, own.c_str(), 1);
-}
-
-/// Runs a non-blocking call to its end. MPI's own wait would spin for all of it. But a collective
-/// takes a step at each look, so sleeping from the start would slow every one.
-template <class Start>
-void complete(Start&& start) {
-  using namespace std::chrono_literals;
-  MPI_Request request = MPI_REQUEST_NULL;
-  start(&request);
-  const auto eager_until = std::chrono::steady_clock::now() + 300us;
-  for (int done = 0;;) {
-    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-    if (done != 0) return;
-    if (std::chrono::steady_clock::now() > eager_until) std::this_thread::sleep_for(50us);
-  }
-}
 
 /// The message, after one letter for the kind of the error.
 std::string describe(const std::exception_ptr& failure) {
@@ -74,72 +26,17 @@ std::string describe(const std::exception_ptr& failure) {
 
 }  // namespace
 
-struct Ranks::Communicators {
-  MPI_Comm all = MPI_COMM_NULL;
-  MPI_Comm node = MPI_COMM_NULL;
-  std::optional<TemporaryPath> session;
-};
-
-Ranks::Ranks() : communicators_(std::make_unique<Communicators>()) {
-  int started = 0;
-  int ended = 0;
-  int threading = 0;
-  MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  if (ended != 0)
-    throw UsageError("MPI cannot start twice: keep one Runtime for the whole program");
-  started_mpi_ = started == 0;
-  if (started_mpi_) {
-    set_open_mpi_defaults(communicators_->session);
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &threading);
-    // A program that this one starts needs a directory of its own.
-    if (communicators_->session) unsetenv(session_variable);
-  }
-  MPI_Query_thread(&threading);
-  if (threading < MPI_THREAD_MULTIPLE) {
-    throw Error("MPI runs without MPI_THREAD_MULTIPLE; use an MPI library that offers it");
-  }
-  MPI_Comm_dup(MPI_COMM_WORLD, &communicators_->all);
-  MPI_Comm_split_type(communicators_->all, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
-                      &communicators_->node);
-  MPI_Comm_rank(communicators_->all, &rank_);
-  MPI_Comm_size(communicators_->all, &count_);
-}
-
-Ranks::Ranks(Alone /*tag*/) {}
-
-Ranks::~Ranks() {
-  if (is_alone()) return;
-  MPI_Comm_free(&communicators_->node);
-  MPI_Comm_free(&communicators_->all);
-  if (started_mpi_) MPI_Finalize();
-}
-
-int Ranks::count() const {
-  return Rehearsal::current != nullptr ? Rehearsal::current->cluster.ranks : count_;
-}
-
-std::vector<Ranks::State> Ranks::exchange(State mine) {
-  if (is_alone() || rehearse(Rehearsal::Event::agreement)) return {mine};
-  std::vector<State> states(count_);
-  complete([&](MPI_Request* request) {
-    MPI_Iallgather(&mine, sizeof mine, MPI_BYTE, states.data(), sizeof mine, MPI_BYTE,
-                   communicators_->all, request);
-  });
-  return states;
-}
-
 void Ranks::agree(const std::exception_ptr& failure) {
   const std::vector<State> states = exchange(failure ? State::failed : State::working);
   const auto first_in = [&](State state) {
     return static_cast<int>(std::find(states.begin(), states.end(), state) - states.begin());
   };
-  if (const int gone = first_in(State::leaving); gone < count_) {
+  if (const int gone = first_in(State::leaving); gone < std::ssize(states)) {
     throw Error(fmt::format("rank {} ended before the others; see its own message", gone));
   }
   const int culprit = first_in(State::failed);
-  if (culprit == count_) return;
-  std::string message = culprit == rank_ ? describe(failure) : "";
+  if (culprit == std::ssize(states)) return;
+  std::string message = culprit == rank() ? describe(failure) : "";
   broadcast_resized(message, culprit);
   if (message[0] == 'U') throw UsageError(message.substr(1));
   throw Error(message.substr(1));
@@ -156,74 +53,21 @@ void Ranks::together(const std::function<void()>& work) {
 }
 
 void Ranks::leave() {
-  const std::vector<State> all_leaving(count_, State::leaving);
+  const std::vector<State> all_leaving(count(), State::leaving);
   while (exchange(State::leaving) != all_leaving) {
   }
 }
 
 void Ranks::abort(const std::string& reason) const {
-  fmt::print(stderr, "tilewave: rank {}: {}\n", rank_, reason);
-  MPI_Abort(communicators_->all, 1);
+  fmt::print(stderr, "tilewave: rank {}: {}\n", rank(), reason);
+  end_all_ranks();
   std::abort();
 }
 
-void Ranks::sum(std::span<Index> values) {
-  if (is_alone() || rehearse(Rehearsal::Event::sum, std::as_writable_bytes(values))) return;
-  complete([&](MPI_Request* request) {
-    MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T,
-                   MPI_SUM, communicators_->all, request);
-  });
-}
-
-void Ranks::broadcast(Bytes bytes, int root) {
-  if (is_alone() || rehearse(Rehearsal::Event::broadcast, bytes)) return;
-  while (!bytes.empty()) {
-    const std::size_t step = std::min<std::size_t>(bytes.size(), 1U << 30);  // Counts are ints.
-    complete([&](MPI_Request* request) {
-      MPI_Ibcast(bytes.data(), static_cast<int>(step), MPI_BYTE, root, communicators_->all,
-                 request);
-    });
-    bytes = bytes.subspan(step);
-  }
-}
-
-std::vector<std::byte> Ranks::gather_bytes_on_node(ConstBytes mine) {
-  int on_node = 0;
-  MPI_Comm_size(communicators_->node, &on_node);
-  const auto size = static_cast<int>(mine.size());
-  std::vector<std::byte> all(on_node * mine.size());
-  complete([&](MPI_Request* request) {
-    MPI_Iallgather(mine.data(), size, MPI_BYTE, all.data(), size, MPI_BYTE, communicators_->node,
-                   request);
-  });
-  return all;
-}
-
 std::vector<std::byte> Ranks::concatenate_bytes(ConstBytes mine) {
-  if (is_alone() || Rehearsal::current != nullptr) {
-    std::vector<std::byte> all(mine.begin(), mine.end());
-    broadcast_resized(all, 0);
-    return all;
-  }
-  std::vector<Index> sizes(count_);
-  sizes[rank_] = std::ssize(mine);
-  sum(sizes);
-  std::vector<int> counts;
-  std::vector<int> offsets;
-  Index total = 0;
-  for (const Index size : sizes) {
-    offsets.push_back(static_cast<int>(total));
-    counts.push_back(static_cast<int>(size));
-    total += size;
-  }
-  if (total > INT32_MAX) throw Error("there are too many tiles to coordinate; choose larger tiles");
-  std::vector<std::byte> all(total);
-  complete([&](MPI_Request* request) {
-    MPI_Iallgatherv(mine.data(), counts[rank_], MPI_BYTE, all.data(), counts.data(), offsets.data(),
-                    MPI_BYTE, communicators_->all, request);
-  });
+  std::vector<std::byte> all(mine.begin(), mine.end());
+  broadcast_resized(all, 0);
   return all;
 }
 
-}  // namespace detail
-}  // namespace tilewave
+}  // namespace tilewave::detail

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "tilewave/core/processor.hpp"
-#include "tilewave/core/runtime/datum.hpp"
-#include "tilewave/core/runtime/seed.hpp"
+#include "tilewave/core/runtime/memory/datum.hpp"
+#include "tilewave/core/runtime/time_estimate.hpp"
 #include "tilewave/core/sections.hpp"
 
 namespace tilewave::detail {
@@ -70,7 +70,7 @@ struct Task {
 
   std::string codelet;
   int rank;
-  Seed seed;
+  TimeEstimate estimate;
   /// Tells apart tasks of one codelet that need models of their own.
   std::string variant;
   std::optional<Place> where;

@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 #include <starpu_mpi.h>
 
-#include "tilewave/core/runtime/byte_interface.hpp"
-#include "tilewave/core/runtime/rehearsal.hpp"
+#include "tilewave/core/runtime/memory/byte_interface.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -34,12 +33,12 @@ std::vector<starpu_data_descr> operands_for(int rank, const Task& task, Index& b
 }  // namespace
 
 TaskQueue::TaskQueue(Engine& engine, const QueueLimits& limits, Devices devices)
-    : engine_(engine), limits_(limits), devices_(devices), window_loads_(engine.ranks().count()) {
+    : engine_(engine), limits_(limits), devices_(devices), batch_loads_(engine.ranks().count()) {
   if (!ranks().is_alone()) Spill::forget_loss();
   board_.logs.resize(engine.info().workers.size());
   board_.scratch.resize(engine.info().workers.size());
   board_.gpus = engine.gpu_workers();
-  board_.learns = engine.models().learn;
+  board_.learns = engine.scheduler().learns();
   bytes_sent_ = -byte_interface::bytes_sent();
 }
 
@@ -58,20 +57,20 @@ void TaskQueue::submit(Task task) {
   if (runs_alone) barrier();
   insert(task, read + written);
   if (runs_alone) return barrier();
-  add_to_window(task.rank, written);
+  add_to_batch(task.rank, written);
 }
 
 bool TaskQueue::may_pass_over(Index most_bytes) const {
-  if (Rehearsal::current != nullptr && Rehearsal::current->hears_all) return false;
+  if (engine_.ranks().follows_all_tasks()) return false;
   // All ranks have to see a task that is so large that it runs alone.
   return most_bytes <= limits_.largest_shared_task;
 }
 
-void TaskQueue::add_to_window(int running_rank, Index written_bytes) {
-  Load& load = window_loads_[running_rank];
+void TaskQueue::add_to_batch(int running_rank, Index written_bytes) {
+  Load& load = batch_loads_[running_rank];
   ++load.tasks;
   load.bytes += written_bytes;
-  if (load.tasks >= limits_.window_tasks || load.bytes >= limits_.window_bytes) cut_window();
+  if (load.tasks >= limits_.batch_tasks || load.bytes >= limits_.batch_bytes) cut_batch();
 }
 
 void TaskQueue::refuse(const Task& task, Index bytes) {
@@ -92,7 +91,7 @@ Workers TaskQueue::workers_for(const Task& task, Index bytes) const {
 }
 
 void TaskQueue::insert(Task& task, Index bytes) {
-  if (Rehearsal::current != nullptr && !Rehearsal::current->submit(task)) return;
+  if (!ranks().admits(task)) return;
   const std::lock_guard submitting(engine_.submitting());
   const bool runs_here = task.rank == ranks().rank();
   std::vector<starpu_data_descr> operands = operands_for(ranks().rank(), task, bytes_sent_);
@@ -100,10 +99,11 @@ void TaskQueue::insert(Task& task, Index bytes) {
 
   Job* job = nullptr;
   if (runs_here) {
-    job = new Job{&board_,   window_,    &engine_.models().of(task.codelet + task.variant),
-                  task.seed, task.where, std::move(task.body)};
+    job = new Job{
+        &board_,       batch_,     &engine_.scheduler().model_of(task.codelet + task.variant),
+        task.estimate, task.where, std::move(task.body)};
     const std::lock_guard lock(board_.mutex);
-    ++board_.unfinished.at(window_);
+    ++board_.unfinished.at(batch_);
   }
   // Earlier tasks go first, which finishes and frees a tile before the next is begun.
   const int priority = std::max(starpu_sched_get_min_priority(), -++submitted_);
@@ -120,22 +120,22 @@ void TaskQueue::insert(Task& task, Index bytes) {
   ensure(status == 0, "StarPU refused a task");
 }
 
-void TaskQueue::cut_window() {
-  rehearse(Rehearsal::Event::window_end);
-  window_loads_.assign(window_loads_.size(), {});
+void TaskQueue::cut_batch() {
+  ranks().pause(Ranks::Pause::batch_end);
+  batch_loads_.assign(batch_loads_.size(), {});
   {
     std::unique_lock lock(board_.mutex);
-    window_ = 1 - window_;
-    board_.window_done.wait(lock, [&] { return board_.unfinished.at(window_) == 0; });
+    batch_ = 1 - batch_;
+    board_.batch_done.wait(lock, [&] { return board_.unfinished.at(batch_) == 0; });
   }
   agree();
 }
 
 void TaskQueue::barrier() {
-  rehearse(Rehearsal::Event::barrier);
+  ranks().pause(Ranks::Pause::barrier);
   wait_for_all();
   submitted_ = 0;
-  window_loads_.assign(window_loads_.size(), {});
+  batch_loads_.assign(batch_loads_.size(), {});
   agree();
   ensure(!board_.cancelled, "a task left an output without bytes");
 }
@@ -161,7 +161,7 @@ void TaskQueue::wait_for_all() {
   }
   // StarPU would wait for the other threads' tasks too.
   std::unique_lock lock(board_.mutex);
-  board_.window_done.wait(lock, [&] { return board_.unfinished == std::array<Index, 2>{}; });
+  board_.batch_done.wait(lock, [&] { return board_.unfinished == std::array<Index, 2>{}; });
 }
 
 Index TaskQueue::bytes_sent() const { return bytes_sent_ + byte_interface::bytes_sent(); }

@@ -8,9 +8,9 @@ namespace tilewave::detail {
 
 /// These must be the same on all ranks. Only data of a fixed size count as bytes.
 struct QueueLimits {
-  /// A window ends when a rank has this many tasks in it, or they write this many bytes.
-  Index window_tasks = 0;
-  Index window_bytes = 0;
+  /// A batch ends when a rank has this many tasks in it, or they write this many bytes.
+  Index batch_tasks = 0;
+  Index batch_bytes = 0;
   /// A task that reads and writes more bytes than this runs alone.
   Index largest_shared_task = 0;
   /// One beyond this fails the run.
@@ -20,7 +20,7 @@ struct QueueLimits {
 /// Hands the tasks of one run to StarPU-MPI. All ranks make the same calls in the same order.
 ///
 /// After a task has failed, the others do nothing, but the transfers between them still happen.
-/// The next window's end or barrier then drains the queue, and throws on every rank.
+/// The next batch's end or barrier then drains the queue, and throws on every rank.
 class TaskQueue {
  public:
   TaskQueue(Engine& engine, const QueueLimits& limits, Devices devices = Devices::all);
@@ -37,14 +37,14 @@ class TaskQueue {
     return new_series(1).make(0, owner, size);
   }
 
-  /// When a rank's window is full, this waits for the window before it. So the tasks in flight are
+  /// When a rank's batch is full, this waits for the batch before it. So the tasks in flight are
   /// bounded, and yet the workers never run dry.
   void submit(Task task);
   /// Whether a task that reads and writes at most so many bytes can be passed over.
   bool may_pass_over(Index most_bytes) const;
   /// In place of `submit`, on a rank that neither runs nor supplies the task.
   void pass_over(int running_rank, Index written_bytes) {
-    add_to_window(running_rank, written_bytes);
+    add_to_batch(running_rank, written_bytes);
   }
   /// Waits for all tasks and transfers.
   void barrier();
@@ -63,7 +63,7 @@ class TaskQueue {
   const std::vector<WorkerLog>& logs() const { return board_.logs; }
 
  private:
-  /// Of one rank in one window.
+  /// Of one rank in one batch.
   struct Load {
     Index tasks = 0;
     Index bytes = 0;
@@ -72,8 +72,8 @@ class TaskQueue {
   void refuse(const Task& task, Index bytes);
   Workers workers_for(const Task& task, Index bytes) const;
   void insert(Task& task, Index bytes);
-  void add_to_window(int running_rank, Index written_bytes);
-  void cut_window();
+  void add_to_batch(int running_rank, Index written_bytes);
+  void cut_batch();
   void wait_for_all();
   void agree();
 
@@ -81,10 +81,10 @@ class TaskQueue {
   JobBoard board_;
   QueueLimits limits_;
   Devices devices_;
-  int window_ = 0;
+  int batch_ = 0;
   int submitted_ = 0;
   Index bytes_sent_ = 0;
-  std::vector<Load> window_loads_;
+  std::vector<Load> batch_loads_;
   bool stopped_ = false;
 };
 

@@ -1,41 +1,9 @@
 #include "tilewave/graph/lowering/lower.hpp"
 
-#include "tilewave/io/picture.hpp"
-#include "tilewave/io/volume_writer.hpp"
+#include "tilewave/graph/patterns.hpp"
 
 namespace tilewave::detail {
 namespace {
-
-class ReadStep final : public Step {
- public:
-  ReadStep(const Site& where, const Read& read)
-      : Step(where), read_(read), lent_(run.in_place(*read.source)) {
-    supplies(site.output);
-    variant = ", " + read.source->info().kind;
-  }
-
- private:
-  void submit(Index tile, const std::vector<Window>& /*windows*/) override {
-    if (lent_ != nullptr) return site.output->put(tile, {.lent = lent_});
-    Task task = task_for(tile);
-    submit_pixels(task, *site.output, tile, [this](TaskContext& context, const View& pixels) {
-      run.reader.read(*read_.source, read_.level, pixels, context);
-    });
-  }
-
-  const Read& read_;
-  const ConstView* lent_;
-};
-
-class EndRoundStep final : public Step {
- public:
-  explicit EndRoundStep(const Site& where) : Step(where) { supplies(site.output); }
-
- private:
-  void submit(Index tile, const std::vector<Window>& windows) override {
-    site.output->put(tile, windows[0].tile());
-  }
-};
 
 std::vector<Site> make_sites(const Plan& plan, RunContext& run, Schedule& schedule) {
   std::vector<Site> sites;
@@ -51,8 +19,11 @@ std::vector<Site> make_sites(const Plan& plan, RunContext& run, Schedule& schedu
               *node.data,
               node.phase,
               {},
-              &schedule.ports.emplace_back(run, node.data->kind, run.grid_of(info), info.format)};
+              &schedule.ports.emplace_back(run, node.data->kind, run.grid_of(info), info.format),
+              node.ghost};
     site.output->maker = node.data->name;
+    site.output->source = node.data->read();
+    site.output->ready = node.ready();
     for (const int input : node.inputs) site.inputs.push_back(sites[input].output);
     sites.push_back(std::move(site));
   }
@@ -77,40 +48,29 @@ void lower_group(const Plan& plan, const std::vector<Site>& sites, int group, Sc
   lower_fused(members, results, schedule);
 }
 
-void lower_node(const Plan& plan, const PlannedNode& node, const Site& site, Schedule& schedule) {
-  if (node.ghost) return lower_with_ghost(site, *node.ghost, schedule);
-  const auto lower_action = [&]<class Kind>(const Kind& action) {
-    if constexpr (std::is_same_v<Kind, Warp>) {
-      lower_warp(site, action, std::get_if<Read>(&plan[node.inputs[0]].data->action), schedule);
-    } else if constexpr (std::is_same_v<Kind, Gate>) {
-      lower_gate(site, action, plan[node.inputs[1]].ready(), schedule);
-    } else if constexpr (std::is_same_v<Kind, WriteImage>) {
-      if (VolumeWriter::handles(action.path, site.node.info.size))
-        return lower_volume(site, action.path, schedule);
-      (is_picture_path(action.path) ? lower_picture : lower_pyramid)(site, action.path, schedule);
-    } else if constexpr (!std::is_same_v<Kind, Pointwise> && !std::is_same_v<Kind, Stencil>) {
-      lower(site, action, schedule);
-    }
+template <class... Patterns>
+void lower_one_of(const Site& site, Schedule& schedule) {
+  const auto lower_if = [&](const auto* pattern) {
+    if (pattern != nullptr) lower(site, *pattern, schedule);
+    return pattern != nullptr;
   };
-  std::visit(lower_action, node.data->action);
+  ensure((... || lower_if(site.node.pattern.as<Patterns>())), "a pattern has no lowering");
 }
+
+constexpr auto lower_node =
+    lower_one_of<Read, EndRound, Warp, Gate, Reduce, Gather, Wavefront, ComponentFilter,
+                 FindObjects, LocalObjects, ObjectFilter, ObjectTransform, Measure, Paint,
+                 LineSweep, MergeTree, PaintRegions, MeasureRegions, CollectImage, CollectStatistic,
+                 Summarise, SummariseGroups, WriteImage, WriteTable>;
 
 }  // namespace
-
-void lower(const Site& site, const Read& read, Schedule& schedule) {
-  schedule.add<ReadStep>(site, read);
-}
-
-void lower(const Site& site, const EndRound& /*end*/, Schedule& schedule) {
-  schedule.add<EndRoundStep>(site);
-}
 
 void lower(const Plan& plan, RunContext& run, Schedule& schedule) {
   const std::vector<Site> sites = make_sites(plan, run, schedule);
   for (std::size_t place = 0; place < plan.size(); ++place) {
     const int group = plan[place].group;
     if (group < 0) {
-      lower_node(plan, plan[place], sites[place], schedule);
+      lower_node(sites[place], schedule);
     } else if (place == 0 || plan[place - 1].group != group) {
       lower_group(plan, sites, group, schedule);
     }

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <boost/graph/graphviz.hpp>
+#include <sstream>
+
 #include "tilewave/graph/planner/plan.hpp"
 
 namespace tilewave::detail {
@@ -38,17 +41,22 @@ std::string label_of(const PlannedNode& node) {
 }  // namespace
 
 std::string to_dot(const Plan& plan) {
-  std::string dot = "digraph workflow {\n  node [shape=box, style=rounded];\n";
-  for (std::size_t place = 0; place < plan.size(); ++place) {
-    const PlannedNode& node = plan[place];
-    dot += fmt::format("  n{} [label=\"{}\"];\n", place, label_of(node));
-    if (node.group >= 0) {
-      dot +=
-          fmt::format("  subgraph cluster_{} {{ label=\"one task\"; n{}; }}\n", node.group, place);
-    }
-    for (const int input : node.inputs) dot += fmt::format("  n{} -> n{};\n", input, place);
+  boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS> graph(plan.size());
+  std::vector<std::string> names;
+  for (const PlannedNode& node : plan) {
+    for (const int input : node.inputs) add_edge(input, names.size(), graph);
+    names.push_back(fmt::format("n{}", names.size()));
   }
-  return dot + "}\n";
+  const auto write_node = [&](std::ostream& out, std::size_t place) {
+    out << fmt::format(" [label=\"{}\"]", label_of(plan[place]));
+    if (plan[place].group >= 0)
+      out << fmt::format("; subgraph cluster_{} {{ label=\"one task\"; {}; }}", plan[place].group,
+                         names[place]);
+  };
+  const auto write_style = [](std::ostream& out) { out << "node [shape=box, style=rounded];\n"; };
+  std::ostringstream dot;
+  write_graphviz(dot, graph, write_node, boost::default_writer(), write_style, names.data());
+  return dot.str();
 }
 
 }  // namespace tilewave::detail

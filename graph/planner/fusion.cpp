@@ -1,17 +1,16 @@
+#include <boost/graph/adjacency_list.hpp>
+#include <boost/graph/connected_components.hpp>
 #include <map>
 
-#include "tilewave/core/union_find.hpp"
 #include "tilewave/graph/planner/plan.hpp"
 
 namespace tilewave::detail {
 namespace {
 
-bool is_pixel_kernel(const PlannedNode& node) { return node.data->is<Pointwise, Stencil>(); }
+bool is_pixel_kernel(const PlannedNode& node) { return node.data->traits().fusion != Fusion::none; }
 
 /// The others are groups of one.
-bool is_fusable(const PlannedNode& node) {
-  return is_pixel_kernel(node) && node.data->resource() == nullptr;
-}
+bool is_fusable(const PlannedNode& node) { return node.data->traits().fusion == Fusion::chained; }
 
 Index pixel_bits(const PlannedNode& node) {
   return node.data->info.format.sample_bits() * node.data->info.format.channels;
@@ -30,7 +29,7 @@ std::vector<int> assign_stages(const Plan& plan) {
       // A halo on a chain's inputs keeps them alive until the neighbouring tiles are done. If the
       // chain makes the data smaller, as from colour to grey, it is cheaper to keep its result.
       const bool narrows =
-          node.data->is<Stencil>() && widest_input[input] > pixel_bits(plan[input]);
+          node.data->traits().halo && widest_input[input] > pixel_bits(plan[input]);
       const bool joins = is_fusable(node) && is_fusable(plan[input]) &&
                          plan[input].phase == node.phase && !narrows;
       stage[place] = std::max(stage[place], stage[input] + (joins ? 0 : 1));
@@ -49,8 +48,7 @@ std::vector<int> assign_stages(const Plan& plan) {
 
 void fuse(Plan& plan) {
   const std::vector<int> stage = assign_stages(plan);
-  std::vector<std::int32_t> set(plan.size());
-  UnionFind sets(set);
+  boost::adjacency_list<boost::vecS, boost::vecS, boost::undirectedS> sharing(plan.size());
   std::map<std::tuple<int, int, int>, int> first_user;  // By image, phase and stage.
   for (int place = 0; place < std::ssize(plan); ++place) {
     if (!is_fusable(plan[place])) continue;
@@ -59,10 +57,11 @@ void fuse(Plan& plan) {
     for (const int image : images) {
       if (plan[image].data->kind != NodeKind::image) continue;
       const std::tuple key{image, plan[place].phase, stage[place]};
-      sets.unite(place, first_user.try_emplace(key, place).first->second);
+      add_edge(place, first_user.try_emplace(key, place).first->second, sharing);
     }
   }
-  sets.number_sets();
+  std::vector<int> set(plan.size());
+  connected_components(sharing, set.data());
 
   std::vector<int> order;
   for (int place = 0; place < std::ssize(plan); ++place) {

@@ -8,7 +8,7 @@ namespace {
 
 /// A gate must know its cells before its own phase starts.
 int lead(const PlannedNode& node, std::size_t input) {
-  return node.data->is<Gate>() && input == 1 ? 1 : 0;
+  return node.data->traits().inputs.coarse == input ? 1 : 0;
 }
 
 int earliest(const Plan& plan, const PlannedNode& node) {
@@ -21,7 +21,7 @@ int earliest(const Plan& plan, const PlannedNode& node) {
 
 /// Others wait for these, or they free their inputs, so they run as soon as they can.
 bool is_pinned(const PlannedNode& node) {
-  return node.data->is_sink() || node.ready() > node.phase;
+  return node.data->traits().is_sink || node.ready() > node.phase;
 }
 
 void move_to_latest(Plan& plan) {
@@ -29,7 +29,7 @@ void move_to_latest(Plan& plan) {
   for (auto place = std::ssize(plan) - 1; place >= 0; --place) {
     PlannedNode& node = plan[place];
     if (!is_pinned(node) && latest[place] != INT_MAX) node.phase = latest[place];
-    if (warps_a_source(plan, node)) continue;
+    if (fetches_from_source(plan, node)) continue;
     for (std::size_t input = 0; input < node.inputs.size(); ++input) {
       int& limit = latest[node.inputs[input]];
       limit = std::min(limit, node.phase - lead(node, input));
@@ -45,8 +45,8 @@ void repeat_reads(Plan& plan) {
     for (std::size_t input = 0; input < plan[place].inputs.size(); ++input) {
       const int read = plan[place].inputs[input];
       const int phase = plan[place].phase;
-      if (!plan[read].data->is<Read>() || plan[read].phase == phase ||
-          lead(plan[place], input) > 0 || warps_a_source(plan, plan[place])) {
+      if (plan[read].data->read() == nullptr || plan[read].phase == phase ||
+          lead(plan[place], input) > 0 || fetches_from_source(plan, plan[place])) {
         continue;
       }
       const auto [repeat, is_new] = repeats.try_emplace({read, phase}, plan.size());
@@ -67,7 +67,7 @@ void assign_phases(Plan& plan) {
   for (PlannedNode& node : plan) node.phase = earliest(plan, node);
   move_to_latest(plan);
   for (PlannedNode& node : plan) {
-    const bool reads = node.data->is<Read>() || warps_a_source(plan, node);
+    const bool reads = node.data->read() != nullptr || fetches_from_source(plan, node);
     if (!reads && !is_pinned(node)) node.phase = earliest(plan, node);
   }
   repeat_reads(plan);

@@ -2,10 +2,10 @@
 
 namespace tilewave::detail {
 
-int PlannedNode::ready() const { return ghost ? phase : phase + data->phases(); }
+int PlannedNode::ready() const { return ghost ? phase : phase + data->traits().phases; }
 
-bool warps_a_source(const Plan& plan, const PlannedNode& node) {
-  return node.data->is<Warp>() && plan[node.inputs[0]].data->is<Read>();
+bool fetches_from_source(const Plan& plan, const PlannedNode& node) {
+  return node.data->traits().fetches_from_source && plan[node.inputs[0]].data->read() != nullptr;
 }
 
 void reorder(Plan& plan, const std::vector<int>& order) {
@@ -24,9 +24,7 @@ Plan make_plan(const Dag& dag, std::optional<Index> ghost) {
   for (int id = 0; id < dag.size(); ++id) plan.push_back({&dag.node(id), dag.inputs(id)});
   reorder(plan, dag.live_nodes());
   for (PlannedNode& node : plan) {
-    const auto* wavefront = std::get_if<Wavefront>(&node.data->action);
-    if (wavefront != nullptr ? wavefront->allows_ghost : node.data->is<ComponentFilter>())
-      node.ghost = ghost;
+    if (node.data->traits().allows_ghost) node.ghost = ghost;
   }
   assign_phases(plan);
   fuse(plan);

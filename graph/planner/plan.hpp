@@ -24,8 +24,8 @@ using Plan = std::vector<PlannedNode>;
 
 Plan make_plan(const Dag& dag, std::optional<Index> ghost);
 
-/// A warp takes its pixels straight from a file, without tiles in between.
-bool warps_a_source(const Plan& plan, const PlannedNode& node);
+/// Whether it takes its pixels straight from a file, without tiles in between.
+bool fetches_from_source(const Plan& plan, const PlannedNode& node);
 
 // The passes, in the order in which `make_plan` runs them.
 

@@ -4,17 +4,27 @@
 
 #include <bit>
 
-#include "tilewave/core/runtime/rehearsal.hpp"
-#include "tilewave/core/tile_grid.hpp"
-#include "tilewave/schedulers/placement.hpp"
+#include "tilewave/core/geometry/tile_grid.hpp"
 
 namespace tilewave::detail {
 namespace {
 
-template <class Kind>
-bool has(const Plan& plan) {
-  return std::any_of(plan.begin(), plan.end(),
-                     [](const PlannedNode& node) { return node.data->is<Kind>(); });
+/// 0 if the tiles may have any side.
+Index largest_power_of_two_tile(const Plan& plan) {
+  Index largest = 0;
+  for (const PlannedNode& node : plan) {
+    const Index own = node.data->traits().largest_power_of_two_tile;
+    if (own > 0) largest = largest > 0 ? std::min(largest, own) : own;
+  }
+  return largest;
+}
+
+/// The side of a flat image's tiles if memory is ample. Large ones spend less on halos and on
+/// StarPU's handles, which cost 7 KB each, but a worker needs dozens for an even end.
+Index usual_tile(Size image, Index ranks, Index workers) {
+  constexpr Index large = 2048;
+  const Index tiles_of_a_rank = image.pixels() / ranks / (large * large);
+  return tiles_of_a_rank >= 32 * std::min<Index>(workers, 32) ? large : large / 2;
 }
 
 /// Bytes per pixel that a tile needs while it is worked on: a task's inputs and outputs, and those
@@ -40,20 +50,22 @@ Index least_memory(const Plan& plan, Index tile, Index workers) {
   return tile_pixels(plan, tile) * working_bytes(plan) * (workers + 1);
 }
 
-Index choose_tile(const Plan& plan, Index memory, Index workers, Index ranks) {
+Index automatic_tile(const Plan& plan, Index memory, Index workers, Index ranks) {
   Size largest;
-  Index stored = 0;
+  const SourceInfo* file = nullptr;
   for (const PlannedNode& node : plan) {
     if (node.data->info.size.pixels() <= largest.pixels()) continue;
     largest = node.data->info.size;
-    if (const auto* read = std::get_if<Read>(&node.data->action)) {
-      stored = read->source->info().stored_tile;
+    if (const auto* read = node.data->read()) {
+      file = &read->source->info();
     }
   }
   const bool is_volume = largest.depth > 1;
   Index tile = is_volume ? 128 : usual_tile(largest, ranks, workers);
   while (tile > (is_volume ? 16 : 256) && least_memory(plan, tile, workers) > memory / 2) tile /= 2;
-  return is_volume || has<MergeTree>(plan) ? tile : in_stored_tiles(tile, stored);
+  return is_volume || file == nullptr || largest_power_of_two_tile(plan) > 0
+             ? tile
+             : file->in_stored_tiles(tile);
 }
 
 /// An upper bound: as if no image were ever freed, and one rank held them all.
@@ -61,9 +73,10 @@ Index total_bytes(const Plan& plan) {
   Index total = 0;
   for (const PlannedNode& node : plan) {
     const ImageInfo& info = node.data->info;
-    if (node.data->kind == NodeKind::statistic || node.data->is<Read>()) continue;
-    total += node.data->kind == NodeKind::image ? info.format.bytes(info.size) : info.size.pixels();
-    if (node.data->is<ComponentFilter>()) total += 2 * info.format.bytes(info.size);  // Its drafts.
+    if (node.data->kind == NodeKind::statistic || node.data->read() != nullptr) continue;
+    total += node.data->kind == NodeKind::image
+                 ? node.data->traits().copies * info.format.bytes(info.size)
+                 : info.size.pixels();
   }
   return total;
 }
@@ -81,44 +94,54 @@ void check_tile_count(const Plan& plan, Index tile) {
   }
 }
 
-Settings choose_settings(const Plan& plan, Index tile, Engine& engine) {
-  if (tile != 0 && (tile < RunOptions::smallest_tile || tile > RunOptions::largest_tile)) {
-    throw UsageError(fmt::format("the tile size must be from {} to {}, not {}",
-                                 RunOptions::smallest_tile, RunOptions::largest_tile, tile));
-  }
-  const Rehearsal::Cluster real{engine.ranks().count(), std::ssize(engine.info().workers),
-                                engine.info().memory_bytes};
-  const auto [ranks, workers, memory, link] =
-      Rehearsal::current != nullptr ? Rehearsal::current->cluster : real;
-  if (tile == 0) tile = choose_tile(plan, memory, workers, ranks);
-  if (has<MergeTree>(plan))
-    tile = std::min<Index>(std::bit_floor<std::uint64_t>(tile), MergeTree::largest_tile);
-  check_tile_count(plan, tile);
-  if (const Index least = least_memory(plan, tile, workers); least > memory) {
-    throw UsageError(fmt::format(
-        "tiles of {} pixels need {} MiB on {} worker(s), but the budget is {} MiB; allow more "
-        "memory or choose smaller tiles",
-        tile, divide_up(least, 1 << 20), workers, memory >> 20));
-  }
+Settings choose_settings(const Plan& plan, Index asked, const Capacity& capacity, int ranks) {
+  const Index workers = capacity.workers;
+  const Index memory = capacity.memory_bytes;
+  const Index tile = choose_tile(plan, asked, capacity, ranks);
   const Index tile_bytes = tile_pixels(plan, tile) * working_bytes(plan);
-  // Ranks wait for each other at the end of each window, and a longer one evens out more.
+  // Ranks wait for each other at the end of each batch, and a longer one evens out more.
   const Index length = ranks > 1 ? 4 * workers : workers;
   return {.tile = tile,
-          .limits = {.window_tasks = 128 * length,
-                     .window_bytes =
+          .limits = {.batch_tasks = 128 * length,
+                     .batch_bytes =
                          std::min(memory / 8, std::max<Index>(2 * tile_bytes, 4 << 20) * length),
                      .largest_shared_task = memory / (workers + 1),
                      .largest_task = memory * 3 / 4},
           .workers = workers,
           .memory_bytes = memory,
-          .link = link,
+          .link = capacity.link.value_or(Link()),
           .block_tiles = std::max(workers, memory / tile_bytes) * ranks};
 }
 
 }  // namespace
 
+Capacity capacity_of(Engine& engine) {
+  return engine.ranks().capacity({std::ssize(engine.info().workers), engine.info().memory_bytes});
+}
+
+Index choose_tile(const Plan& plan, Index asked, const Capacity& capacity, int ranks) {
+  if (asked != 0 && (asked < RunOptions::smallest_tile || asked > RunOptions::largest_tile)) {
+    throw UsageError(fmt::format("the tile size must be from {} to {}, not {}",
+                                 RunOptions::smallest_tile, RunOptions::largest_tile, asked));
+  }
+  Index tile =
+      asked != 0 ? asked : automatic_tile(plan, capacity.memory_bytes, capacity.workers, ranks);
+  if (const Index largest = largest_power_of_two_tile(plan); largest > 0)
+    tile = std::min<Index>(std::bit_floor<std::uint64_t>(tile), largest);
+  check_tile_count(plan, tile);
+  if (const Index least = least_memory(plan, tile, capacity.workers);
+      least > capacity.memory_bytes) {
+    throw UsageError(fmt::format(
+        "tiles of {} pixels need {} MiB on {} worker(s), but the budget is {} MiB; allow more "
+        "memory or choose smaller tiles",
+        tile, divide_up(least, 1 << 20), capacity.workers, capacity.memory_bytes >> 20));
+  }
+  return tile;
+}
+
 Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& engine) {
   Ranks& ranks = engine.ranks();
+  const Capacity capacity = capacity_of(engine);
   Settings settings;
   ranks.together([&] {
     if (options.devices == Devices::gpu && engine.accelerator_room() == 0) {
@@ -129,27 +152,27 @@ Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& 
       throw UsageError(fmt::format("the ghost zone must be from 0 to {} pixels, not {}",
                                    RunOptions::widest_ghost, *options.ghost));
     }
-    settings = choose_settings(plan, options.tile, engine);
+    settings = choose_settings(plan, options.tile, capacity, ranks.count());
     settings.partitioner = options.partitioner;
     settings.decomposition = options.decomposition;
+    settings.checks_halos = options.check_halos;
     settings.has_trace = !options.trace.empty();
     settings.skips_bad_tiles = options.skip_bad_tiles;
     if (!ranks.is_alone() && total_bytes(plan) > engine.info().memory_bytes / 2)
       engine.spill().enable();
   });
-  // A rehearsal would replace them with those of the run that it has recorded.
-  if (Rehearsal::current != nullptr) return settings;
   const std::size_t own_hash = settings.plan_hash = std::hash<std::string>{}(to_dot(plan));
-  ranks.broadcast(std::as_writable_bytes(std::span(&settings, 1)), 0);
+  ranks.announce(std::as_writable_bytes(std::span(&settings, 1)));
 
   ranks.together([&] {
     if (settings.plan_hash != own_hash) {
       throw UsageError("the ranks have built different workflows; give them the same arguments");
     }
   });
-  if (ranks.count() > 1 && has<LineSweep>(plan)) {
+  const auto weighs_link = [](const PlannedNode& node) { return node.data->traits().weighs_link; };
+  if (ranks.count() > 1 && !capacity.link && std::any_of(plan.begin(), plan.end(), weighs_link)) {
     settings.link = engine.link();
-    ranks.broadcast(std::as_writable_bytes(std::span(&settings.link, 1)), 0);
+    ranks.announce(std::as_writable_bytes(std::span(&settings.link, 1)));
   }
   return settings;
 }

@@ -6,7 +6,7 @@
 
 namespace tilewave::detail {
 
-/// The choices from which every rank derives the same tasks, in the same order and windows.
+/// The choices from which every rank derives the same tasks, in the same order and batches.
 struct Settings {
   Index tile = 0;
   QueueLimits limits;
@@ -15,6 +15,7 @@ struct Settings {
   Index workers = 1;  ///< These two are the first rank's.
   Index memory_bytes = 0;
   Link link;  ///< Only known if several ranks sweep lines.
+  bool checks_halos = false;
   bool has_trace = false;
   bool skips_bad_tiles = false;
   /// How many tiles, over all ranks, stay in memory together. Wavefronts settle and writers flush
@@ -22,6 +23,11 @@ struct Settings {
   Index block_tiles = 0;
   std::size_t plan_hash = 0;
 };
+
+Capacity capacity_of(Engine& engine);
+
+/// The side that was asked for, or for 0 one that suits. Throws a `UsageError` if it cannot be had.
+Index choose_tile(const Plan& plan, Index asked, const Capacity& capacity, int ranks);
 
 /// The first rank chooses, and the others check that they have built the same workflow.
 Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& engine);

@@ -7,7 +7,7 @@
 #include <map>
 #include <memory>
 
-#include "tilewave/io/file.hpp"
+#include "tilewave/io/files/file.hpp"
 #include "tilewave/io/limits.hpp"
 
 namespace tilewave::detail {

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "tilewave/core/image_info.hpp"
+#include "tilewave/core/pixels/image_info.hpp"
 #include "tilewave/core/sections.hpp"
 
 /// Between an `ImageInfo` and the header of a single-file NIfTI-1 or NIfTI-2.

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <mutex>
 
-#include "tilewave/io/file.hpp"
+#include "tilewave/io/files/file.hpp"
 #include "tilewave/io/limits.hpp"
 #include "tilewave/io/nifti/header.hpp"
 
@@ -139,6 +139,10 @@ class NiftiSource final : public ImageSource {
 };
 
 }  // namespace
+
+bool is_nifti(const std::filesystem::path& path) {
+  return starts_as_nifti(unpack(path, longest_nifti_header).bytes);
+}
 
 SourcePtr open_nifti(const std::filesystem::path& path) {
   const Unpacked start = unpack(path, longest_nifti_header);

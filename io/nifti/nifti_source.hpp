@@ -4,7 +4,9 @@
 
 namespace tilewave::detail {
 
-/// Null if the file, which may be compressed by gzip, is no NIfTI.
+/// The file may be compressed by gzip.
+bool is_nifti(const std::filesystem::path& path);
+/// Null if it is none.
 SourcePtr open_nifti(const std::filesystem::path& path);
 
 }  // namespace tilewave::detail

@@ -9,13 +9,14 @@
 
 #include "tilewave/io/bad_tiles.hpp"
 #include "tilewave/io/checked_levels.hpp"
-#include "tilewave/io/file.hpp"
-#include "tilewave/io/jpeg.hpp"
+#include "tilewave/io/files/file.hpp"
+#include "tilewave/io/files/slide_parts.hpp"
+#include "tilewave/io/format.hpp"
+#include "tilewave/io/jpeg/jpeg.hpp"
+#include "tilewave/io/jpeg/ycbcr.hpp"
 #include "tilewave/io/openslide/dicom.hpp"
 #include "tilewave/io/openslide/unread_parts.hpp"
 #include "tilewave/io/pixel_size.hpp"
-#include "tilewave/io/slide_parts.hpp"
-#include "tilewave/io/ycbcr.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -206,6 +207,6 @@ SourcePtr open_with_openslide(const std::filesystem::path& path, std::optional<i
   return with_checked_levels(std::make_shared<OpenSlideSource>(slide, path));
 }
 
-std::string openslide_version() { return openslide_get_version(); }
-
 }  // namespace tilewave::detail
+
+std::string tilewave::openslide_version() { return openslide_get_version(); }

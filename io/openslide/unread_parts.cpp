@@ -6,7 +6,7 @@
 #include <pugixml.hpp>
 #include <set>
 
-#include "tilewave/io/file.hpp"
+#include "tilewave/io/files/file.hpp"
 #include "tilewave/io/limits.hpp"
 #include "tilewave/io/tiff/page.hpp"
 

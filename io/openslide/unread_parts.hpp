@@ -4,7 +4,7 @@
 #include <functional>
 #include <string_view>
 
-#include "tilewave/core/geometry.hpp"
+#include "tilewave/core/geometry/geometry.hpp"
 
 namespace tilewave::detail {
 

@@ -6,7 +6,7 @@
 #include "tilewave/io/text/number_style.hpp"
 #include "tilewave/io/text/sheet.hpp"
 #include "tilewave/io/text/text.hpp"
-#include "tilewave/io/user_files.hpp"
+#include "tilewave/io/text/user_files.hpp"
 
 namespace tilewave {
 namespace {

@@ -3,11 +3,11 @@
 #include <array>
 #include <boost/algorithm/string.hpp>
 
-#include "tilewave/io/file.hpp"
+#include "tilewave/io/files/file.hpp"
 #include "tilewave/io/text/number_style.hpp"
 #include "tilewave/io/text/sheet.hpp"
 #include "tilewave/io/text/text.hpp"
-#include "tilewave/io/user_files.hpp"
+#include "tilewave/io/text/user_files.hpp"
 
 namespace tilewave {
 namespace {

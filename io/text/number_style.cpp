@@ -9,7 +9,7 @@
 
 #include "tilewave/core/error.hpp"
 
-namespace tilewave::detail {
+namespace tilewave {
 namespace {
 
 /// Whether it is like "-12,345,678".
@@ -86,4 +86,4 @@ double NumberStyle::read(std::string_view cell) const {
   throw UsageError(fmt::format("'{}' is not a number", cell.substr(0, 40)));
 }
 
-}  // namespace tilewave::detail
+}  // namespace tilewave

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace tilewave::detail {
+namespace tilewave {
 
 /// How a table writes its numbers. "1,040" alone may be 1.04 or 1040, so all of a table's numbers
 /// are noted before any is read.
@@ -23,4 +23,4 @@ class NumberStyle {
   bool has_decimal_commas_ = false;
 };
 
-}  // namespace tilewave::detail
+}  // namespace tilewave

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <memory>
 
-#include "tilewave/io/file.hpp"
+#include "tilewave/io/files/file.hpp"
 #include "tilewave/io/text/text.hpp"
 
-namespace tilewave::detail {
+namespace tilewave {
 namespace {
 
 struct Parsed {
@@ -123,4 +123,4 @@ std::optional<Sheet> find_sheet(const std::filesystem::path& path, std::string t
   return std::nullopt;
 }
 
-}  // namespace tilewave::detail
+}  // namespace tilewave

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "tilewave/core/geometry.hpp"
+#include "tilewave/core/geometry/geometry.hpp"
 
 /// Tables as spreadsheets save them, and as people type them.
-namespace tilewave::detail {
+namespace tilewave {
 
 struct SheetRow {
   Index line = 0;                  ///< Where it begins in the file, from 1.
@@ -50,4 +50,4 @@ std::string column_key(std::string_view name);
 std::optional<Sheet> find_sheet(const std::filesystem::path& path, std::string text,
                                 const std::function<bool(const SheetRow&)>& is_header);
 
-}  // namespace tilewave::detail
+}  // namespace tilewave

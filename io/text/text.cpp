@@ -8,10 +8,10 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "tilewave/io/file.hpp"
+#include "tilewave/io/files/file.hpp"
 #include "tilewave/io/limits.hpp"
 
-namespace tilewave::detail {
+namespace tilewave {
 namespace {
 
 std::string utf8_of(const icu::UnicodeString& text) {
@@ -23,8 +23,9 @@ std::string utf8_of(const icu::UnicodeString& text) {
 
 std::string read_text(const std::filesystem::path& path) {
   const InputFile file(path);
-  if (file.size() > most_text_bytes)
-    fail_on(path, fmt::format("text may take at most {} GiB", most_text_bytes >> 30), "split it");
+  if (file.size() > detail::most_text_bytes)
+    fail_on(path, fmt::format("text may take at most {} GiB", detail::most_text_bytes >> 30),
+            "split it");
   const std::vector<std::byte> bytes = file.read_all();
   const auto* start = reinterpret_cast<const char*>(bytes.data());
   const auto size = static_cast<std::int32_t>(bytes.size());
@@ -63,8 +64,8 @@ std::string with_accents(std::string_view text, Accents form) {
   const icu::Normalizer2* normaliser = form == Accents::composed
                                            ? icu::Normalizer2::getNFCInstance(status)
                                            : icu::Normalizer2::getNFDInstance(status);
-  ensure(normaliser != nullptr, "ICU lacks its data");
+  detail::ensure(normaliser != nullptr, "ICU lacks its data");
   return utf8_of(normaliser->normalize(icu::UnicodeString::fromUTF8(text), status));
 }
 
-}  // namespace tilewave::detail
+}  // namespace tilewave

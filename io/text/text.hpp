@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace tilewave::detail {
+namespace tilewave {
 
 /// As UTF-8 without a byte-order mark, with every line ended by a line feed alone. Bytes that are
 /// no text become U+FFFD.
@@ -22,4 +22,4 @@ std::string lower_case(std::string_view text);
 enum class Accents { composed, apart };
 std::string with_accents(std::string_view text, Accents form);
 
-}  // namespace tilewave::detail
+}  // namespace tilewave

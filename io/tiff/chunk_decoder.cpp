@@ -5,8 +5,8 @@
 
 #include <map>
 
-#include "tilewave/io/file.hpp"
-#include "tilewave/io/jpeg2000.hpp"
+#include "tilewave/io/files/file.hpp"
+#include "tilewave/io/jpeg/jpeg2000.hpp"
 
 namespace tilewave::detail {
 namespace {

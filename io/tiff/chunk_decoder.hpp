@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tilewave/core/raster.hpp"
+#include "tilewave/core/pixels/raster.hpp"
 #include "tilewave/io/tiff/page.hpp"
 
 namespace tilewave::detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tilewave/core/image_info.hpp"
+#include "tilewave/core/pixels/image_info.hpp"
 #include "tilewave/io/tiff/directory_writer.hpp"
 
 namespace tilewave::detail {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tilewave/core/geometry.hpp"
+#include "tilewave/core/geometry/geometry.hpp"
 
 namespace tilewave::detail {
 

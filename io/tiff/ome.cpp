@@ -8,7 +8,7 @@
 #include <set>
 #include <sstream>
 
-#include "tilewave/io/file.hpp"
+#include "tilewave/io/files/file.hpp"
 #include "tilewave/io/limits.hpp"
 #include "tilewave/io/pixel_size.hpp"
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <memory>
 
-#include "tilewave/io/file.hpp"
+#include "tilewave/io/files/file.hpp"
 #include "tilewave/io/limits.hpp"
 
 namespace tilewave::detail {

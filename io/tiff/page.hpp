@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "tilewave/core/image_info.hpp"
-#include "tilewave/core/tile_grid.hpp"
+#include "tilewave/core/geometry/tile_grid.hpp"
+#include "tilewave/core/pixels/image_info.hpp"
 
 struct tiff;
 

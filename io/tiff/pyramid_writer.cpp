@@ -7,8 +7,8 @@
 #include <memory>
 #include <numeric>
 
-#include "tilewave/io/file.hpp"
-#include "tilewave/io/jpeg.hpp"
+#include "tilewave/io/files/file.hpp"
+#include "tilewave/io/jpeg/jpeg.hpp"
 #include "tilewave/io/picture.hpp"
 #include "tilewave/io/tiff/directories.hpp"
 #include "tilewave/io/tiff/ome.hpp"
@@ -41,11 +41,6 @@ void pad_by_repeating(const View& tile, Size filled) {
 }
 
 }  // namespace
-
-bool PyramidWriter::handles(const std::filesystem::path& path) {
-  const std::string extension = extension_of(path);
-  return extension == ".tif" || extension == ".tiff" || extension == ".svs";
-}
 
 PyramidWriter::PyramidWriter(const std::filesystem::path& path, const ImageInfo& image)
     : levels_{image.with_format(stored_format(image.format))},

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "tilewave/core/image_info.hpp"
+#include "tilewave/core/geometry/tile_grid.hpp"
+#include "tilewave/core/pixels/image_info.hpp"
 #include "tilewave/core/scratch.hpp"
-#include "tilewave/core/tile_grid.hpp"
-#include "tilewave/io/output_file.hpp"
+#include "tilewave/io/files/output_file.hpp"
 #include "tilewave/io/tiff/directory_writer.hpp"
 
 namespace tilewave::detail {
@@ -21,7 +21,6 @@ class PyramidWriter {
     std::vector<Index> lengths;
   };
 
-  static bool handles(const std::filesystem::path& path);
   /// Throws a `UsageError` if the file's format cannot hold such an image.
   PyramidWriter(const std::filesystem::path& path, const ImageInfo& image);
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "tilewave/io/file.hpp"
+#include "tilewave/io/files/file.hpp"
 #include "tilewave/io/tiff/metadata.hpp"
 
 namespace tilewave::detail {

@@ -8,8 +8,8 @@
 
 #include "tilewave/io/bad_tiles.hpp"
 #include "tilewave/io/checked_levels.hpp"
-#include "tilewave/io/file.hpp"
-#include "tilewave/io/jpeg.hpp"
+#include "tilewave/io/files/file.hpp"
+#include "tilewave/io/jpeg/jpeg.hpp"
 #include "tilewave/io/orientation.hpp"
 #include "tilewave/io/tiff/chunk_decoder.hpp"
 #include "tilewave/io/tiff/layout.hpp"

@@ -50,6 +50,7 @@ Argument argument_for(const Parameter& parameter, Case& trial) {
   if (!parameter.choices.empty()) {
     return parameter.choices[trial.between(0, std::ssize(parameter.choices) - 1)];
   }
+  if (parameter.is_polygons) return std::vector<Polygon>{Polygon{{{2, 1}, {60, 9}, {11, 50}}}};
   if (parameter.read_resource || (parameter.fallback && trial.between(0, 2) == 0))
     return *parameter.fallback;
   if (parameter.is_array) return array_for(parameter, trial);
@@ -63,7 +64,7 @@ Argument argument_for(const Parameter& parameter, Case& trial) {
 
 /// Tries again if the operation refuses a combination. Some trials begin with volumes.
 Node call_at_random(const Operation& operation, Case& trial) {
-  if (operation.declaration().cost > 1000)
+  if (operation.declaration().name == "lines")
     trial.size = {1 + trial.size.width % 47, 1 + trial.size.height % 5};
   const Size flat = trial.size;
   if (trial.between(0, 2) == 0)
@@ -105,7 +106,8 @@ std::set<std::string> unexplained(const Operation& operation) {
     const detail::Dag& dag = *detail::NodeAccess::dag(result);
     for (int id = 0; id < dag.size(); ++id) {
       const detail::NodeData& node = dag.node(id);
-      if (!node.is<detail::Read, Gather>() && !node.has_cuda() && !gives_a_reason(node.name))
+      const bool is_for_the_cpu = node.read() != nullptr || node.pattern.as<Gather>() != nullptr;
+      if (!is_for_the_cpu && !node.traits().has_cuda && !gives_a_reason(node.name))
         names.insert(node.name);
     }
   }
@@ -170,7 +172,7 @@ TEST_P(Declared, GivesTheSameBytesOnTheGpuAsOnTheCpu) {
         EXPECT_EQ(on_cpu.ranks[0].total().gpu_tasks, 0);
         const detail::NodeData& node = detail::NodeAccess::data(result);
         if (const auto own = on_gpu.operations.find(node.name); own != on_gpu.operations.end()) {
-          EXPECT_EQ(own->second.gpu_tasks, node.has_cuda() ? own->second.tasks : 0);
+          EXPECT_EQ(own->second.gpu_tasks, node.traits().has_cuda ? own->second.tasks : 0);
         }
       },
       140);

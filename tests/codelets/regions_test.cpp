@@ -170,9 +170,9 @@ TEST(Regions, AreThoseOfAPlainSweepAndConnected) {
 TEST(Regions, OfAnySizeAreComparedExactly) {
   for (const Index area : {Index{3}, Index{1} << 15, Index{1} << 25, Index{999'999'999'999}}) {
     const auto shade = [area](Index red, Index green, Index more) {
-      return Shade{area, {red * area + more, green * area, 0}};
+      return ColourSums{area, {red * area + more, green * area, 0}};
     };
-    const Shade from{area + 2, {100 * (area + 2), 0, 0}};
+    const ColourSums from{area + 2, {100 * (area + 2), 0, 0}};
     const detail::Likeness within_five{25 * detail::Likeness::parts};
     for (const Index more : {-1, 0, 1}) {
       EXPECT_EQ(detail::regions_merge(within_five, from, shade(103, 4, more)), more < 0);

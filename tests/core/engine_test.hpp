@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "tilewave/core/runtime/engine.hpp"
+#include "tilewave/schedulers/policy.hpp"
 
 namespace tilewave::detail {
 
@@ -13,10 +14,11 @@ class WithEngine : public testing::Test {
 
   static void SetUpTestSuite() {
     if (engine) return;
-    engine = std::make_unique<Engine>(RuntimeOptions{.memory_bytes = budget});
+    engine = std::make_unique<Engine>(RuntimeOptions{.memory_bytes = budget}, policy);
     engine->spill().enable();
   }
 
+  static inline Policy policy;
   static inline std::unique_ptr<Engine> engine;
 
  private:

@@ -11,8 +11,8 @@ namespace {
 
 class Queue : public WithEngine {
  protected:
-  static constexpr QueueLimits limits{.window_tasks = 8,
-                                      .window_bytes = budget / 8,
+  static constexpr QueueLimits limits{.batch_tasks = 8,
+                                      .batch_bytes = budget / 8,
                                       .largest_shared_task = budget / 4,
                                       .largest_task = budget * 3 / 4};
 
@@ -67,7 +67,7 @@ TEST_F(Queue, VariableSizeDataSurviveTheDiskAndOtherRanks) {
   EXPECT_THAT(intact, testing::Each(1));
 }
 
-TEST_F(Queue, AtMostTwoWindowsAreInFlight) {
+TEST_F(Queue, AtMostTwoBatchesAreInFlight) {
   std::atomic<Index> finished = 0;
   Index submitted = 0;
   Index most_in_flight = 0;
@@ -83,7 +83,7 @@ TEST_F(Queue, AtMostTwoWindowsAreInFlight) {
   }
   queue.barrier();
   EXPECT_EQ(finished, submitted);
-  EXPECT_LE(most_in_flight, 2 * limits.window_tasks);
+  EXPECT_LE(most_in_flight, 2 * limits.batch_tasks);
 }
 
 TEST_F(Queue, AFailureStopsAllRanksAtTheSameTask) {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "tilewave/core/raster.hpp"
+#include "tilewave/core/pixels/raster.hpp"
 
 namespace tilewave {
 namespace {

@@ -1,7 +1,7 @@
 # Every build compiles the parsers' callers, which keeps them current.
 add_library(tilewave_fuzzed OBJECT parsers.cpp)
 target_include_directories(tilewave_fuzzed PUBLIC .. ${PROJECT_SOURCE_DIR}/tools)
-target_link_libraries(tilewave_fuzzed PUBLIC tilewave::tilewave nlohmann_json::nlohmann_json)
+target_link_libraries(tilewave_fuzzed PUBLIC tilewave_internal nlohmann_json::nlohmann_json)
 target_compile_options(tilewave_fuzzed PRIVATE -O1)
 tilewave_set_warnings(tilewave_fuzzed)
 if(NOT TILEWAVE_FUZZERS)
@@ -14,8 +14,8 @@ endif()
 # Only the parsers tell the fuzzer where they have been, since that would slow the kernels.
 set(coverage -fsanitize=fuzzer-no-link)
 target_compile_options(tilewave_io PRIVATE ${coverage})
-set(parsing codelets/network/model.cpp core/array.cpp core/polygons.cpp
-  workflows/cores/core_table.cpp workflows/nuclei/record.cpp workflows/nuclei/cohort/summary.cpp)
+set(parsing codelets/network/model.cpp core/array.cpp core/geometry/polygons.cpp
+  workflows/cores/core_table.cpp workflows/nuclei/report/record.cpp workflows/nuclei/cohort/summary.cpp)
 list(TRANSFORM parsing PREPEND ${PROJECT_SOURCE_DIR}/)
 set_source_files_properties(${parsing} TARGET_DIRECTORY tilewave_codelets tilewave_core tilewave_workflows
   PROPERTIES COMPILE_OPTIONS ${coverage})

@@ -3,15 +3,15 @@
 #include "cli/quantities.hpp"
 #include "tilewave/codelets/network/kernels.hpp"
 #include "tilewave/io/bad_tiles.hpp"
-#include "tilewave/io/jpeg.hpp"
+#include "tilewave/io/jpeg/jpeg.hpp"
 #include "tilewave/io/nifti/nifti_source.hpp"
-#include "tilewave/io/png.hpp"
+#include "tilewave/io/png/png.hpp"
 #include "tilewave/io/text/text.hpp"
 #include "tilewave/io/tiff/layout.hpp"
 #include "tilewave/io/tiff/tiff_source.hpp"
 #include "tilewave/tilewave.hpp"
 #include "tilewave/workflows/nuclei/cohort/summary.hpp"
-#include "tilewave/workflows/nuclei/record.hpp"
+#include "tilewave/workflows/nuclei/report/record.hpp"
 
 namespace tilewave::fuzz {
 namespace {
@@ -31,7 +31,7 @@ void read_corners(const SourcePtr& source) {
     for (const Box& corner : {Box{{}, reach}, Box{whole.end - reach, whole.end}}) {
       const Scratch::Scope scope(scratch);
       const View pixels = scratch.image(intersection(corner, whole), image.format);
-      detail::read_around_bad_tiles(*source, level, pixels, scratch, [](const Box&) {});
+      read_around_bad_tiles(*source, level, pixels, scratch, [](const Box&) {});
     }
   }
 }
@@ -44,7 +44,7 @@ void read_if_small(const SourcePtr& source) {
 
 void annotations(const fs::path& file) {
   const std::vector<Polygon> polygons = read_annotations(file);
-  const detail::PolygonSet set(polygons);
+  const PolygonSet set(polygons);
   for (const Polygon& polygon : polygons) set.holds(polygon[0][1]);
 }
 
@@ -63,16 +63,15 @@ void paths(const fs::path& file) { ensure(!read_list(file).empty(), "no paths, a
 
 void picture(const fs::path& file) {
   std::byte first{};
-  detail::InputFile(file).read(0, {&first, 1});
+  InputFile(file).read(0, {&first, 1});
   read_if_small(first == std::byte{0x89} ? detail::open_png(file, false) : detail::open_jpeg(file));
 }
 
 void quantities(const fs::path& file) {
-  const std::string text = detail::read_text(file);
+  const std::string text = read_text(file);
   const std::string rest = text.substr(std::min<std::size_t>(1, text.size()));
   if (text.starts_with('m')) ensure(cli::parse_memory(rest) > 0, "no memory");
   if (text.starts_with('s')) ensure(!Box::of(cli::parse_size(rest)).empty(), "no size");
-  if (text.starts_with('r')) ensure(!cli::parse_region(rest).empty(), "no region");
   if (text.starts_with('v')) ensure(!cli::parse_speeds(rest).empty(), "no speeds");
 }
 
@@ -84,8 +83,7 @@ void record(const fs::path& file) {
 }
 
 void tiff(const fs::path& file) {
-  const detail::TiffScenes all(detail::InputFile(file),
-                               [](const auto&, const auto&) { return false; });
+  const detail::TiffScenes all(InputFile(file), [](const auto&, const auto&) { return false; });
   const auto is_small = [](const detail::TiffPage& page) {
     return page.chunk_size.pixels() * page.samples <= most_samples;
   };

@@ -1,10 +1,10 @@
-#include "tilewave/schedulers/line_plans.hpp"
+#include "tilewave/schedulers/lines/line_plans.hpp"
 
 #include <gtest/gtest.h>
 
 #include <set>
 
-#include "tilewave/schedulers/placement.hpp"
+#include "tilewave/schedulers/partition/placement.hpp"
 
 namespace tilewave::detail {
 namespace {

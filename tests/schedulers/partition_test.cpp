@@ -1,4 +1,4 @@
-#include "tilewave/schedulers/partition.hpp"
+#include "tilewave/schedulers/partition/partition.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,9 +6,9 @@
 #include <random>
 
 #include "tilewave/core/error.hpp"
-#include "tilewave/core/tile_grid.hpp"
-#include "tilewave/schedulers/box_partitions.hpp"
-#include "tilewave/schedulers/cost_map.hpp"
+#include "tilewave/core/geometry/tile_grid.hpp"
+#include "tilewave/schedulers/costs/cost_map.hpp"
+#include "tilewave/schedulers/partition/box_partitions.hpp"
 
 namespace tilewave::detail {
 namespace {

@@ -1,11 +1,11 @@
-#include "tilewave/schedulers/placement.hpp"
+#include "tilewave/schedulers/partition/placement.hpp"
 
 #include <gmock/gmock.h>
 
 #include <numeric>
 #include <random>
 
-#include "tilewave/schedulers/curve.hpp"
+#include "tilewave/schedulers/partition/curve.hpp"
 
 namespace tilewave::detail {
 namespace {

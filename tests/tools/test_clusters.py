@@ -84,7 +84,6 @@ def test_speeds_set_the_shares_and_the_picture_shows_them(tilewave, slide):
     costs = np.array([part["cost"] for part in plan["parts"]])
     assert costs / costs.sum() == pytest.approx([1 / 6, 1 / 6, 4 / 6], abs=0.005)
     assert plan["balance"] == pytest.approx(costs.sum() / 6 / max(costs / [1, 1, 4]))
-    assert 0 < plan["seconds"] < 60
 
     picture = np.array(Image.open("parts.png"))
     scale = 32 * picture.shape[1] / plan["width"]
@@ -96,6 +95,15 @@ def test_speeds_set_the_shares_and_the_picture_shows_them(tilewave, slide):
         for part in plan["parts"]
     ]
     assert all(abs(a - b).max() > 30 for a, b in pairwise(colours))
+
+
+@pytest.mark.parametrize("memory", ["40M", "2G"])
+def test_a_plan_has_the_tiles_that_the_run_takes(tilewave, slide, memory):
+    tilewave("partition", slide, "--parts", 1, "-o", "plan.json", "--memory", memory)
+    tilewave("nuclei", slide, "-o", ".", "--memory", memory)
+    taken = read_json("synthetic/report.json")["tile_size"]
+    assert read_json("plan.json")["tile_size"] == taken
+    assert (taken < 960) == (memory == "40M")
 
 
 def test_each_cost_function_sees_what_it_says(tilewave):

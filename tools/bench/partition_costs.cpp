@@ -3,7 +3,7 @@
 #include <iostream>
 #include <iterator>
 
-#include "tilewave/schedulers/partition.hpp"
+#include "tilewave/schedulers/partition/partition.hpp"
 
 int main() try {
   std::string name;

@@ -50,7 +50,6 @@ class Simulator:
         query = ["pkg-config", "--cflags", "--libs", "--static", "starpumpi-1.4"]
         flags = shlex.split(subprocess.check_output(query, env=search, text=True))
         source = Path(__file__).parent / "cluster/simulate.cpp"
-        flags += ["-I", str(self.programs.parent / "include/core")]
         output = self.scratch / "simulate"
         subprocess.run(
             ["smpicxx", "-std=c++20", "-O2", str(source), "-o", str(output), *flags], check=True

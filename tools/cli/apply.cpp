@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "cli/console.hpp"
-#include "tilewave/io/pixel_size.hpp"
 
 namespace tilewave::cli {
 namespace {
@@ -44,7 +43,7 @@ Node build(const ApplyCommand& command, Workflow& flow, const Runtime& runtime) 
         flow.read(path, {.open = {open.scene}}).size().depth == 1)
       open.plane.reset();
     const std::string doubt =
-        detail::contradiction(flow.read(path, {.open = open}).info().mpp, command.mpp);
+        mpp_contradiction(flow.read(path, {.open = open}).info().mpp, command.mpp);
     if (!doubt.empty() && runtime.rank() == 0)
       print_problem(fmt::format("warning: {}: {}", path.string(), doubt));
     inputs.push_back(

@@ -18,14 +18,15 @@ void add_cores(CLI::App& app, CoresCommand& command, Request& request) {
              [&](double radius) { command.options.radius = radius; });
   add_number(cores, "--contrast", "How much darker than the glass tissue is (default: 4 of 255)",
              [&](double contrast) { command.options.contrast = contrast; });
-  add_scene_and_plane(cores, command.options.open.scene, command.options.open.plane);
+  add_scene_and_plane(cores, command.options.open);
   add_common(cores, request.common);
   cores.callback([&] { request.command = command; });
 }
 
 void add_synth(CLI::App& app, SynthCommand& command, Request& request) {
   CLI::App& synth = *app.add_subcommand("synth", "Make a synthetic H&E slide");
-  add_path(synth, "-o,--output", "FILE", "Ending in .svs, .ome.tif, .png or .jpg", command.output)
+  add_path(synth, "-o,--output", "FILE", "Ending in " + suffixes_of_written_images(),
+           command.output)
       ->required();
   add_text(synth, "--size", "WxH", "In pixels of 0.5 um", [&](const std::string& text) {
     command.size = parse_size(text);
@@ -80,7 +81,7 @@ void add_info(CLI::App& app, InfoCommand& command, Request& request) {
       *app.add_subcommand("info", "Describe an image file, or else this build and its workers");
   add_path(info, "FILE", "FILE", "An image", command.file);
   info.add_flag("--json", command.json, "Print JSON");
-  add_scene_and_plane(info, command.open.scene, command.open.plane);
+  add_scene_and_plane(info, command.open);
   info.callback([&] { request.command = command; });
 }
 

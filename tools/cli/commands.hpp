@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "tilewave/extend.hpp"
 #include "tilewave/tilewave.hpp"
 
 /// What a command line asks for, and the function that does each. They return the exit status.
@@ -21,7 +22,6 @@ struct CommonOptions {
 struct NucleiCommand {
   std::vector<std::filesystem::path> inputs;
   std::filesystem::path output;
-  std::filesystem::path model;  ///< Empty for the built-in one.
   NucleiOptions options;
   bool recursive = false;
 };

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "tilewave/io/openslide/openslide_source.hpp"
 
 namespace tilewave::cli {
 namespace {
@@ -56,7 +55,7 @@ std::string describe_build(const InfoCommand& command, const Runtime& runtime) {
   const RuntimeInfo& info = runtime.info();
   return render({{"version", version()},
                  {"starpu", info.starpu_version},
-                 {"openslide", detail::openslide_version()},
+                 {"openslide", openslide_version()},
                  {"starpu_has_cuda", info.starpu_has_cuda},
                  {"built_with_cuda", info.built_with_cuda},
                  {"gpus", info.gpus},

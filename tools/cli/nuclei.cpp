@@ -28,7 +28,7 @@ void check_cohort(const Cohort& cohort, const NucleiCommand& command, const Comm
                               slide.directory / "per-core.csv",
                               options.roi,
                               options.normalisation_target,
-                              command.model};
+                              options.learned.model.name()};
   files.insert(files.end(), command.inputs.begin(), command.inputs.end());
   for (const NucleiOutputs& outputs : {all_outputs, options.outputs}) {
     for (const std::string& name : nuclei_files(outputs, 0)) {
@@ -93,8 +93,6 @@ ExitStatus run(const NucleiCommand& command, const CommonOptions& common, Runtim
       count == 1 ? cohort.slides[0].input.filename().string() : fmt::format("{} slides", count),
       common);
   NucleiOptions options = command.options;
-  if (!command.model.empty())
-    runtime.on_every_rank([&] { options.learned.model = read_model(command.model); });
   options.run = progress.run_options();
   options.dot_file = common.dot;
   options.scene.reset();  // Each slide has its own.

@@ -26,34 +26,30 @@ bool names_a_file(const std::string& text) {
           text.ends_with(".csv"));
 }
 
-std::string type_of(const Parameter& parameter) {
-  if (parameter.is_array) return "A,B;C,D|FILE";
-  if (parameter.read_resource) return "FILE";
-  return parameter.choices.empty() ? "NUMBER"
-                                   : fmt::format("{}", fmt::join(parameter.choices, "|"));
-}
-
 void add_declared(CLI::App& app, const Declaration& declared, ApplyCommand& command) {
   for (const InputRule& rule : declared.inputs) {
     add_text(app, input_name(rule), "FILE", input_help(rule), [&](const std::string& text) {
       command.inputs.emplace_back(text);
     })->required();
   }
-  add_path(app, "-o,--output", "FILE", "Its extension chooses the format", command.output)
+  add_path(app, "-o,--output", "FILE",
+           fmt::format("An image as {}; a table as {}; numbers as .txt",
+                       suffixes_of_written_images(), suffixes_of_written_tables()),
+           command.output)
       ->required();
   for (const Parameter& parameter : declared.parameters) {
-    const std::string fallback =
-        parameter.fallback ? fmt::format(" (default: {})", parameter.fallback->text()) : "";
-    add_text(app, "--" + parameter.name, type_of(parameter), parameter.help + fallback,
+    add_text(app, "--" + parameter.name, type_of(parameter), help_of(parameter),
              [&](const std::string& text) {
                const bool is_file = parameter.is_array && names_a_file(text);
-               if (is_file || parameter.read_resource) command.argument_files.emplace_back(text);
-               command.arguments.emplace(parameter.name, is_file ? read_array(text).text() : text);
+               if (is_file || parameter.read_resource || parameter.is_polygons)
+                 command.argument_files.emplace_back(text);
+               command.arguments.emplace(parameter.name,
+                                         is_file ? Argument(read_array(text)) : text);
              })
         ->required(!parameter.fallback);
   }
   add_mpp(app, command.mpp);
-  add_scene_and_plane(app, command.open.scene, command.open.plane);
+  add_scene_and_plane(app, command.open);
 }
 
 void add_decomposition(CLI::App& app, CommonOptions& common) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "cli/quantities.hpp"
 
 namespace tilewave::cli {
@@ -21,13 +23,9 @@ CostFunction parse_cost(const std::string& text) {
   throw UsageError(fmt::format("--cost must be content, threshold or area, not '{}'", text));
 }
 
-void add_pixel_size(CLI::App& app, const std::string& name, const std::string& help,
-                    std::optional<double>& mpp) {
-  add_number(app, name, help, [name, &mpp](double value) {
-    if (!(value > 0 && value < 1e6))
-      throw UsageError(fmt::format("{} must be above 0, such as 0.25, not {}", name, value));
-    mpp = value;
-  });
+const Parameter& survey_parameter(const std::string& name) {
+  const auto has_name = [&](const auto& field) { return field.parameter.name == name; };
+  return std::find_if(survey_fields().begin(), survey_fields().end(), has_name)->parameter;
 }
 
 }  // namespace
@@ -74,16 +72,56 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, const std::strin
       });
 }
 
-void add_mpp(CLI::App& app, std::optional<double>& mpp) {
-  add_pixel_size(app, "--mpp", "The input's micrometres per pixel, in place of what the file says",
-                 mpp);
+std::string type_of(const Parameter& parameter) {
+  if (parameter.is_array) return parameter.whole ? "X,Y,W,H" : "A,B;C,D|FILE";
+  if (parameter.read_resource || parameter.is_path || parameter.is_polygons) return "FILE";
+  return parameter.choices.empty() ? "NUMBER"
+                                   : fmt::format("{}", fmt::join(parameter.choices, "|"));
 }
 
-void add_scene_and_plane(CLI::App& app, std::optional<int>& scene, std::optional<int>& plane) {
-  add_whole_number(app, "--scene", "Only this image of a file that has several, from 1", 1, 1 << 20,
-                   [&scene](Index number) { scene = static_cast<int>(number); });
-  add_whole_number(app, "--plane", "Only this focal plane of a slide or a TIFF stack, from 1", 1,
-                   1 << 20, [&plane](Index number) { plane = static_cast<int>(number); });
+std::string help_of(const Parameter& parameter) {
+  std::string help = parameter.help;
+  help[0] = static_cast<char>(std::toupper(help[0]));
+  if (!parameter.fallback || parameter.fallback->resource() != nullptr || is_switch(parameter))
+    return help;
+  return fmt::format("{} (default: {})", help, parameter.fallback->text());
+}
+
+void add_parameter(CLI::App& app, const Parameter& parameter,
+                   const std::function<void(const Argument&)>& take) {
+  if (is_switch(parameter)) {
+    const bool is_on = parameter.fallback->text() == parameter.choices[1];
+    app.add_flag_callback((is_on ? "--no-" : "--") + parameter.name,
+                          [take, other = parameter.choices[is_on ? 0 : 1]] { take(other); },
+                          help_of(parameter));
+    return;
+  }
+  add_text(app, "--" + parameter.name, type_of(parameter), help_of(parameter),
+           [=](const std::string& text) {
+             try {
+               take(parameter.checked(text));
+             } catch (const UsageError& error) {
+               throw UsageError(boost::replace_first_copy(std::string(error.what()), parameter.name,
+                                                          "--" + parameter.name));
+             }
+           });
+}
+
+void add_mpp(CLI::App& app, std::optional<double>& mpp) {
+  add_parameter(app, survey_parameter("mpp"),
+                [&mpp](const Argument& value) { mpp = value.number(); });
+}
+
+void add_scene_and_plane(CLI::App& app, OpenOptions& open) {
+  add_parameter(app, survey_parameter("scene"),
+                [&open](const Argument& value) { open.scene = value.number(); });
+  add_parameter(app, survey_parameter("plane"),
+                [&open](const Argument& value) { open.plane = value.number(); });
+}
+
+void add_fields(CLI::App& app, const Fields<NucleiOptions>& fields, NucleiOptions& options) {
+  for (const Field<NucleiOptions>& field : fields)
+    add_parameter(app, field.parameter, [&](const Argument& value) { field.set(options, value); });
 }
 
 CLI::Option* add_whole_number(CLI::App& app, const std::string& name, const std::string& help,
@@ -99,26 +137,7 @@ CLI::Option* add_whole_number(CLI::App& app, const std::string& name, const std:
 }
 
 void add_survey(CLI::App& app, NucleiOptions& options) {
-  add_mpp(app, options.mpp);
-  add_pixel_size(app, "--default-mpp", "The micrometres per pixel of the files that state none",
-                 options.default_mpp);
-  add_scene_and_plane(app, options.scene, options.plane);
-  add_choice(app, "--method", "How nuclei are found; a method's own option chooses it too",
-             {"learned", "stain", "morphological"},
-             [&](int place) { options.method = static_cast<NucleiMethod>(place); });
-  add_number(app, "--working-mpp",
-             "Finer input is reduced to these micrometres per pixel; not for the learned method "
-             "(default: 0.5)",
-             [&](double mpp) { options.working_mpp = mpp; });
-  add_text(app, "--region", "X,Y,W,H",
-           "Only the nuclei centred in this box of full-resolution pixels",
-           [&](const std::string& text) { options.region = parse_region(text); });
-  add_path(app, "--roi", "FILE",
-           "Only those in these GeoJSON annotations, or cores; or a directory with a file for each "
-           "slide",
-           options.roi);
-  app.add_flag_callback(
-      "--no-tissue-mask", [&] { options.tissue_mask = false; }, "Work on the bare glass too");
+  add_fields(app, survey_fields(), options);
   add_text(app, "--cost", "content|threshold|area",
            "How a tile's work is estimated (default: content)",
            [&](const std::string& text) { options.cost = parse_cost(text); });

@@ -31,8 +31,17 @@ void add_choice(CLI::App& app, const std::string& name, const std::string& help,
   add_choice(app, name, help, choices, [&value](int place) { value = static_cast<Enum>(place); });
 }
 
+/// What help shows of a parameter.
+std::string type_of(const Parameter& parameter);
+std::string help_of(const Parameter& parameter);
+/// `take` gets the value once it has been checked. A switch is a flag that turns it over.
+void add_parameter(CLI::App& app, const Parameter& parameter,
+                   const std::function<void(const Argument&)>& take);
+/// The fields must outlive the parsing.
+void add_fields(CLI::App& app, const Fields<NucleiOptions>& fields, NucleiOptions& options);
+
 void add_mpp(CLI::App& app, std::optional<double>& mpp);
-void add_scene_and_plane(CLI::App& app, std::optional<int>& scene, std::optional<int>& plane);
+void add_scene_and_plane(CLI::App& app, OpenOptions& open);
 /// What decides where a slide's work lies.
 void add_survey(CLI::App& app, NucleiOptions& options);
 /// How the work is cut up, and what a rank may use for it.

@@ -2,14 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <sstream>
-
-#include "tilewave/graph/operation.hpp"
-
+#include <CLI/App.hpp>
 #include <charconv>
 #include <cmath>
+#include <sstream>
 
 #include "tilewave/core/error.hpp"
+#include "tilewave/graph/argument.hpp"
 
 namespace tilewave::cli {
 namespace {
@@ -33,16 +32,15 @@ Number take_number(std::string& text) {
 }  // namespace
 
 Index parse_memory(const std::string& text) {
-  std::string unit = compact_lower_case(text);
-  auto bytes = take_number<double>(unit);
-  const std::size_t power =
-      unit.empty() ? std::string::npos : std::string_view("kmgt").find(unit[0]);
-  if (power != std::string::npos) {
-    bytes = std::ldexp(bytes, 10 * (static_cast<int>(power) + 1));
-    unit.erase(0, unit.ends_with("ib") ? 2 : 1);
+  std::map<std::string, double> in_mebibytes{{"b", 0x1p-20}};
+  for (double size = 0x1p-10; const std::string unit : {"k", "m", "g", "t"}) {
+    for (const char* ending : {"", "b", "ib"}) in_mebibytes[unit + ending] = size;
+    size *= 1024;
   }
-  if ((unit.empty() || unit == "b") && bytes >= 0x1p20 && bytes < 0x1p60)
-    return static_cast<Index>(bytes);
+  std::string amount = Argument(text).number() ? text + 'b' : text;
+  const bool is_read = CLI::AsNumberWithUnit(in_mebibytes)(amount).empty();
+  const double mebibytes = is_read ? Argument(amount).number().value_or(0) : 0;
+  if (mebibytes >= 1 && mebibytes < 0x1p40) return std::llround(mebibytes) << 20;
   throw UsageError(
       fmt::format("--memory: give an amount of at least 1M, such as 512M or 2G, not '{}'", text));
 }
@@ -54,21 +52,6 @@ Size parse_size(const std::string& text) {
   if (rest.empty() && size.width > 0 && size.height > 0) return size;
   throw UsageError(
       fmt::format("--size: give a width and a height, such as 8000x6000, not '{}'", text));
-}
-
-Box parse_region(const std::string& text) {
-  std::vector<Index> numbers;
-  std::istringstream items(compact_lower_case(text) + ',');
-  for (std::string item; std::getline(items, item, ',');) {
-    const bool is_digits = !item.empty() && item.size() < 10 &&
-                           item.find_first_not_of("0123456789") == std::string::npos;
-    numbers.push_back(is_digits ? take_number<Index>(item) : -1);
-  }
-  if (numbers.size() == 4 && std::min(numbers[0], numbers[1]) >= 0 &&
-      std::min(numbers[2], numbers[3]) > 0)
-    return Box::at({numbers[0], numbers[1]}, {numbers[2], numbers[3]});
-  throw UsageError(fmt::format(
-      "--region: give X,Y,W,H in whole pixels, such as 1000,2000,512,512, not '{}'", text));
 }
 
 std::string format_duration(double seconds) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tilewave/core/geometry.hpp"
+#include "tilewave/core/geometry/geometry.hpp"
 
 /// Amounts as people write them. The parsers throw a `UsageError` that names the flag.
 namespace tilewave::cli {
@@ -12,9 +12,6 @@ Index parse_memory(const std::string& text);
 
 /// "8000x6000".
 Size parse_size(const std::string& text);
-
-/// "1000,2000,512,512": a corner, a width and a height.
-Box parse_region(const std::string& text);
 
 /// "45 s", "3 min 20 s" or "2 h 5 min".
 std::string format_duration(double seconds);

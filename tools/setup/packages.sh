@@ -5,11 +5,12 @@ BUILD_PACKAGES=(
   ca-certificates ccache cmake curl g++ make ninja-build pkg-config
   libboost-graph-dev libcli11-dev libcsv-dev libdeflate-dev libexif-dev libfmt-dev libfxt-dev
   libhwloc-dev libhwy-dev libicu-dev libjpeg62-turbo-dev libnifti2-dev libopenjp2-7-dev
+  libkainjow-mustache-dev libopencv-imgproc-dev
   libopenmpi-dev libopenslide-dev libpng-dev libpugixml-dev libtiff-dev libxxhash-dev
   nlohmann-json3-dev ocl-icd-opencl-dev openmpi-bin rapidjson-dev zlib1g-dev
 )
 TEST_PACKAGES=(
-  dpkg-dev file libboost-context-dev libgmock-dev libgtest-dev libopencv-imgproc-dev locales
+  dpkg-dev file libboost-context-dev libgmock-dev libgtest-dev locales
   pocl-opencl-icd strace
 )
 SANITIZER_PACKAGES=(clang libclang-rt-dev llvm)

@@ -101,22 +101,17 @@ install_own_starpu() {
   build_starpu_once compile_starpu "${cuda:+cuda}" "$cuda"
 }
 
-install_system_starpu() {
-  pkg-config --exists starpumpi-1.4 || pkg-config --exists starpumpi-1.3 || install_packages libstarpu-dev
-}
-
-fall_back_to_system_starpu() {
-  say "the source of StarPU $STARPU_VERSION could not be downloaded, so the system's StarPU is used."
-  say "Debian's has no CUDA, no tracing, and at most 4 CPU workers per process."
-  install_system_starpu
+no_starpu_source() {
+  fail "the source of StarPU $STARPU_VERSION could not be downloaded. Try again, or install StarPU 1.4" \
+    "with MPI where pkg-config finds it, and set TILEWAVE_STARPU=system"
 }
 
 # Sets STARPU_PREFIX, which stays empty for the system's StarPU.
 install_starpu() {
   STARPU_PREFIX=
-  if [[ ${TILEWAVE_STARPU:-} == system ]]; then
-    install_system_starpu
-    return
+  if [[ ${TILEWAVE_STARPU:-} != system ]]; then
+    install_own_starpu || no_starpu_source
+  elif ! pkg-config --exists starpumpi-1.4; then
+    fail "TILEWAVE_STARPU is system, but pkg-config finds no starpumpi-1.4; set PKG_CONFIG_PATH, or unset it"
   fi
-  install_own_starpu || fall_back_to_system_starpu
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "tilewave/io/file.hpp"
-#include "tilewave/io/save.hpp"
+#include "tilewave/io/files/file.hpp"
+#include "tilewave/io/files/save.hpp"
 #include "tilewave/io/text/number_style.hpp"
 #include "tilewave/io/text/sheet.hpp"
 #include "tilewave/io/text/text.hpp"
@@ -12,8 +12,6 @@
 
 namespace tilewave {
 namespace {
-
-using namespace detail;
 
 constexpr std::array keys{"row", "column", "x", "y", "radius"};
 constexpr std::string_view remedy =

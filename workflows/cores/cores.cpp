@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include <numbers>
+#include <opencv2/imgproc.hpp>
 
-#include "tilewave/tilewave.hpp"
+#include "tilewave/io/eight_bits.hpp"
+#include "tilewave/opencv.hpp"
 #include "tilewave/workflows/cores/steps.hpp"
-#include "tilewave/workflows/eight_bits.hpp"
 
 namespace tilewave {
 namespace {
@@ -90,24 +90,14 @@ Image tissue_of(const Image& darkest, double contrast) {
 }
 
 void draw(const std::vector<Core>& cores, Raster& picture) {
-  const auto dot = [&](double x, double y, int bright_channel) {
-    const Point at{static_cast<Index>(std::floor(x)), static_cast<Index>(std::floor(y))};
-    for (int channel = 0; channel < 3 && Box::of(picture.size()).holds(at); ++channel)
-      picture.set(at, channel == bright_channel ? 220 : 0, channel);
-  };
-  constexpr int dots = 2000;
+  cv::Mat canvas = mat_of(picture.view());
+  const auto centre = [](const Core& core) { return cv::Point(cvFloor(core.x), cvFloor(core.y)); };
   for (const Core& core : cores) {
-    for (int step = 0; step < dots; ++step) {
-      const double angle = 2 * std::numbers::pi * step / dots;
-      dot(core.x + core.radius * std::cos(angle), core.y + core.radius * std::sin(angle), 0);
-    }
+    cv::circle(canvas, centre(core), cvRound(core.radius), {220, 0, 0});
     for (const Core& other : cores) {
       const bool follows = other.row >= core.row && other.column >= core.column &&
                            other.row + other.column == core.row + core.column + 1;
-      for (int step = 0; step < dots && follows; ++step) {
-        dot(std::lerp(core.x, other.x, 1.0 * step / dots),
-            std::lerp(core.y, other.y, 1.0 * step / dots), 2);
-      }
+      if (follows) cv::line(canvas, centre(core), centre(other), {0, 0, 220});
     }
   }
 }

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "tilewave/codelets/objects/more_columns.hpp"
+#include "tilewave/graph/patterns/measure.hpp"
 
 namespace tilewave::detail {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tilewave/core/polygons.hpp"
+#include "tilewave/core/geometry/polygons.hpp"
 #include "tilewave/workflows/cores/cores.hpp"
 
 /// A slide's nuclei, core by core.

@@ -16,6 +16,4 @@ else()
   tilewave_add_example(own_functors own_functors.cu)
 endif()
 
-if(TARGET tilewave_opencv)
-  tilewave_add_example(with_opencv with_opencv.cpp tilewave_opencv)
-endif()
+tilewave_add_example(with_opencv with_opencv.cpp tilewave_opencv)

@@ -5,8 +5,8 @@
 #include <regex>
 #include <set>
 
-#include "tilewave/io/file.hpp"
-#include "tilewave/io/table_format.hpp"
+#include "tilewave/io/files/file.hpp"
+#include "tilewave/io/files/save.hpp"
 
 namespace tilewave {
 

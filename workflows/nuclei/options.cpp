@@ -2,16 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "tilewave/workflows/nuclei/fields.hpp"
+
 namespace tilewave {
 namespace {
-
-template <class Recipe>
-bool is_changed(const Recipe& recipe, std::span<const RecipeParameter<Recipe>> parameters) {
-  const Recipe usual;
-  return std::any_of(parameters.begin(), parameters.end(), [&](const auto& parameter) {
-    return recipe.*parameter.field != usual.*parameter.field;
-  });
-}
 
 bool has_own_resolution(const NucleiOptions& options) {
   return options.working_mpp != NucleiOptions().working_mpp;
@@ -27,10 +21,9 @@ std::string name_of(SecondStain stain) { return stain == SecondStain::dab ? "hda
 
 NucleiMethod NucleiOptions::chosen_method() const {
   if (method) return *method;
-  if (learned.model.hash() != nuclei_model().hash() || is_changed(learned, learned_parameters()))
-    return NucleiMethod::learned;
-  if (is_changed(stain, stain_parameters())) return NucleiMethod::stain;
-  if (is_changed(morphological, morphological_parameters())) return NucleiMethod::morphological;
+  if (!learned_fields().are_usual(learned)) return NucleiMethod::learned;
+  if (!stain_fields().are_usual(stain)) return NucleiMethod::stain;
+  if (!morphological_fields().are_usual(morphological)) return NucleiMethod::morphological;
   return has_own_resolution(*this) ? NucleiMethod::stain : NucleiMethod::learned;
 }
 
@@ -48,13 +41,22 @@ bool NucleiOptions::suits_dab() const {
   return normalisation == Normalisation::none && chosen_method() != NucleiMethod::morphological;
 }
 
+NucleiOptions NucleiOptions::settled() const {
+  NucleiOptions options = *this;
+  options.method = chosen_method();
+  options.working_mpp = chosen_mpp();
+  options.second_stain = stated_stain();
+  options.measure.second_stain =
+      stated_stain().value_or(suits_dab() ? SecondStain::dab : SecondStain::eosin);
+  return options;
+}
+
 void check_options(const NucleiOptions& options) {
   check_recipe(options.learned);
   check_recipe(options.stain);
   check_recipe(options.morphological);
-  ParameterRange{0.1, 2}.check("working-mpp", options.working_mpp);
-  ParameterRange{0, 2}.check("dab-threshold", options.measure.dab_threshold);
-  ParameterRange{0, 20}.check("ring-width-um", options.measure.ring_width);
+  survey_fields().check(options);
+  analysis_fields().check(options);
   if (has_own_resolution(options) && options.working_mpp != options.chosen_mpp()) {
     throw UsageError(fmt::format(
         "the learned method works at its model's {} um; --working-mpp needs another --method",

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "tilewave/graph/runtime.hpp"
-#include "tilewave/workflows/nuclei/by_network.hpp"
-#include "tilewave/workflows/nuclei/by_stain.hpp"
-#include "tilewave/workflows/nuclei/costs.hpp"
-#include "tilewave/workflows/nuclei/morphological.hpp"
+#include "tilewave/workflows/nuclei/methods/by_network.hpp"
+#include "tilewave/workflows/nuclei/methods/by_stain.hpp"
+#include "tilewave/workflows/nuclei/methods/morphological.hpp"
+#include "tilewave/workflows/nuclei/survey/costs.hpp"
 
 namespace tilewave {
 
@@ -27,6 +27,7 @@ enum class Normalisation { none, reinhard, macenko };
 std::string name_of(NucleiMethod method);
 std::string name_of(SecondStain stain);
 
+/// A member that changes the results also needs its line in `fields.cpp`.
 struct NucleiOptions {
   /// The input's micrometres per pixel, in place of what the file says.
   std::optional<double> mpp;
@@ -70,6 +71,8 @@ struct NucleiOptions {
   std::optional<SecondStain> stated_stain() const;
   /// Normalisation and the morphological recipe are for H&E.
   bool suits_dab() const;
+  /// With those choices written out. `measure` has DAB wherever a slide may turn out to.
+  NucleiOptions settled() const;
 };
 
 /// Throws the `UsageError` that any slide would, without reading a file.

@@ -4,9 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
-#include "tilewave/schedulers/placement.hpp"
-#include "tilewave/workflows/nuclei/slide.hpp"
-#include "tilewave/workflows/nuclei/survey.hpp"
+#include "tilewave/workflows/nuclei/graph.hpp"
 
 namespace tilewave {
 namespace {
@@ -36,18 +34,21 @@ SlidePlan plan_slide(Runtime& runtime, const std::filesystem::path& slide,
   const detail::Survey survey =
       detail::survey_slide(runtime, source, full.info(), selection, looking);
 
-  SlidePlan plan{.working_size = detail::at_resolution(full, options).size(),
-                 .tile = options.run.tile,
+  // The run's own workflow, since the side of its tiles follows from the memory that it needs.
+  SourcePtr target;
+  runtime.on_every_rank([&] { target = detail::open_target(options); });
+  const SecondStain second =
+      options.stated_stain().value_or(survey.second_stain.value_or(SecondStain::eosin));
+  const detail::NucleiGraph graph = detail::build_nuclei_graph(opened, selection, survey, target,
+                                                               second, slide / "never written");
+  SlidePlan plan{.working_size = graph.working.size,
+                 .tile = runtime.tile_for(graph.flow, static_cast<int>(speeds.size()), options.run),
                  .speeds = speeds,
                  .partitioner = options.run.partitioner,
                  .overview = survey.overview};
-  if (plan.tile == 0) {
-    const Index usual = detail::usual_tile(full.size(), std::max<Index>(1, std::ssize(speeds)),
-                                           std::ssize(runtime.info().workers));
-    plan.tile = detail::in_stored_tiles(usual, source->info().stored_tile);
-  }
   const auto start = std::chrono::steady_clock::now();
-  plan.tiles = detail::TileGrid(plan.working_size, plan.tile).tiles();
+  plan.tiles = {divide_up(plan.working_size.width, plan.tile),
+                divide_up(plan.working_size.height, plan.tile)};
   plan.tile_costs = (options.run.costs ? options.run.costs : survey.costs)
                         ->tile_costs(plan.working_size, plan.tile);
   plan.parts = partition_tiles(plan.tiles, plan.tile_costs, speeds, plan.partitioner);

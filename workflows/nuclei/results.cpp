@@ -5,9 +5,9 @@
 
 #include <set>
 
-#include "tilewave/core/leftovers.hpp"
-#include "tilewave/io/directory_lock.hpp"
-#include "tilewave/io/file.hpp"
+#include "tilewave/core/files/leftovers.hpp"
+#include "tilewave/io/files/directory_lock.hpp"
+#include "tilewave/io/files/file.hpp"
 
 namespace tilewave::detail {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tilewave/core/temporary_path.hpp"
+#include "tilewave/core/files/temporary_path.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
-#include "tilewave/workflows/nuclei/record.hpp"
+#include "tilewave/workflows/nuclei/report/record.hpp"
 
 namespace tilewave::detail {
 

@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "tilewave/io/pixel_size.hpp"
+#include "tilewave/io/eight_bits.hpp"
 #include "tilewave/tilewave.hpp"
-#include "tilewave/workflows/eight_bits.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -55,7 +54,7 @@ OpenedSlide open_slide(const fs::path& path, const NucleiOptions& options) {
   if (!options.mpp && !image.mpp) slide.options.mpp = options.default_mpp;
   check_pixels(path, image);
   check_pixel_size(path, image.mpp, slide.options.mpp);
-  if (const std::string doubt = contradiction(image.mpp, options.mpp); !doubt.empty())
+  if (const std::string doubt = mpp_contradiction(image.mpp, options.mpp); !doubt.empty())
     slide.warnings.push_back(doubt + "; --default-mpp is for files that state none");
   return slide;
 }

@@ -38,7 +38,7 @@ void level_drift(Tasks kind) {
 void add_measurements(Notes& notes, Tape& tape, Index table_bytes) {
   std::unordered_map<Index, Index> sizes;
   double all_rows = 0;
-  for (auto& [line, name, model, seed, operands, turn] : notes) {
+  for (auto& [line, name, model, estimate, operands, turn] : notes) {
     if (line.action != script::Action::task) continue;
     std::deque<Tape::Measured>& alike = tape.tasks[name];
     ensure(!alike.empty(), "the tape lacks a task");
@@ -52,7 +52,7 @@ void add_measurements(Notes& notes, Tape& tape, Index table_bytes) {
       operand.bytes = sizes.at(operand.tag);
       if (!operand.is_written) read += operand.bytes;
     }
-    line.expected_seconds = seed.microseconds(static_cast<double>(read)) / 1e6;
+    line.expected_seconds = estimate.microseconds(static_cast<double>(read)) / 1e6;
     if (model == "write: rows") line.bytes = read;
     all_rows += static_cast<double>(line.bytes);
     alike.pop_front();
@@ -68,7 +68,7 @@ void calibrate(Notes& notes) {
   std::map<std::pair<std::string, Index>, std::vector<Note*>> kinds;
   for (Note& note : notes) {
     if (note.line.action != script::Action::task) continue;
-    kinds[{note.model, Seed::class_of(1e6 * note.line.expected_seconds)}].push_back(&note);
+    kinds[{note.model, TimeEstimate::class_of(1e6 * note.line.expected_seconds)}].push_back(&note);
   }
   for (auto& [kind, tasks] : kinds) {
     const double scale = measured_over_expected(tasks);

@@ -20,7 +20,7 @@ class Recorder final : public Rehearsal {
  public:
   using Rehearsal::Rehearsal;
 
-  bool submit(Task& task) override {
+  bool admits(Task& task) override {
     std::vector<Output> outputs;
     for (int place = 0; place < std::ssize(task.operands); ++place) {
       if (is_sized_by_its_task(task.operands[place])) outputs.push_back(Output{place});

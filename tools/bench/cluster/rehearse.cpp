@@ -18,12 +18,12 @@ class Planner final : public Rehearsal {
  public:
   Planner(const Cluster& pretended, Tape& tape) : Rehearsal(pretended), tape_(tape) {}
 
-  bool submit(Task& task) override {
+  bool admits(Task& task) override {
     if (!hears_all) return false;
     Note& note = begin_note();
     note.line.rank = task.rank;
     note.line.has_cuda = task.has_cuda;
-    note.seed = task.seed;
+    note.estimate = task.estimate;
     note.name = Tape::name_of(task);
     note.model = task.codelet + task.variant;
     for (const auto& [datum, access] : task.operands) {
@@ -121,6 +121,7 @@ int main(int argc, char** argv) try {
   const std::filesystem::path scripts = argv[4];
   Tape tape = nlohmann::json::from_msgpack(std::ifstream(directory / "tape"));
 
+  setenv("TILEWAVE_SHARED_WRITES", "1", 0);  // The cluster has a parallel file system.
   tilewave::Runtime runtime;
   const Rehearsal::Cluster cluster{std::stoi(argv[5]),
                                    std::stoi(argv[6]),

@@ -2,12 +2,10 @@
 
 #include <cstdint>
 
-#include "tilewave/core/runtime/rehearsal_event.hpp"
+#include "event.hpp"
 
 /// What one rank does, in order. Its file is a series of lines, each followed by its operands.
 namespace script {
-
-using Action = tilewave::detail::RehearsalEvent;
 
 struct Line {
   Action action = Action::task;
@@ -19,7 +17,7 @@ struct Line {
   int operands = 0;
   bool has_cuda = false;
   double seconds = 0;
-  /// What a calibrated model would say: the seed, scaled to the mean of its kind of task.
+  /// What a calibrated model would say: the estimate, scaled to the mean of its kind of task.
   double expected_seconds = 0;
 };
 

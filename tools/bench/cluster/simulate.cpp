@@ -116,7 +116,7 @@ class Rank {
  public:
   Rank() {
     share_common(rank_, ranks_);
-    for (Window& window : windows_) starpu_sem_init(&window.finished, 0, 0);
+    for (Batch& batch : batches_) starpu_sem_init(&batch.finished, 0, 0);
     model_.type = STARPU_PER_ARCH;
     model_.arch_cost_function = expect;
     for (starpu_codelet& codelet : codelets_) {
@@ -149,7 +149,7 @@ class Rank {
   }
 
  private:
-  struct Window {
+  struct Batch {
     starpu_sem_t finished{};
     int tasks = 0;
   };
@@ -162,10 +162,10 @@ class Rank {
     switch (cue.line.action) {
       case script::Action::task:
         return submit(cue);
-      case script::Action::window_end:
-        window_ = 1 - window_;
-        for (Window& window = windows_.at(window_); window.tasks > 0; --window.tasks) {
-          starpu_sem_wait(&window.finished);
+      case script::Action::batch_end:
+        batch_ = 1 - batch_;
+        for (Batch& batch = batches_.at(batch_); batch.tasks > 0; --batch.tasks) {
+          starpu_sem_wait(&batch.finished);
         }
         return;
       case script::Action::barrier:
@@ -198,8 +198,8 @@ class Rank {
       const auto if_written = operand.is_read ? STARPU_RW : STARPU_W;
       operands.push_back({handle, operand.is_written ? if_written : STARPU_R});
     }
-    cue.finished = &windows_.at(window_).finished;
-    windows_.at(window_).tasks += cue.line.rank == rank_ ? 1 : 0;
+    cue.finished = &batches_.at(batch_).finished;
+    batches_.at(batch_).tasks += cue.line.rank == rank_ ? 1 : 0;
     starpu_mpi_task_insert(MPI_COMM_WORLD, &codelets_.at(cue.line.has_cuda ? 1 : 0),
                            STARPU_EXECUTE_ON_NODE, cue.line.rank, STARPU_DATA_MODE_ARRAY,
                            operands.data(), cue.line.operands, STARPU_CL_ARGS_NFREE, &cue,
@@ -215,8 +215,8 @@ class Rank {
 
   starpu_perfmodel model_{};
   std::array<starpu_codelet, 2> codelets_{};  ///< Without and with CUDA.
-  std::array<Window, 2> windows_;
-  int window_ = 0;
+  std::array<Batch, 2> batches_;
+  int batch_ = 0;
   int submitted_ = 0;
   std::unordered_map<std::int64_t, Datum> data_;
 };

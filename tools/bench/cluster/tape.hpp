@@ -5,7 +5,7 @@
 #include <deque>
 #include <nlohmann/json.hpp>
 
-#include "tilewave/core/runtime/rehearsal.hpp"
+#include "rehearsal.hpp"
 #include "tilewave/tilewave.hpp"
 
 namespace tilewave::detail {

@@ -10,7 +10,7 @@
 #include "tilewave/workflows/nuclei/cohort/failures.hpp"
 #include "tilewave/workflows/nuclei/cohort/summary.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
-#include "tilewave/workflows/nuclei/record.hpp"
+#include "tilewave/workflows/nuclei/report/record.hpp"
 #include "tilewave/workflows/nuclei/slide.hpp"
 
 namespace tilewave {

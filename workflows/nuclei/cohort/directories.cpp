@@ -4,10 +4,10 @@
 
 #include <set>
 
-#include "tilewave/io/slide_parts.hpp"
+#include "tilewave/io/files/slide_parts.hpp"
 #include "tilewave/io/text/text.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
-#include "tilewave/workflows/nuclei/record.hpp"
+#include "tilewave/workflows/nuclei/report/record.hpp"
 
 namespace tilewave::detail {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <set>
 
-#include "tilewave/io/directory_lock.hpp"
-#include "tilewave/io/save.hpp"
-#include "tilewave/io/table_format.hpp"
+#include "tilewave/io/csv/csv.hpp"
+#include "tilewave/io/files/directory_lock.hpp"
+#include "tilewave/io/files/save.hpp"
 #include "tilewave/io/text/sheet.hpp"
 #include "tilewave/io/text/text.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"

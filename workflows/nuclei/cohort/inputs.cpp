@@ -4,13 +4,12 @@
 
 #include <set>
 
-#include "tilewave/io/file.hpp"
-#include "tilewave/io/openslide/dicom.hpp"
-#include "tilewave/io/signature.hpp"
-#include "tilewave/io/slide_parts.hpp"
-#include "tilewave/io/user_files.hpp"
+#include "tilewave/io/files/file.hpp"
+#include "tilewave/io/files/slide_parts.hpp"
+#include "tilewave/io/format.hpp"
+#include "tilewave/io/text/user_files.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
-#include "tilewave/workflows/nuclei/record.hpp"
+#include "tilewave/workflows/nuclei/report/record.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -26,20 +25,6 @@ bool is_folder(const fs::path& path) {
 bool is_list(const fs::path& path) {
   static const std::set<std::string> extensions{".txt", ".csv", ".tsv", ".list", ".lst"};
   return extensions.contains(extension_of(path)) && !is_folder(path);
-}
-
-/// Also those that cannot be read, which then fail aloud.
-bool seems_an_image(const fs::path& file) {
-  static const std::set<std::string> extensions{
-      ".svs", ".tif", ".tiff", ".btf",     ".tf8",     ".qptiff", ".ndpi", ".scn",  ".mrxs",
-      ".vms", ".vmu", ".bif",  ".svslide", ".dcm",     ".png",    ".jpg",  ".jpeg", ".czi",
-      ".vsi", ".nd2", ".lif",  ".kfb",     ".isyntax", ".jp2",    ".bmp",  ".webp", ".gif"};
-  if (file.filename() == "DICOMDIR") return false;
-  try {
-    return extensions.contains(extension_of(file)) || signature_of(file) != Signature::unknown;
-  } catch (const Error&) {
-    return false;
-  }
 }
 
 /// A link under another name is a slide of that name.
@@ -156,7 +141,7 @@ class Gatherer {
     for (const fs::path& entry : entries_of(slide.input, source)) {
       slide.input = entry;
       if (!entry.filename().string().starts_with('.') && !is_folder(entry) &&
-          seems_an_image(entry)) {
+          seems_a_slide(entry)) {
         add_file({slide, source, true});
       } else if (!is_own_output(entry)) {
         others.push_back(entry);
@@ -181,20 +166,12 @@ class Gatherer {
     if (owners_.contains(key_of(folder / "Slidedat.ini"))) return;
     if (!read_record(folder).is_null()) {
       cohort_.unused.push_back({folder, Kind::passed_over, "it holds results of Tilewave", source});
-    } else if (options_.recursive || is_a_dicom_slide(folder)) {
+    } else if (options_.recursive || holds_dicom_slide(folder)) {
       add_folder(slide, source);
     } else {
       cohort_.unused.push_back(
           {folder, Kind::subfolder, "it is a subfolder; name it too, or give --recursive", source});
     }
-  }
-
-  static bool is_a_dicom_slide(const fs::path& folder) {
-    std::error_code ignored;
-    const fs::directory_iterator entries(folder, ignored);
-    return std::any_of(begin(entries), end(entries), [](const fs::directory_entry& entry) {
-      return entry.path().filename() != "DICOMDIR" && dicom_series(entry.path());
-    });
   }
 
   void add_scenes(const Candidate& candidate) {

@@ -5,11 +5,11 @@
 #include <set>
 
 #include "tilewave/graph/operation.hpp"
-#include "tilewave/io/save.hpp"
-#include "tilewave/io/table_format.hpp"
+#include "tilewave/io/csv/csv.hpp"
+#include "tilewave/io/files/save.hpp"
 #include "tilewave/io/text/text.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
-#include "tilewave/workflows/nuclei/record.hpp"
+#include "tilewave/workflows/nuclei/report/record.hpp"
 
 namespace tilewave::detail {
 namespace {

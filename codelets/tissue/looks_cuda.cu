@@ -1,9 +1,0 @@
-#include "tilewave/codelets/point/colour_map.cuh"
-#include "tilewave/codelets/tissue/looks.hpp"
-
-namespace tilewave::detail::cuda {
-
-template void map_colours(const Looks&, const CudaCall&);
-template void map_colours(const ColourTables&, const CudaCall&);
-
-}  // namespace tilewave::detail::cuda

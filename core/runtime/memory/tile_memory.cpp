@@ -1,0 +1,50 @@
+#include "tilewave/core/runtime/memory/tile_memory.hpp"
+
+#include <malloc.h>
+#include <starpu.h>
+#include <sys/mman.h>
+
+#include <optional>
+
+#include "tilewave/core/runtime/memory/tile_arena.hpp"
+#include "tilewave/core/sanitizer.hpp"
+
+namespace tilewave::detail {
+namespace {
+
+std::optional<TileArena> arena;
+
+int allocate(unsigned /*node*/, void** memory, std::size_t bytes, int /*flags*/) {
+  *memory = arena->allocate(bytes);
+  if (*memory == nullptr) *memory = std::malloc(bytes);
+  return *memory != nullptr ? 0 : -ENOMEM;
+}
+
+int release(unsigned /*node*/, void* memory, std::size_t /*bytes*/, int /*flags*/) {
+  if (arena->holds(memory)) {
+    arena->release(memory);
+  } else {
+    std::free(memory);
+  }
+  return 0;
+}
+
+}  // namespace
+
+void allocate_tiles_from_arena(Index budget) {
+  if (arena || is_sanitized) return;
+  const auto bytes = static_cast<std::size_t>(round_up(2 * budget, 2 << 20));
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) return keep_malloc_within_budget();
+  madvise(pages, bytes, MADV_HUGEPAGE);  // Page faults would take a tenth of a run.
+
+  arena.emplace(std::span(static_cast<std::byte*>(pages), bytes));
+  starpu_malloc_set_hooks(allocate, release);
+  // Else StarPU keeps all the room that tiles have had on the disk, until it ends.
+  starpu_interface_vector_ops.dontcache = 1;
+}
+
+void keep_malloc_within_budget() { mallopt(M_MMAP_THRESHOLD, 128 * 1024); }
+
+}  // namespace tilewave::detail

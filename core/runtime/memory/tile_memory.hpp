@@ -1,0 +1,15 @@
+#pragma once
+
+#include "tilewave/core/geometry/geometry.hpp"
+
+namespace tilewave::detail {
+
+/// Makes StarPU take main memory from one arena, from now on. malloc would either
+/// keep freed tiles and overshoot the budget tenfold, or map each tile afresh, and then spend a
+/// fifth of the run on page faults. Not for use with GPUs, since StarPU would then pin nothing.
+void allocate_tiles_from_arena(Index budget);
+
+/// For when that cannot be used: makes malloc give freed tiles back to the system.
+void keep_malloc_within_budget();
+
+}  // namespace tilewave::detail

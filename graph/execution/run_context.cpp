@@ -1,0 +1,130 @@
+#include "tilewave/graph/execution/run_context.hpp"
+
+#include "tilewave/io/memory_source.hpp"
+
+namespace tilewave::detail {
+
+RunContext::RunContext(Engine& engine, const Settings& chosen, const RunOptions& options,
+                       std::vector<double> speeds)
+    : settings(chosen),
+      cost_map_(options.costs.get()),
+      speeds_(std::move(speeds)),
+      uses_accelerators_(options.devices != Devices::cpu && engine.accelerator_room() > 0),
+      queue(engine, chosen.limits, options.devices) {}
+
+RunContext::GridPlan& RunContext::plan_of(const TileGrid& grid) {
+  const Size image = grid.image_size();
+  const Size tile = grid.tile_size();
+  return grids_[{image.width, image.height, image.depth, tile.width, tile.height, tile.depth}];
+}
+
+void RunContext::suggest_costs(const TileGrid& grid, std::vector<double> costs) {
+  const bool has_work =
+      std::any_of(costs.begin(), costs.end(), [](double cost) { return cost > 0; });
+  if (GridPlan& plan = plan_of(grid); has_work && plan.costs.empty()) plan.costs = std::move(costs);
+}
+
+void RunContext::apply_cost_map(const ImageInfo& image) {
+  const TileGrid grid = grid_of(image);
+  std::vector<double> costs;
+  std::vector<double> densities;
+  const PerAxis end = image.to_full_resolution(
+      {static_cast<double>(image.size.width), static_cast<double>(image.size.height)});
+  if (cost_map_ != nullptr && image.origin == PerAxis{} &&
+      std::llround(end.x) == cost_map_->image().width &&
+      std::llround(end.y) == cost_map_->image().height) {
+    for (Index tile = 0; tile < grid.count(); ++tile) {
+      costs.push_back(cost_map_->cost(grid.box(tile), image.size));
+      densities.push_back(cost_map_->density(grid.box(tile), image.size));
+    }
+  }
+  ranks().broadcast_resized(costs, 0);
+  suggest_costs(grid, std::move(costs));
+  if (!densities.empty()) plan_of(grid).densities = std::move(densities);
+}
+
+double RunContext::density(const TileGrid& grid, Index tile) {
+  const std::vector<double>& densities = plan_of(grid).densities;
+  return densities.empty() ? 1 : densities[tile];
+}
+
+const std::vector<double>& RunContext::costs(const TileGrid& grid) {
+  std::vector<double>& costs = plan_of(grid).costs;
+  for (Index tile = std::ssize(costs); tile < grid.count(); ++tile) {
+    costs.push_back(static_cast<double>(grid.box(tile).size().pixels()));
+  }
+  return costs;
+}
+
+const Placement& RunContext::placement(const TileGrid& grid) {
+  std::optional<Placement>& placement = plan_of(grid).placement;
+  if (!placement) placement = place(grid, costs(grid), speeds_, settings.partitioner);
+  return *placement;
+}
+
+const OutputFile& RunContext::open_output(const std::filesystem::path& path) {
+  std::string hidden;
+  // The others learn its hidden name only if they are to write too.
+  on_first_rank([&] {
+    if (outputs_.emplace_back(path).is_shared()) hidden = outputs_.back().hidden_path();
+  });
+  ranks().announce_text(hidden);
+  queue.together([&] {
+    if (ranks().rank() != 0) outputs_.emplace_back(path, hidden);
+  });
+  return outputs_.back();
+}
+
+void RunContext::close_output(const OutputFile& file) {
+  queue.barrier();
+  const auto own = std::find_if(outputs_.rbegin(), outputs_.rend(),
+                                [&](const OutputFile& other) { return &other == &file; });
+  queue.together([&] { own->close(); });
+}
+
+void RunContext::commit_outputs() {
+  queue.together([&] {
+    for (OutputFile& file : outputs_) file.close();
+  });
+  on_first_rank([&] {
+    for (OutputFile& file : outputs_) file.commit();
+  });
+}
+
+bool RunContext::works_in_place(const ConstView& pixels) {
+  if (ranks().count() > 1 || uses_accelerators_ || pixels.format.is_binary()) return false;
+  const auto address = static_cast<Index>(reinterpret_cast<std::uintptr_t>(pixels.data));
+  const Index sample_bytes = pixels.format.sample_bits() / 8;
+  return (address | pixels.row_stride | pixels.plane_stride) % sample_bytes == 0;
+}
+
+const ConstView* RunContext::in_place(const ImageSource& source) {
+  const ConstView* pixels = pixels_in_memory(source);
+  return pixels != nullptr && works_in_place(*pixels) ? pixels : nullptr;
+}
+
+DatumPtr RunContext::datum_of(const Resource& resource, int rank) {
+  DatumPtr& datum = resources_[{resource.hash(), rank}];
+  if (datum) return datum;
+  datum = queue.new_datum(rank, std::max<Index>(1, std::ssize(resource.bytes())));
+  Task task("load resource", rank);
+  task.estimate.nanoseconds = static_cast<double>(datum->size());
+  task.body = [resource, output = task.write(datum)](TaskContext& context) {
+    std::copy(resource.bytes().begin(), resource.bytes().end(), context.bytes(output).begin());
+  };
+  queue.submit(std::move(task));
+  return datum;
+}
+
+void RunContext::on_first_rank(const std::function<void()>& work) {
+  queue.together([&] {
+    if (ranks().rank() == 0) work();
+  });
+}
+
+void RunContext::wait_and_sum(std::span<Index> values) {
+  queue.barrier();
+  ranks().sum(values);
+}
+
+}  // namespace tilewave::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "tilewave/core/objects/object.hpp"
+#include "tilewave/graph/patterns/traits.hpp"
+
+namespace tilewave {
+
+/// Keeps some of the objects, on the CPU. Nothing moves, so it takes no phase of its own.
+///
+/// To keep those of more than 100 pixels:
+///
+///     call.emit(ObjectFilter{[](Object object) { return area_of(object) > 100; }})
+///
+/// Ids follow the raster order of what is left: if the second of three goes, the third becomes 2.
+struct ObjectFilter {
+  std::function<bool(Object)> keep;
+
+  Traits traits() const {
+    return {
+        .inputs = {.first = {Takes::objects}}, .result = NodeKind::objects, .work = Work::objects};
+  }
+};
+
+}  // namespace tilewave

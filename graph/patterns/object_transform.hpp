@@ -1,0 +1,31 @@
+#pragma once
+
+#include "tilewave/core/objects/object.hpp"
+#include "tilewave/graph/patterns/kernel.hpp"
+#include "tilewave/graph/patterns/traits.hpp"
+
+namespace tilewave {
+
+/// Replaces each object by any number of its parts, which the kernel passes to `emit`.
+///
+/// A watershed gets a clump whole, though it lies in two tiles, and emits a and b:
+///
+///     a a a . | . . .      the left tile owns the clump, and does the work
+///     a a a a | b b b      b begins in the right tile, and so travels there
+struct ObjectTransform {
+  std::function<void(Object, const std::function<void(Object)>& emit, Scratch&)> cpu;
+  /// Takes all of a tile's objects at once. They lie in main memory.
+  std::function<void(std::span<const Object>, const std::function<void(Object)>& emit, Gpu&,
+                     Scratch&)>
+      cuda;
+
+  Traits traits() const {
+    return {.inputs = {.first = {Takes::objects}},
+            .result = NodeKind::objects,
+            .phases = 1,
+            .has_cuda = cuda != nullptr,
+            .work = Work::objects};
+  }
+};
+
+}  // namespace tilewave

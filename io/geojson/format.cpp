@@ -1,0 +1,97 @@
+#include "tilewave/io/format.hpp"
+
+#include <array>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "tilewave/io/geojson/outline.hpp"
+#include "tilewave/io/text/numbers.hpp"
+
+namespace tilewave::detail {
+namespace {
+
+/// Writes one axis of a ring's corners, of which every other repeats the one before.
+class AxisWriter {
+ public:
+  char* operator()(char* text, double value) {
+    if (value == last_value_) {
+      std::memmove(text, last_text_, longest_number);
+    } else {
+      length_ = write_coordinate(text, value) - text;
+    }
+    last_value_ = value;
+    last_text_ = text;
+    return text + length_;
+  }
+
+ private:
+  double last_value_ = NAN;
+  const char* last_text_ = nullptr;
+  Index length_ = 0;
+};
+
+void append_ring(std::string& text, const Ring& ring, const ImageInfo& image, Scratch& scratch) {
+  const Scratch::Scope scope(scratch);
+  char* const first =
+      scratch.array<char>((std::ssize(ring) + 1) * (2 * longest_number + 4) + 1).data();
+  char* end = first;
+  AxisWriter write_x;
+  AxisWriter write_y;
+  for (std::size_t corner = 0; corner <= ring.size(); ++corner) {
+    const PerAxis at = image.to_full_resolution(ring[corner < ring.size() ? corner : 0]);
+    *end++ = corner == 0 ? '[' : ',';
+    *end++ = '[';
+    end = write_x(end, at.x);
+    *end++ = ',';
+    end = write_y(end, at.y);
+    *end++ = ']';
+  }
+  *end++ = ']';
+  text.append(first, end - first);
+}
+
+constexpr const char* positive_class =
+    R"(,"classification":{"name":"Positive","color":[200,50,50]})";
+constexpr const char* negative_class =
+    R"(,"classification":{"name":"Negative","color":[90,90,180]})";
+
+TableSink geojson_sink(const std::vector<std::string>& columns, const ImageInfo& image) {
+  std::vector<std::string> keys;
+  keys.reserve(columns.size());
+  for (const nlohmann::json column : columns) {
+    keys.push_back(column.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + ':');
+  }
+  const std::size_t verdict =
+      std::find(columns.begin(), columns.end(), "positive") - columns.begin();
+  const auto append_rest = [keys, image, verdict](Object object, std::span<const double> values,
+                                                  std::string& text, Scratch& scratch) {
+    text += '"';
+    if (verdict < values.size()) text += values[verdict] > 0 ? positive_class : negative_class;
+    text += R"(,"measurements":{)";
+    for (std::size_t column = 0; column < values.size(); ++column) {
+      if (!std::isfinite(values[column])) continue;
+      if (text.back() != '{') text += ',';
+      text += keys[column];
+      std::array<char, longest_number> digits{};
+      text.append(digits.data(), write_measurement(digits.data(), values[column]) - digits.data());
+    }
+    text += R"(}},"geometry":{"type":"Polygon","coordinates":[)";
+    for (const Ring& ring : trace_outline(object, scratch)) {
+      if (text.back() != '[') text += ',';
+      append_ring(text, ring, image, scratch);
+    }
+    text += "]}}";
+  };
+  // QuPath wants a UUID in a top-level id, and makes a slow annotation of any other object type.
+  return {.header = "{\"type\":\"FeatureCollection\",\"features\":[\n",
+          .before_id = R"({"type":"Feature","properties":{"objectType":"detection","name":")",
+          .append_rest = append_rest,
+          .between_rows = ",\n",
+          .footer = "\n]}\n",
+          .needs_objects = true};
+}
+
+const Format geojson({.name = "GeoJSON", .suffixes = {".geojson"}, .write_table = geojson_sink});
+
+}  // namespace
+}  // namespace tilewave::detail

@@ -1,0 +1,23 @@
+#include "tilewave/schedulers/partition/placement.hpp"
+
+#include "tilewave/schedulers/partition/curve.hpp"
+
+namespace tilewave::detail {
+
+Placement place(const TileGrid& grid, std::span<const double> costs, std::span<const double> speeds,
+                Partitioner partitioner) {
+  Partition parts = partition_tiles(grid.tiles(), costs, speeds, partitioner);
+  std::vector<Index> order = order_along_curve(grid);
+  std::vector<double> done(speeds.size());
+  std::vector<double> progress(grid.count());
+  for (const Index tile : order) {
+    const int part = parts.owner[tile];
+    if (parts.costs[part] > 0) progress[tile] = (done[part] + costs[tile] / 2) / parts.costs[part];
+    done[part] += costs[tile];
+  }
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return progress[a] < progress[b]; });
+  return {std::move(parts.owner), std::move(order)};
+}
+
+}  // namespace tilewave::detail

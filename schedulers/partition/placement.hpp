@@ -1,0 +1,19 @@
+#pragma once
+
+#include "tilewave/core/geometry/tile_grid.hpp"
+#include "tilewave/schedulers/partition/partition.hpp"
+
+namespace tilewave::detail {
+
+/// Which rank works on which tile of a grid, and when.
+struct Placement {
+  std::vector<int> owner;  ///< For each tile.
+  /// Every tile once. The ranks take turns, so any stretch of it has work for all of them.
+  std::vector<Index> order;
+};
+
+/// Each rank goes through its part along the Hilbert curve.
+Placement place(const TileGrid& grid, std::span<const double> costs, std::span<const double> speeds,
+                Partitioner partitioner);
+
+}  // namespace tilewave::detail
