@@ -30,4 +30,12 @@ Image bottom_hat(const Image& image, const StructuringElement& element,
 /// The time grows with the pixels of the element, whatever its shape.
 Image median(const Image& image, const StructuringElement& element, const Border& border = {});
 
+struct BoundaryOptions {
+  bool thick = false;
+};
+
+/// A mask of the pixels that share a side with another label, such as the outlines of touching
+/// nuclei. Unless `thick`, those of label 0 are left out. The image's border is no boundary.
+Image find_boundaries(const Image& labels, const BoundaryOptions& options = {});
+
 }  // namespace tilewave

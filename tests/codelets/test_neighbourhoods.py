@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage
-from skimage import morphology
+from skimage import morphology, segmentation
 
 BORDERS = ["constant", "nearest", "reflect", "mirror"]
 LOPSIDED = np.array([[1, 0, 0, 1], [0, 1, 1, 0], [0, 0, 1, 1]])
@@ -150,3 +150,11 @@ def test_a_constant_border_is_of_the_images_type(apply, noise, sigma):
             for fill in [255, 900]
         )
     )
+
+
+@pytest.mark.parametrize("shape", [(23, 75), (9, 11, 13)])
+@pytest.mark.parametrize(("thick", "mode"), [("no", "inner"), ("yes", "thick")])
+def test_boundaries_between_labels(apply, noise, shape, thick, mode):
+    labels = ndimage.median_filter(noise("uint16", shape) % 3, 3).astype(np.int32) * 70000
+    expected = segmentation.find_boundaries(labels, mode=mode)
+    assert_array_equal(apply("boundaries", labels, thick=thick) != 0, expected)
