@@ -38,8 +38,8 @@ struct BasicView {
   BasicView part(const Box& where) const {
     const Point offset = where.begin - box.begin;
     detail::ensure(!format.is_binary() || offset.x % word_bits == 0, "a view splits a word");
-    return {row<std::byte>(offset.y, offset.z) + format.row_bytes(offset.x), where, format,
-            row_stride, plane_stride};
+    const Index bytes = format.is_binary() ? offset.x / 8 : format.row_bytes(offset.x);
+    return {row<std::byte>(offset.y, offset.z) + bytes, where, format, row_stride, plane_stride};
   }
 
   /// The same pixels, taken to lie elsewhere.

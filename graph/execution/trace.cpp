@@ -1,7 +1,6 @@
 #include "tilewave/graph/execution/trace.hpp"
 
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 namespace tilewave::detail {
 namespace {
@@ -51,8 +50,14 @@ void write_trace(const OutputFile& file, const std::vector<std::string>& workers
   const std::string text = (rank == 0 ? "{\"traceEvents\": [\n" : ",\n") +
                            events_of(rank, workers, run.queue.logs()) +
                            (rank + 1 == run.ranks().count() ? "\n]}\n" : "");
-  const std::vector<Index> sizes = run.ranks().concatenate(std::vector<Index>{std::ssize(text)});
-  run.queue.together([&] { file.write(std::reduce(sizes.begin(), sizes.begin() + rank), text); });
+  // One rank's events at a time, since the first rank may be the only one that can write.
+  Index offset = 0;
+  for (int sender = 0; sender < run.ranks().count(); ++sender) {
+    std::string part = rank == sender ? text : "";
+    run.ranks().broadcast_resized(part, sender);
+    run.on_first_rank([&] { file.write(offset, part); });
+    offset += std::ssize(part);
+  }
 }
 
 }  // namespace tilewave::detail

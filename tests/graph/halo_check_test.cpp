@@ -12,10 +12,11 @@ Operation looking_at(Point offset, Point halo) {
 }
 
 std::string failure_of(const Operation& operation, PixelFormat format) {
-  Case trial(3, 150);
-  trial.size = {200, 40};
+  const Raster pixels = plain::make({200, 40}, format, [&](Point at, int) {
+    return static_cast<double>((at.x + 7 * at.y) % (format.is_binary() ? 2 : 251));
+  });
   Workflow flow;
-  flow.collect(operation(flow.read(source_in_tiles(trial.image(format)))));
+  flow.collect(operation(flow.read(source_in_tiles(pixels))));
   return error_of<UsageError>(
       [&] { runtime().run(flow, {.tile = 128, .devices = Devices::cpu, .check_halos = true}); });
 }

@@ -136,7 +136,7 @@ def test_a_task_beyond_the_budget_is_refused_instead_of_waiting(refused, slide, 
         refused(["apply", *arguments, "--memory", "4M"], 1, ["allow at least"], ranks=ranks)
 
 
-@pytest.mark.parametrize("mpp", [1e-9, 1000])
+@pytest.mark.parametrize("mpp", [1e-3, 1000])
 def test_a_pixel_size_that_shows_no_nuclei(refused, slide, mpp):
     refused(["nuclei", slide, "-o", "out", "--mpp", mpp], 1, ["--mpp"])
 

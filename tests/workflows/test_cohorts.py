@@ -199,7 +199,7 @@ def test_a_files_name_stays_text(tilewave, picture, name):
     guard = "'" if name[0] in "=-" else ""
     assert (row["slide"], row["path"]) == (guard + shown, f"{guard}{shown}.png")
     page = Page(Path("out", name, "report.html"))
-    assert shown.replace("\n", " ") + ".png" in page.texts
+    assert f"{shown}.png" in page.texts
     assert "script" not in page.tags
     assert page.tags.count("svg") == 13
     assert len(page.sources) == 2

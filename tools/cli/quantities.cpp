@@ -38,7 +38,12 @@ Index parse_memory(const std::string& text) {
     size *= 1024;
   }
   std::string amount = Argument(text).number() ? text + 'b' : text;
-  const bool is_read = CLI::AsNumberWithUnit(in_mebibytes)(amount).empty();
+  bool is_read = true;
+  try {
+    is_read = CLI::AsNumberWithUnit(in_mebibytes)(amount).empty();
+  } catch (const CLI::ValidationError&) {
+    is_read = false;  // Its message does not name the option.
+  }
   const double mebibytes = is_read ? Argument(amount).number().value_or(0) : 0;
   if (mebibytes >= 1 && mebibytes < 0x1p40) return std::llround(mebibytes) << 20;
   throw UsageError(

@@ -39,10 +39,11 @@ void check_pixel_size(const fs::path& path, std::optional<PerAxis> stated,
   const auto [least, most] = std::minmax(mpp.x, mpp.y);
   if (least < finest || most > 1.05 * coarsest) {
     throw Error(
-        fmt::format("{}: nuclei needs pixels of {} to {} um, not {:.3g}; if that size is wrong, "
-                    "give the right one "
-                    "in a list's column mpp, or for this slide alone with --mpp",
-                    path.string(), finest, coarsest, least < finest ? least : most));
+        fmt::format("{}: nuclei needs pixels of {} to {} um, not {:.3g}; {}if that size is "
+                    "wrong, give the right one in a list's column mpp, or for this slide alone "
+                    "with --mpp",
+                    path.string(), finest, coarsest, least < finest ? least : most,
+                    least < finest ? "" : "give a finer scan or, "));
   }
 }
 

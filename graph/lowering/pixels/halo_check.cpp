@@ -67,8 +67,7 @@ void run_checking_halo(const std::string& name, const Stencil& stencil, const Ke
   if (are_equal(call.output, again)) return;
   throw UsageError(
       fmt::format("{}: its kernel reads beyond its halo of {}, {}, {} pixels, or depends on the "
-                  "box that it gets, "
-                  "which would show as seams; widen the halo",
+                  "box that it gets, which would show as seams; widen the halo",
                   name, stencil.halo.x, stencil.halo.y, stencil.halo.z));
 }
 
