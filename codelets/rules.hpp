@@ -50,7 +50,17 @@ inline InputRule statistic_input(std::string name) {
   return {.name = std::move(name), .kind = NodeKind::statistic};
 }
 
-inline InputRule objects_input() { return {.name = "objects", .kind = NodeKind::objects}; }
+inline InputRule objects_input(std::string name = "objects") {
+  return {.name = std::move(name), .kind = NodeKind::objects};
+}
+
+inline InputRule table_input() { return {.name = "table", .kind = NodeKind::table}; }
+
+/// For a result whose channels mean something else than its input's.
+inline const std::vector<std::string> no_names;
+
+/// Why work on objects and rows has no CUDA kernel.
+constexpr const char* no_pixels = "it reads no pixel, and the objects are in main memory";
 
 inline Parameter connectivity_parameter(Connectivity fallback, const std::string& of_what) {
   return {.name = "connectivity",

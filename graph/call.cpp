@@ -130,12 +130,18 @@ void Call::check_against(const Traits& traits) const {
   if (size.depth > 1 && !traits.takes_volumes) refuse("takes flat images, not volumes");
 }
 
-Node Call::emit(Pattern pattern) const {
+Node Call::emit(Pattern pattern, std::optional<std::vector<std::string>> channel_names) const {
   const Declaration& declared = operation_.declaration();
   const Traits& traits = pattern.traits();
   check_against(traits);
   ImageInfo info = traits.output.value_or(inputs_[0].info());
   info.format = traits.format.value_or(info.format);
+  const bool keeps_channels = info.format.channels == std::ssize(info.channel_names) &&
+                              !info.format.is_binary() && traits.result == NodeKind::image;
+  if (channel_names || !keeps_channels)
+    info.channel_names = std::move(channel_names).value_or(std::vector<std::string>());
+  if (traits.result == NodeKind::objects && info.size.height * info.size.depth > INT32_MAX)
+    refuse("objects take volumes of at most 2^31 rows in all");
   if (const std::string excess = detail::excess_of(info.size, info.format.channels);
       !excess.empty())
     refuse("its result's " + excess);
@@ -144,10 +150,16 @@ Node Call::emit(Pattern pattern) const {
     details += fmt::format("{}{}={}", details.empty() ? "" : " ", name, value.text());
   }
   const NodeKind kind = traits.result;
-  return NodeAccess::add(
-      NodeAccess::dag(inputs_[0]),
-      {declared.name, std::move(details), kind, info, declared.cost(*this), std::move(pattern)},
-      inputs_, operation_.declaration_);
+  return NodeAccess::add(NodeAccess::dag(inputs_[0]),
+                         {declared.name,
+                          std::move(details),
+                          kind,
+                          info,
+                          declared.cost(*this),
+                          std::move(pattern),
+                          {},
+                          !declared.cpu_only.empty()},
+                         inputs_, operation_.declaration_);
 }
 
 }  // namespace tilewave

@@ -12,6 +12,7 @@ struct NodeData {
   double cost = 1;  ///< Nanoseconds per pixel.
   Pattern pattern;
   std::filesystem::path written;  ///< The file of a sink, if it has one.
+  bool explains_cpu_only = false;
 
   const Traits& traits() const { return pattern.traits(); }
   /// Null unless it is a source.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 
 #include "tilewave/graph/patterns/traits.hpp"
 #include "tilewave/graph/table_summary.hpp"
@@ -31,7 +32,7 @@ struct WriteImage {
   static Traits traits() { return {.is_sink = true}; }
 };
 
-/// Its inputs are the objects and their table, or only a table of regions.
+/// Its input is the table, after its objects if the sink needs those.
 struct WriteTable {
   std::filesystem::path path;
   TableSink sink;
@@ -54,11 +55,17 @@ struct CollectStatistic {
   static Traits traits() { return {.is_sink = true}; }
 };
 
+struct CollectRows {
+  std::shared_ptr<std::optional<Rows>> result;
+
+  static Traits traits() { return {.work = Work::objects, .is_sink = true}; }
+};
+
+/// By the whole numbers in one column. Other rows are in no group.
 struct SummariseGroups {
-  std::shared_ptr<std::optional<std::vector<TableSummary>>> result;
+  std::function<void(std::map<Index, TableSummary>)> take;
   std::vector<std::string> columns;
   Index key_column = 0;
-  Index groups = 0;
 
   static Traits traits() { return {.is_sink = true}; }
 };

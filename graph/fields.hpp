@@ -57,6 +57,12 @@ template <class T>
 constexpr bool is_choice =
     (std::is_enum_v<T> && !std::is_same_v<T, Connectivity>) || std::is_same_v<T, bool>;
 
+/// A value that is written as text, and read from it.
+template <class T>
+concept Spelled = std::constructible_from<T, std::string> && requires(const T& value) {
+  value.text();
+};
+
 template <class T>
 void describe_type(Parameter& parameter) {
   if constexpr (is_optional<T>) {
@@ -65,6 +71,7 @@ void describe_type(Parameter& parameter) {
     parameter.whole =
         parameter.whole || (std::is_integral_v<T> && !is_choice<T>) || std::is_same_v<T, Box>;
     parameter.is_array = std::is_same_v<T, std::vector<double>> || std::is_same_v<T, Box>;
+    parameter.is_text = Spelled<T>;
     parameter.is_path = std::is_same_v<T, std::filesystem::path>;
     if (std::is_same_v<T, Connectivity>) parameter.choices = {"4", "8", "6", "26"};
     if (std::is_same_v<T, bool> && parameter.choices.empty()) parameter.choices = {"no", "yes"};
@@ -81,6 +88,8 @@ std::optional<Argument> to_argument(const T& value, const Parameter& parameter) 
     return parameter.choices.at(static_cast<std::size_t>(value));
   } else if constexpr (std::is_same_v<T, std::filesystem::path>) {
     return value.empty() ? std::nullopt : std::optional<Argument>(value.string());
+  } else if constexpr (Spelled<T>) {
+    return value.text();
   } else if constexpr (std::is_same_v<T, Box>) {
     const std::vector<Index> numbers{value.begin.x, value.begin.y, value.width(), value.height()};
     return Array(std::vector<double>(numbers.begin(), numbers.end()));
@@ -102,8 +111,8 @@ T from_argument(const Argument& argument, const Parameter& parameter) {
                           choices.begin());
   } else if constexpr (std::is_same_v<T, Connectivity>) {
     return argument.number() <= 6 ? Connectivity::four : Connectivity::eight;
-  } else if constexpr (std::is_same_v<T, std::filesystem::path>) {
-    return argument.text();
+  } else if constexpr (std::is_same_v<T, std::filesystem::path> || Spelled<T>) {
+    return T(argument.text());
   } else if constexpr (std::is_same_v<T, Box>) {
     const std::vector<Index> numbers(argument.array()->values().begin(),
                                      argument.array()->values().end());

@@ -24,6 +24,10 @@ NodeKind Node::kind() const { return dag_->node(id_).kind; }
 const ImageInfo& Node::info() const { return dag_->node(id_).info; }
 
 const std::vector<std::string>& Table::columns() const {
+  return detail::NodeAccess::data(*this).pattern.column_names();
+}
+
+const Columns& Table::column_info() const {
   return detail::NodeAccess::data(*this).traits().columns;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "tilewave/core/pixels/image_info.hpp"
+#include "tilewave/core/tables/columns.hpp"
 
 namespace tilewave {
 namespace detail {
@@ -38,6 +39,8 @@ class Node {
   int id_;
 };
 
+class Column;
+
 class Image : public Node {
  public:
   explicit Image(const Node& node) : Node(node, NodeKind::image) {}
@@ -45,7 +48,7 @@ class Image : public Node {
   PixelFormat format() const { return info().format; }
 };
 
-/// Disjoint, connected sets of pixels, numbered from 1 in the raster order of their first pixels.
+/// Disjoint sets of pixels or voxels, numbered from 1 in the raster order of their first pixels.
 class Objects : public Node {
  public:
   explicit Objects(const Node& node) : Node(node, NodeKind::objects) {}
@@ -62,6 +65,9 @@ class Table : public Node {
  public:
   explicit Table(const Node& node) : Node(node, NodeKind::table) {}
   const std::vector<std::string>& columns() const;
+  const Columns& column_info() const;
+  /// Throws a `UsageError` that lists the columns, if there is none of that name.
+  Column operator[](const std::string& name) const;
 };
 
 /// A few numbers about a whole image, which later operations can use.

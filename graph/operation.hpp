@@ -104,7 +104,8 @@ class Call {
     return operation_(std::move(inputs), changed);
   }
   /// Adds the node, or finds the one that the same call has added before.
-  Node emit(Pattern pattern) const;
+  /// Its channels keep the first input's names if there are as many, unless others are given.
+  Node emit(Pattern pattern, std::optional<std::vector<std::string>> channel_names = {}) const;
 
  private:
   friend class Operation;

@@ -35,7 +35,7 @@ Array array_of(const Parameter& parameter, const Argument& argument) {
 }  // namespace
 
 Argument Parameter::checked(const Argument& argument) const {
-  if (is_path) return argument;
+  if (is_path || is_text) return argument;
   if (is_polygons)
     return argument.polygons() != nullptr ? argument : read_annotations(argument.text());
   if (read_resource) {

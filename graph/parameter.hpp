@@ -21,6 +21,7 @@ struct Parameter {
   /// If given, it is a resource, which this reads from a file. The default names a built-in one.
   std::function<Resource(const std::filesystem::path&)> read_resource;
   bool is_polygons = false;  ///< If so, text names a file of annotations.
+  bool is_text = false;      ///< If so, the operation reads it itself.
   bool is_path = false;      ///< If so, it stays text, and the work reads that file.
 
   /// The argument as a value of its kind. Throws a `UsageError` that begins with the name.

@@ -24,11 +24,15 @@ struct ColumnSummary {
   /// The counts of at most 1024 bins, the first of which starts at the minimum.
   std::vector<Index> histogram;
   double bin_width = NAN;
+  double sum = 0;
 };
 
 struct TableSummary {
   Index rows = 0;
   std::vector<ColumnSummary> columns;
+
+  /// Throws a `UsageError` if there is no such column.
+  const ColumnSummary& operator[](const std::string& name) const;
 };
 
 }  // namespace tilewave

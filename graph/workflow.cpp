@@ -83,6 +83,17 @@ Image Workflow::read(const SourcePtr& source, const ReadOptions& options) {
     node.info.mpp = mpp;
     node.details += fmt::format(" mpp={}", *options.mpp);
   }
+  if (const std::optional<ImageInfo>& place = options.place) {
+    if (place->size != level.size)
+      throw UsageError(fmt::format("{}: it has {} pixels, but its place {}", name,
+                                   to_string(level.size), to_string(place->size)));
+    node.info = place->with_format(level.format);
+    node.info.channel_names = level.channel_names;
+    const PerAxis mpp = place->mpp.value_or(PerAxis());
+    node.details +=
+        fmt::format(" at {},{} by {},{} of {},{},{}", place->origin.x, place->origin.y,
+                    place->scale.x, place->scale.y, mpp.x, mpp.y, place->slice_spacing.value_or(0));
+  }
   return Image(NodeAccess::add(dag_, std::move(node), {}, source));
 }
 
@@ -97,11 +108,13 @@ void Workflow::write(const Table& table, const std::filesystem::path& path,
   if (options.rows_per_file < 0) throw UsageError(path.string() + ": rows_per_file is negative");
   check_unused(path, true);
   const TableSink format = table_sink_for(path, table.columns(), table.info());
-  std::vector<Node> inputs{NodeAccess::inputs(table)[0], table};
-  if (inputs[0].kind() == NodeKind::regions) {
-    if (format.needs_objects)
-      throw UsageError(path.string() + ": regions have no outlines; write their table as .csv");
-    inputs = {table};
+  std::vector<Node> inputs{table};
+  if (format.needs_objects) {
+    inputs.insert(inputs.begin(), detail::subject_of(table));
+    if (inputs[0].kind() == NodeKind::regions || table.info().size.depth > 1)
+      throw UsageError(
+          path.string() +
+          ": regions have no outlines, nor have objects in a volume; write their table as .csv");
   }
   NodeAccess::add(
       dag_,
@@ -157,11 +170,50 @@ Result<std::vector<TableSummary>> Workflow::summarise_groups(const Table& table,
   if (groups < 1 || groups > 100'000)
     throw UsageError("summarise_groups: takes 1 to 100000 groups");
   Result<std::vector<TableSummary>> result;
+  TableSummary empty;
+  for (const std::string& name : columns) empty.columns.push_back({name});
+  const auto take = [value = result.value_, groups,
+                     empty](const std::map<Index, TableSummary>& found) {
+    std::vector<TableSummary>& all = value->emplace();
+    for (Index group = 1; group <= groups; ++group)
+      all.push_back(found.contains(group) ? found.at(group) : empty);
+  };
+  NodeAccess::add(
+      dag_,
+      sink("summarise", "by " + key, table, 0.1, detail::SummariseGroups{take, columns, place}),
+      {table}, result.value_);
+  return result;
+}
+
+Result<std::map<Index, TableSummary>> Workflow::summarise_by(const Table& table,
+                                                             const Column& key) {
+  if (key.info().type == ColumnType::real)
+    throw UsageError(fmt::format("summarise_by: {} has real numbers; compare it, or take its floor",
+                                 key.info().name));
+  const Table keyed = join(table, tabulate({key}));
+  Result<std::map<Index, TableSummary>> result;
+  const auto take = [value = result.value_](std::map<Index, TableSummary> found) {
+    for (auto& [group, summary] : found) summary.columns.pop_back();
+    *value = std::move(found);
+  };
   NodeAccess::add(dag_,
-                  sink("summarise", "by " + key, table, 0.1,
-                       detail::SummariseGroups{result.value_, columns, place, groups}),
+                  sink("summarise", "by " + key.info().name, keyed, 0.1,
+                       detail::SummariseGroups{take, keyed.columns(), std::ssize(table.columns())}),
+                  {keyed}, result.value_);
+  return result;
+}
+
+Result<Rows> Workflow::collect(const Table& table) {
+  Result<Rows> result;
+  NodeAccess::add(dag_, sink("collect", "", table, 0.05, detail::CollectRows{result.value_}),
                   {table}, result.value_);
   return result;
+}
+
+const ColumnSummary& TableSummary::operator[](const std::string& name) const {
+  Columns names;
+  for (const ColumnSummary& column : columns) names.emplace_back(column.name);
+  return columns[names.place_of(name)];
 }
 
 std::string Workflow::to_dot(const RunOptions& options) const {

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 
-#include "tilewave/graph/node.hpp"
 #include "tilewave/graph/run_options.hpp"
 #include "tilewave/graph/table_summary.hpp"
+#include "tilewave/graph/tables.hpp"
 #include "tilewave/io/image_source.hpp"
 
 namespace tilewave {
@@ -16,6 +17,9 @@ struct ReadOptions {
   std::optional<double> mpp;
   /// For a file that is given by its path.
   OpenOptions open;
+  /// Of an image of the same size, whose origin, scale and spacing it takes, as labels do their
+  /// image's.
+  std::optional<ImageInfo> place;
 };
 
 struct TableOptions {
@@ -36,6 +40,13 @@ class Result {
   friend class Workflow;
   Result() = default;
   std::shared_ptr<std::optional<T>> value_ = std::make_shared<std::optional<T>>();
+};
+
+template <class Typed>
+struct TypedResult {
+  auto get() const { return Typed::read(numbers.get()); }
+
+  Result<std::vector<double>> numbers;
 };
 
 /// A graph of operations on whole images. Building it checks everything but computes nothing;
@@ -62,12 +73,20 @@ class Workflow {
   /// may be partly written.
   void collect_into(const Image& image, const View& target);
   Result<std::vector<double>> collect(const Statistic& statistic);
+  /// For tables that fit in the memory of every rank, at 8 bytes a value.
+  Result<Rows> collect(const Table& table);
+  /// For a statistic that has a type of its own, such as `Match`.
+  template <std::derived_from<Statistic> Typed>
+  requires requires(std::vector<double> numbers) { Typed::read(numbers); }
+  auto collect(const Typed& statistic) { return TypedResult<Typed>{collect(Statistic(statistic))}; }
   /// Exact, however many rows there are.
   Result<TableSummary> summarise(const Table& table);
   /// One for the rows whose `key` column is 1, one for 2, and so on up to `groups`. These have no
   /// quartiles or histograms.
   Result<std::vector<TableSummary>> summarise_groups(const Table& table, const std::string& key,
                                                      Index groups);
+  /// The same for each value of an integer or a boolean. Rows where it is NaN are in no group.
+  Result<std::map<Index, TableSummary>> summarise_by(const Table& table, const Column& key);
 
   /// The graph as it would run, in Graphviz's language.
   std::string to_dot(const RunOptions& options = {}) const;

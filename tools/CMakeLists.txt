@@ -12,13 +12,11 @@ add_executable(tilewave_read_with_openslide EXCLUDE_FROM_ALL bench/read_with_ope
 target_link_libraries(tilewave_read_with_openslide PRIVATE tilewave_openslide)
 tilewave_set_warnings(tilewave_read_with_openslide)
 
-add_executable(tilewave_partition_costs EXCLUDE_FROM_ALL bench/partition_costs.cpp)
-target_link_libraries(tilewave_partition_costs PRIVATE tilewave::tilewave)
-tilewave_set_warnings(tilewave_partition_costs)
-
-add_executable(tilewave_operations EXCLUDE_FROM_ALL bench/operations.cpp)
-target_link_libraries(tilewave_operations PRIVATE tilewave::tilewave fmt::fmt)
-tilewave_set_warnings(tilewave_operations)
+foreach(program partition_costs operations tables)
+  add_executable(tilewave_${program} EXCLUDE_FROM_ALL bench/${program}.cpp)
+  target_link_libraries(tilewave_${program} PRIVATE tilewave::tilewave fmt::fmt)
+  tilewave_set_warnings(tilewave_${program})
+endforeach()
 
 add_executable(tilewave_wavefront_variants EXCLUDE_FROM_ALL bench/wavefront_variants.cpp)
 target_link_libraries(tilewave_wavefront_variants

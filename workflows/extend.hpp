@@ -2,6 +2,7 @@
 
 // To add operations, features and formats, and to build workflows with files of their own.
 
+#include "tilewave/codelets/features/feature.hpp"
 #include "tilewave/codelets/functors/own.hpp"
 #include "tilewave/core/files/leftovers.hpp"
 #include "tilewave/core/files/temporary_path.hpp"

@@ -95,4 +95,17 @@ inline Operation mat_operation(const std::string& name, PixelFormat input, Pixel
       detail::declare_own(name, {input}, Stencil{output, {halo, halo}, border, kernel}));
 }
 
+/// As `segment_with`, for a function from a copy of a block with its halo to a matrix of labels.
+inline Objects segment_with_mat(const std::string& name, const Image& image,
+                                const std::function<cv::Mat(const cv::Mat&)>& function,
+                                const SegmenterOptions& options = {}) {
+  return segment_with(
+      name, image,
+      [function](const ConstView& pixels) {
+        const cv::Mat labels = function(to_mat(pixels));
+        return Raster(ConstView(view_of(labels)));
+      },
+      options);
+}
+
 }  // namespace tilewave

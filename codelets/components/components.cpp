@@ -1,6 +1,7 @@
 #include "tilewave/codelets/components/components.hpp"
 
 #include "tilewave/codelets/components/area_range.hpp"
+#include "tilewave/codelets/objects/objects.hpp"
 #include "tilewave/codelets/point/convert.hpp"
 #include "tilewave/codelets/point/masks.hpp"
 #include "tilewave/codelets/rules.hpp"
@@ -48,11 +49,13 @@ const Operation area_filter_operation({
     .parameters = area_fields.parameters() +
                   connectivity_parameter(Connectivity::eight, "the components"),
     .cost = 0.3,
-    .build =
-        [](const Call& call) {
-          return call.emit(
-              ComponentFilter{.connectivity = connectivity_of(call), .keep = area_test(call)});
-        },
+    .build = [](const Call& call) -> Node {
+      if (call.image().size().depth > 1)
+        return label(filter_by_area(find_objects(call.image(), {connectivity_of(call)}),
+                                    area_fields.options(call.arguments()))) > 0;
+      return call.emit(
+          ComponentFilter{.connectivity = connectivity_of(call), .keep = area_test(call)});
+    },
 });
 
 }  // namespace

@@ -20,7 +20,6 @@ struct AreaRange {
   double below = std::numeric_limits<double>::infinity();
 };
 
-/// Takes no volume.
 Image filter_by_area(const Image& mask, const AreaRange& range,
                      Connectivity connectivity = Connectivity::eight);
 

@@ -29,9 +29,15 @@ Hull hull_of(Object object) {
     }
     hull.push_back(corner);
   };
-  for (Index y = 0; y < std::ssize(extents); ++y) add({extents[y].second, top + y}, 0);
+  // An object in several pieces may have rows without a pixel.
+  const auto has_pixels = [&](Index y) { return extents[y].first <= extents[y].second; };
+  for (Index y = 0; y < std::ssize(extents); ++y) {
+    if (has_pixels(y)) add({extents[y].second, top + y}, 0);
+  }
   const std::size_t right_side = hull.size();
-  for (Index y = std::ssize(extents) - 1; y >= 0; --y) add({extents[y].first, top + y}, right_side);
+  for (Index y = std::ssize(extents) - 1; y >= 0; --y) {
+    if (has_pixels(y)) add({extents[y].first, top + y}, right_side);
+  }
   return hull;
 }
 

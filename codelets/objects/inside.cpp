@@ -31,7 +31,7 @@ const Operation inside_operation({
             return area->holds(image.to_full_resolution(centroid_of(object)));
           }});
         },
-    .cpu_only = "it reads no pixel, and the objects are in main memory",
+    .cpu_only = detail::no_pixels,
 });
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "tilewave/core/objects/object.hpp"
 #include "tilewave/core/pixels/image_info.hpp"
 #include "tilewave/core/scratch.hpp"
+#include "tilewave/core/tables/columns.hpp"
 
 namespace tilewave::detail {
 
@@ -73,7 +74,9 @@ inline std::int32_t label_for(Index id) {
 }
 
 /// Those that `measure` fills.
-std::vector<std::string> basic_columns(const ImageInfo& image, int channels);
+Columns basic_columns(const ImageInfo& objects, const ImageInfo& measured);
+/// The stem alone for one channel, and else with each one's name or number.
+Columns columns_per_channel(const std::string& stem, const ImageInfo& image);
 
 namespace cpu {
 
@@ -81,6 +84,7 @@ namespace cpu {
 /// image outside it.
 std::span<const Index> squared_distances(Size image, Object object, const Patch& patch, Scratch&);
 
+void paint_id(Object object, Index id, const View& labels, Scratch&);
 void paint_distance(Size image, Object object, Index id, const View& distances, Scratch&);
 void split_by_distance(Size image, double depth, Object object, const Emit& emit, Scratch&);
 void measure(const ImageInfo& image, Object object, std::span<const ConstView> images,

@@ -1,7 +1,7 @@
 #include "tilewave/codelets/objects/objects.hpp"
 
 #include "tilewave/codelets/components/area_range.hpp"
-#include "tilewave/codelets/objects/kernels.hpp"
+#include "tilewave/codelets/objects/in_volumes.hpp"
 #include "tilewave/codelets/rules.hpp"
 #include "tilewave/codelets/volumes/volumes.hpp"
 
@@ -30,6 +30,30 @@ const Operation find_operation({
     },
 });
 
+const Operation volume_objects_operation({
+    .name = "find objects",
+    .inputs = {grey_input("labels")},
+    .build = [](const Call& call) { return call.emit(ObjectsFromLabels{.keeps_labels = false}); },
+    .cpu_only = "it lists runs of pixels, which only the CPU keeps",
+    .is_unlisted = true,
+});
+
+const Operation volume_watershed_operation({
+    .name = "watershed",
+    .inputs = {objects_input()},
+    .parameters = {{"depth"}},
+    .cost = 100,
+    .build =
+        [](const Call& call) {
+          return call.emit(ObjectTransform{
+              .cpu =
+                  std::bind_front(cpu::split_in_volume, call.input(0).info(), call.number("depth")),
+              .takes_volumes = true});
+        },
+    .cpu_only = "each object is flooded through one queue",
+    .is_unlisted = true,
+});
+
 const Operation watershed_operation({
     .name = "watershed",
     .summary = "Splits objects at their necks, by a watershed of the distance",
@@ -40,6 +64,7 @@ const Operation watershed_operation({
     .build =
         [](const Call& call) {
           const Size image = call.input(0).info().size;
+          if (image.depth > 1) return volume_watershed_operation({call.input(0)}, call.arguments());
           const double depth = call.number("depth");
           return call.emit(ObjectTransform{std::bind_front(cpu::split_by_distance, image, depth),
                                            bind_cuda<cuda::split_by_distance>(image, depth)});
@@ -54,26 +79,12 @@ const Operation filter_operation({
     .cost = 0.1,
     .build =
         [](const Call& call) {
-          return call.emit(
-              ObjectTransform{[test = area_test(call)](Object object, const auto& emit, Scratch&) {
-                if (test.takes_area(area_of(object))) emit(object);
-              }});
+          return call.emit(ObjectFilter{
+              [test = area_test(call)](Object object) { return test.takes_area(area_of(object)); },
+              true});
         },
-    .cpu_only = "it reads no pixel, and the objects are in main memory",
+    .cpu_only = no_pixels,
 });
-
-void paint_id(Object object, Index id, const View& labels, Scratch& /*scratch*/) {
-  const std::int32_t label = label_for(id);
-  const Box box = labels.box;
-  for (const Run& run : object) {
-    if (run.y < box.begin.y || run.y >= box.end.y) continue;
-    const Index first = std::max<Index>(run.begin, box.begin.x);
-    const Index count = std::min<Index>(run.end, box.end.x) - first;
-    if (count > 0)
-      std::fill_n(labels.row<std::int32_t>(run.y - box.begin.y) + (first - box.begin.x), count,
-                  label);
-  }
-}
 
 const Operation paint_operation({
     .name = "paint-labels",
@@ -82,7 +93,7 @@ const Operation paint_operation({
     .cost = 0.5,
     .build =
         [](const Call& call) {
-          return call.emit(Paint{{SampleType::int32}, paint_id, bind_cuda<cuda::paint_ids>()});
+          return call.emit(Paint{{SampleType::int32}, cpu::paint_id, bind_cuda<cuda::paint_ids>()});
         },
 });
 
@@ -123,15 +134,27 @@ const Operation count_operation({
           return call.emit(
               Reduce{.start = {0}, .add_object = [](Object, std::span<double> sum) { ++sum[0]; }});
         },
-    .cpu_only = "it reads no pixel, and the objects are in main memory",
+    .cpu_only = no_pixels,
 });
 
 }  // namespace
 
+void detail::cpu::paint_id(Object object, Index id, const View& labels, Scratch& /*scratch*/) {
+  const std::int32_t label = label_for(id);
+  const Box box = labels.box;
+  for (const Run& run : object) {
+    if (run.y < box.begin.y || run.y >= box.end.y) continue;
+    const Index first = std::max<Index>(run.begin, box.begin.x);
+    const Index count = std::min<Index>(run.end, box.end.x) - first;
+    if (count > 0)
+      std::fill_n(labels.row<std::int32_t>(run.y - box.begin.y) + (first - box.begin.x), count,
+                  label);
+  }
+}
+
 Objects find_objects(const Image& mask, const FindOptions& options) {
-  if (mask.size().depth > 1)
-    throw UsageError("objects are found in flat images; a volume takes label or distance");
-  return Objects(find_operation({mask}, find_fields.arguments(options)));
+  const Node found = find_operation({mask}, find_fields.arguments(options));
+  return Objects(found.kind() == NodeKind::objects ? found : volume_objects_operation({found}));
 }
 
 Objects split_touching(const Objects& objects, double depth) {

@@ -11,7 +11,8 @@ struct FindOptions {
   Index largest_side = 0;
 };
 
-/// The connected components of a binary image. One rank holds each, at 12 bytes per run of pixels.
+/// The connected components of a binary image or volume. One rank holds each, at 12 bytes per run
+/// of pixels.
 Objects find_objects(const Image& mask, const FindOptions& options = {});
 
 /// Splits objects at their necks, by a watershed of the exact distance to the background.
@@ -20,14 +21,17 @@ Objects find_objects(const Image& mask, const FindOptions& options = {});
 /// pixels are levelled. The remaining peaks are the markers. From them the object is flooded
 /// downwards, 8-connected, in synchronous rounds per level: a pixel joins its highest labelled
 /// neighbour, and on a tie the marker that comes first in raster order.
+///
+/// In a volume, distances follow its spacing and count in the finest axis's pixels, and a voxel
+/// joins the first of its 26 neighbours to be flooded.
 Objects split_touching(const Objects& objects, double depth = 1);
 Objects split_touching(const Image& mask, double depth = 1);
 
+/// In a volume, the area is the number of voxels.
 Objects filter_by_area(const Objects& objects, const AreaRange& range);
 
 /// Each object's id as `int32`, and 0 elsewhere.
 Image label(const Objects& objects);
-/// This takes volumes too.
 Image label(const Image& mask, Connectivity connectivity = Connectivity::eight);
 
 /// The exact Euclidean distance from each set pixel to the nearest that is not, as `float32`.

@@ -1,6 +1,6 @@
 #include "tilewave/codelets/point/colour.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tilewave/codelets/functors/built_in.hpp"
 #include "tilewave/codelets/point/kernels.hpp"
@@ -25,8 +25,12 @@ const Operation channel_operation({
         call.refuse(fmt::format("there is no channel {} in {}", index, to_string(format)));
       }
       if (format.channels == 1) return call.image();
-      return call.emit(Pointwise{
-          {format.type, 1}, std::bind_front(cpu::channel, index), bind_cuda<cuda::channel>(index)});
+      std::vector<std::string> names = call.image().info().channel_names;
+      if (!names.empty()) names = {names[index]};
+      return call.emit(Pointwise{{format.type, 1},
+                                 std::bind_front(cpu::channel, index),
+                                 bind_cuda<cuda::channel>(index)},
+                       names);
     },
 });
 
@@ -47,7 +51,9 @@ Declaration conversion(const std::string& name, const std::string& summary, doub
           .summary = summary,
           .inputs = {{"image", {format_of<From>().type}, 3}},
           .cost = cost,
-          .build = [](const Call& call) { return call.emit(pointwise<To, From>(Functor())); }};
+          .build = [](const Call& call) {
+            return call.emit(pointwise<To, From>(Functor()), no_names);
+          }};
 }
 
 const Operation to_hsv(conversion<Colour, Rgb, ToHsv>(
@@ -61,6 +67,15 @@ const Operation from_lab(conversion<Rgb, Colour, FromLab>("lab-to-rgb", "Undoes 
 
 Image channel(const Image& image, int index) {
   return Image(channel_operation({image}, {{"index", index}}));
+}
+
+Image channel(const Image& image, const std::string& name) {
+  const std::vector<std::string>& names = image.info().channel_names;
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found != names.end()) return channel(image, static_cast<int>(found - names.begin()));
+  throw UsageError(fmt::format(
+      "channel: none is named {}; {}", name,
+      names.empty() ? "they have no names" : fmt::format("there are {}", fmt::join(names, ", "))));
 }
 
 Image grey(const Image& rgb) { return Image(grey_operation({rgb})); }

@@ -73,6 +73,18 @@ const Operation select_operation({
     },
 });
 
+/// Channels without a name get their number, if any other has one.
+std::vector<std::string> joined_names(const ImageInfo& first, const ImageInfo& second) {
+  std::vector<std::string> names;
+  if (first.channel_names.empty() && second.channel_names.empty()) return names;
+  for (const ImageInfo* image : {&first, &second}) {
+    for (int index = 0; index < image->format.channels; ++index)
+      names.push_back(image->channel_names.empty() ? std::to_string(names.size())
+                                                   : image->channel_names[index]);
+  }
+  return names;
+}
+
 const Operation join_operation({
     .name = "join-channels",
     .summary = "Puts the channels of the second image after those of the first",
@@ -88,7 +100,8 @@ const Operation join_operation({
           }
           return call.emit(Pointwise{{first.type, first.channels + second.channels},
                                      cpu::join_channels,
-                                     bind_cuda<cuda::join_channels>()});
+                                     bind_cuda<cuda::join_channels>()},
+                           joined_names(call.image(0).info(), call.image(1).info()));
         },
 });
 

@@ -45,8 +45,9 @@ const Operation unmix_estimated_operation({
     .build =
         [](const Call& call) {
           return call.emit(colour_map([](Statistics estimates) {
-            return Unmixing{Mixing(unmixing_of(stains_in(estimates[0])))};
-          }));
+                             return Unmixing{Mixing(unmixing_of(stains_in(estimates[0])))};
+                           }),
+                           no_names);
         },
     .is_unlisted = true,
 });
@@ -88,7 +89,7 @@ const Operation deconvolve_operation({
           call.text("stains") == "he" ? haematoxylin_and_eosin : haematoxylin_and_dab;
       const Unmixing map{Mixing(
           checked_unmixing({vector_of("first", usual.first), vector_of("second", usual.second)}))};
-      return call.emit(colour_map([map](Statistics) { return map; }));
+      return call.emit(colour_map([map](Statistics) { return map; }), no_names);
     },
 });
 

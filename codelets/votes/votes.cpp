@@ -62,7 +62,7 @@ Table with_confidence(const Table& table, const Image& maps) {
     more.cuda = [info = maps.info()](std::span<const Object> objects,
                                      std::span<const ConstView> images, std::span<double> rows,
                                      Gpu& gpu) {
-      const std::size_t basic = basic_columns(info, 1).size();
+      const std::size_t basic = basic_columns(info, info.with_format(grey_format)).size();
       std::vector<double> means(objects.size() * basic);
       cuda::measure(info, objects, images, means, gpu);
       for (std::size_t count = 1; count <= objects.size(); ++count) {

@@ -3,13 +3,14 @@
 namespace tilewave::detail {
 namespace {
 
-/// Sorts the runs from `first` on, and makes one of those that a tile's edge had cut.
+/// Sorts the runs from `first` on, and makes one of those that overlap, or that a tile's edge had
+/// cut.
 void mend_runs(std::vector<Run>& runs, Index first) {
   std::sort(runs.begin() + first, runs.end());
   Index last = first;
   for (Index next = first + 1; next < std::ssize(runs); ++next) {
-    if (runs[next].y == runs[last].y && runs[next].begin == runs[last].end) {
-      runs[last].end = runs[next].end;
+    if (runs[next].y == runs[last].y && runs[next].begin <= runs[last].end) {
+      runs[last].end = std::max(runs[last].end, runs[next].end);
     } else {
       runs[++last] = runs[next];
     }
@@ -31,6 +32,12 @@ std::vector<Object> ObjectsView::all() const {
   return objects;
 }
 
+std::vector<RasterKey> ObjectsView::keys() const {
+  std::vector<RasterKey> all(size());
+  for (Index index = 0; index < size(); ++index) all[index] = key(index);
+  return all;
+}
+
 ObjectList join_pieces(std::vector<ObjectPiece> pieces) {
   // Most come in order, with which a merge sort is quickest.
   std::stable_sort(pieces.begin(), pieces.end(),
@@ -46,7 +53,7 @@ ObjectList join_pieces(std::vector<ObjectPiece> pieces) {
       joined.runs.insert(joined.runs.end(), piece->runs.begin(), piece->runs.end());
     }
     if (piece - first_piece > 1) mend_runs(joined.runs, first_run);
-    joined.entries.push_back({first_piece->key, std::ssize(joined.runs)});
+    joined.entries.push_back({first_piece->key, std::ssize(joined.runs), first_piece->label});
   }
   return joined;
 }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "tilewave/core/objects/object.hpp"
+#include "tilewave/core/pixels/view.hpp"
 #include "tilewave/core/sections.hpp"
 
 namespace tilewave::detail {
@@ -13,8 +14,10 @@ constexpr RasterKey raster_key(Point pixel) { return pixel.y << 32 | pixel.x; }
 constexpr Point pixel_of(RasterKey key) { return {key & 0xffffffff, key >> 32}; }
 
 struct ObjectEntry {
-  RasterKey key;  ///< The first pixel of the whole object, of which this may be a piece.
+  /// The first pixel of the whole object, of which this may be a piece, as it was found.
+  RasterKey key;
   Index runs_end;
+  Index label = 0;
 };
 
 /// Reads objects, or pieces of objects, that lie in someone else's memory.
@@ -26,12 +29,14 @@ class ObjectsView {
 
   Index size() const { return std::ssize(entries_); }
   RasterKey key(Index index) const { return entries_[index].key; }
+  Index label(Index index) const { return entries_[index].label; }
   Object operator[](Index index) const {
     const Index begin = index == 0 ? 0 : entries_[index - 1].runs_end;
     return runs_.subspan(begin, entries_[index].runs_end - begin);
   }
 
   std::vector<Object> all() const;
+  std::vector<RasterKey> keys() const;
 
  private:
   std::span<const ObjectEntry> entries_;
@@ -42,16 +47,20 @@ struct ObjectList {
   std::vector<ObjectEntry> entries;
   std::vector<Run> runs;
 
-  void add(Object piece, RasterKey key) {
+  void add(Object piece, RasterKey key, Index label = 0) {
     runs.insert(runs.end(), piece.begin(), piece.end());
-    entries.push_back({key, std::ssize(runs)});
+    entries.push_back({key, std::ssize(runs), label});
   }
 };
 
 struct ObjectPiece {
   RasterKey key;
   Object runs;
+  Index label = 0;
 };
+
+/// What the view holds of each label but 0, keyed by its own first pixel.
+ObjectList objects_in_labels(const ConstView& labels, Size image);
 
 /// Makes one object of the pieces that share a key. The result is in raster order.
 ObjectList join_pieces(std::vector<ObjectPiece> pieces);

@@ -66,6 +66,7 @@ class Port {
   std::function<void(Index)> make;
   /// For objects: the box around those that each tile owns, which are those that start in it.
   std::vector<Box> reach;
+  Columns columns;  ///< For a table.
   /// For a statistic.
   std::vector<double> numbers;
   int readers = 0;  ///< Steps that take its tiles.

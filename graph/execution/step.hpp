@@ -81,6 +81,12 @@ class Step {
 
   int owner(Index tile) const { return run.placement(grid).owner[tile]; }
 
+  /// A band is the tiles among which raster order goes back and forth: a row, or a volume's layer.
+  Index band_count() const {
+    return grid.image_size().depth > 1 ? grid.tiles().depth : grid.tiles().height;
+  }
+  Index band_tiles() const { return grid.count() / band_count(); }
+
   /// A task on the tile's rank, named after the node and the stage. If the node has CUDA
   /// kernels, its body must serve a GPU too.
   Task task_for(Index tile, const std::string& stage = "") const {

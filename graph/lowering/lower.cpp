@@ -23,6 +23,7 @@ std::vector<Site> make_sites(const Plan& plan, RunContext& run, Schedule& schedu
               node.ghost};
     site.output->maker = node.data->name;
     site.output->source = node.data->read();
+    site.output->columns = node.data->traits().columns;
     site.output->ready = node.ready();
     for (const int input : node.inputs) site.inputs.push_back(sites[input].output);
     sites.push_back(std::move(site));
@@ -59,9 +60,11 @@ void lower_one_of(const Site& site, Schedule& schedule) {
 
 constexpr auto lower_node =
     lower_one_of<Read, EndRound, Warp, Gate, Reduce, Gather, Wavefront, ComponentFilter,
-                 FindObjects, LocalObjects, ObjectFilter, ObjectTransform, Measure, Paint,
-                 LineSweep, MergeTree, PaintRegions, MeasureRegions, CollectImage, CollectStatistic,
-                 Summarise, SummariseGroups, WriteImage, WriteTable>;
+                 FindObjects, LocalObjects, ObjectFilter, ObjectTransform, Measure, Paint, MapRows,
+                 ObjectsWithRows, NearRows, GatherRows, CompareObjects, ReshapeObjects,
+                 ObjectsFromLabels, BlockObjects, LineSweep, MergeTree, PaintRegions,
+                 MeasureRegions, CollectImage, CollectStatistic, CollectRows, Summarise,
+                 SummariseGroups, WriteImage, WriteTable>;
 
 }  // namespace
 

@@ -3,20 +3,28 @@
 #include "tilewave/graph/execution/step.hpp"
 
 namespace tilewave {
+struct BlockObjects;
+struct CompareObjects;
 struct ComponentFilter;
 struct FindObjects;
 struct Gate;
 struct Gather;
+struct GatherRows;
 struct LineSweep;
 struct LocalObjects;
+struct MapRows;
 struct Measure;
 struct MeasureRegions;
 struct MergeTree;
+struct NearRows;
 struct ObjectFilter;
 struct ObjectTransform;
+struct ObjectsFromLabels;
+struct ObjectsWithRows;
 struct Paint;
 struct PaintRegions;
 struct Reduce;
+struct ReshapeObjects;
 struct Warp;
 struct Wavefront;
 }  // namespace tilewave
@@ -44,12 +52,21 @@ void lower(const Site&, const ObjectFilter&, Schedule&);
 void lower(const Site&, const ObjectTransform&, Schedule&);
 void lower(const Site&, const Measure&, Schedule&);
 void lower(const Site&, const Paint&, Schedule&);
+void lower(const Site&, const MapRows&, Schedule&);
+void lower(const Site&, const ObjectsWithRows&, Schedule&);
+void lower(const Site&, const NearRows&, Schedule&);
+void lower(const Site&, const GatherRows&, Schedule&);
+void lower(const Site&, const CompareObjects&, Schedule&);
+void lower(const Site&, const ReshapeObjects&, Schedule&);
+void lower(const Site&, const ObjectsFromLabels&, Schedule&);
+void lower(const Site&, const BlockObjects&, Schedule&);
 void lower(const Site&, const LineSweep&, Schedule&);
 void lower(const Site&, const MergeTree&, Schedule&);
 void lower(const Site&, const PaintRegions&, Schedule&);
 void lower(const Site&, const MeasureRegions&, Schedule&);
 void lower(const Site&, const CollectImage&, Schedule&);
 void lower(const Site&, const CollectStatistic&, Schedule&);
+void lower(const Site&, const CollectRows&, Schedule&);
 void lower(const Site&, const Summarise&, Schedule&);
 void lower(const Site&, const SummariseGroups&, Schedule&);
 void lower(const Site&, const WriteImage&, Schedule&);

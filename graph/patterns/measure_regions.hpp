@@ -15,11 +15,14 @@ namespace tilewave {
 ///
 /// The tile that holds a region's first pixel makes its row.
 struct MeasureRegions {
-  std::vector<std::string> columns;
+  Columns columns;
   std::function<void(const Region&, std::span<double> row)> cpu;
 
   Traits traits() const {
-    return {.inputs = {.first = {Takes::regions}}, .result = NodeKind::table, .columns = columns};
+    return {.inputs = {.first = {Takes::regions}},
+            .result = NodeKind::table,
+            .columns = columns,
+            .keys = Keys::same};
   }
 };
 

@@ -14,10 +14,14 @@ namespace tilewave {
 /// Ids follow the raster order of what is left: if the second of three goes, the third becomes 2.
 struct ObjectFilter {
   std::function<bool(Object)> keep;
+  bool takes_volumes = false;  ///< core/objects/volume.hpp tells how their runs lie.
 
   Traits traits() const {
-    return {
-        .inputs = {.first = {Takes::objects}}, .result = NodeKind::objects, .work = Work::objects};
+    return {.inputs = {.first = {Takes::objects}},
+            .result = NodeKind::objects,
+            .keys = Keys::some,
+            .takes_volumes = takes_volumes,
+            .work = Work::objects};
   }
 };
 

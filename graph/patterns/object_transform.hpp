@@ -18,11 +18,13 @@ struct ObjectTransform {
   std::function<void(std::span<const Object>, const std::function<void(Object)>& emit, Gpu&,
                      Scratch&)>
       cuda;
+  bool takes_volumes = false;  ///< core/objects/volume.hpp tells how their runs lie.
 
   Traits traits() const {
     return {.inputs = {.first = {Takes::objects}},
             .result = NodeKind::objects,
             .phases = 1,
+            .takes_volumes = takes_volumes,
             .has_cuda = cuda != nullptr,
             .work = Work::objects};
   }

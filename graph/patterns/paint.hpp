@@ -14,7 +14,9 @@ namespace tilewave {
 ///
 ///     1 1 . 2 | 2 2 . .
 ///
-/// Ids come from prefix sums of the counts in each row of pixels, for which all ranks meet.
+/// Ids come from prefix sums of the counts in each row of pixels, for which all ranks meet. If a
+/// second input is a table of the same objects, its first column takes their place. A volume is
+/// painted slice by slice, with the part of the object that lies in each.
 struct Paint {
   PixelFormat format;
   std::function<void(Object, Index id, const View&, Scratch&)> cpu;
@@ -22,9 +24,10 @@ struct Paint {
   std::function<void(std::span<const Object>, std::span<const Index> ids, const View&, Gpu&)> cuda;
 
   Traits traits() const {
-    return {.inputs = {.first = {Takes::objects}},
+    return {.inputs = {.first = {Takes::objects}, .further = Takes::table, .most = 2},
             .format = format,
             .phases = 1,
+            .takes_volumes = true,
             .has_cuda = cuda != nullptr};
   }
 };

@@ -43,6 +43,14 @@ enum class Fusion { none, alone, chained };
 /// What the time of a tile's task grows with. Content is the cost map's density.
 enum class Work { pixels, pixels_and_content, content, objects };
 
+/// Which objects or regions a result has, or has rows for.
+enum class Keys {
+  fresh,   ///< New ones.
+  same,    ///< Those of its first input.
+  common,  ///< Those that all its inputs have.
+  some     ///< Some of those of its first input.
+};
+
 /// All that the builder, the planner and the executor know of a pattern. Only its own lowering
 /// knows its type.
 struct Traits {
@@ -51,7 +59,9 @@ struct Traits {
   /// Without these two, the result has the shape and the format of the first input.
   std::optional<ImageInfo> output;
   std::optional<PixelFormat> format;
-  std::vector<std::string> columns;  ///< Of a table.
+  Columns columns;  ///< Of a table.
+  Keys keys = Keys::fresh;
+  bool has_labels = false;  ///< Whether its objects keep the values of a label image.
   /// How many phases pass between its reading and the first use of its result.
   int phases = 0;
   bool takes_volumes = false;
@@ -84,9 +94,11 @@ class Pattern {
     { chosen.traits() } -> std::same_as<Traits>;
   }
   // NOLINTNEXTLINE(google-explicit-constructor): each pattern is one.
-  Pattern(Chosen chosen) : traits_(chosen.traits()), chosen_(std::move(chosen)) {}
+  Pattern(Chosen chosen)
+      : traits_(chosen.traits()), names_(traits_.columns.names()), chosen_(std::move(chosen)) {}
 
   const Traits& traits() const { return traits_; }
+  const std::vector<std::string>& column_names() const { return names_; }
   /// Null if it is another.
   template <class Chosen>
   const Chosen* as() const {
@@ -95,6 +107,7 @@ class Pattern {
 
  private:
   Traits traits_;
+  std::vector<std::string> names_;
   std::any chosen_;
 };
 

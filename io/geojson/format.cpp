@@ -75,12 +75,18 @@ TableSink geojson_sink(const std::vector<std::string>& columns, const ImageInfo&
       std::array<char, longest_number> digits{};
       text.append(digits.data(), write_measurement(digits.data(), values[column]) - digits.data());
     }
-    text += R"(}},"geometry":{"type":"Polygon","coordinates":[)";
-    for (const Ring& ring : trace_outline(object, scratch)) {
-      if (text.back() != '[') text += ',';
-      append_ring(text, ring, image, scratch);
+    const std::vector<Polygon> pieces = trace_outline(object, scratch);
+    text += pieces.size() == 1 ? R"(}},"geometry":{"type":"Polygon","coordinates":)"
+                               : R"(}},"geometry":{"type":"MultiPolygon","coordinates":[)";
+    for (const Polygon& piece : pieces) {
+      text += &piece == pieces.data() ? "[" : ",[";
+      for (const Ring& ring : piece) {
+        if (text.back() != '[') text += ',';
+        append_ring(text, ring, image, scratch);
+      }
+      text += ']';
     }
-    text += "]}}";
+    text += pieces.size() == 1 ? "}}" : "]}}";
   };
   // QuPath wants a UUID in a top-level id, and makes a slow annotation of any other object type.
   return {.header = "{\"type\":\"FeatureCollection\",\"features\":[\n",

@@ -64,16 +64,47 @@ class Tracer {
   std::span<Mark> marks_;
 };
 
+/// Above 0 for an outline, and below for a hole.
+double signed_area(const Ring& ring) {
+  double twice = 0;
+  PerAxis last = ring.back();
+  for (const PerAxis corner : ring) {
+    twice += (last.x - corner.x) * (last.y + corner.y - 2 * ring[0].y);
+    last = corner;
+  }
+  return twice / 2;
+}
+
+bool surrounds(const Ring& ring, Point pixel) {
+  const PerAxis centre{static_cast<double>(pixel.x) + 0.5, static_cast<double>(pixel.y) + 0.5};
+  bool is_inside = false;
+  PerAxis last = ring.back();
+  for (const PerAxis corner : ring) {
+    if ((corner.y > centre.y) != (last.y > centre.y) && corner.x > centre.x) is_inside = !is_inside;
+    last = corner;
+  }
+  return is_inside;
+}
+
 }  // namespace
 
-std::vector<Ring> trace_outline(Object object, Scratch& scratch) {
+std::vector<Polygon> trace_outline(Object object, Scratch& scratch) {
   const Scratch::Scope scope(scratch);
   Tracer tracer(object, scratch);
-  std::vector<Ring> rings;
+  std::vector<Polygon> pieces;
   for (const Run& run : object) {
-    if (!tracer.is_traced(run)) rings.push_back(tracer.trace(run));
+    if (tracer.is_traced(run)) continue;
+    Ring ring = tracer.trace(run);
+    if (pieces.empty() || signed_area(ring) > 0) {
+      pieces.emplace_back().push_back(std::move(ring));
+      continue;
+    }
+    // Of the outlines around a hole, the innermost begins last.
+    std::find_if(pieces.rbegin(), pieces.rend() - 1, [&](const Polygon& piece) {
+      return surrounds(piece[0], run.first());
+    })->push_back(std::move(ring));
   }
-  return rings;
+  return pieces;
 }
 
 }  // namespace tilewave::detail

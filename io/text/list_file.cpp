@@ -56,6 +56,7 @@ std::vector<ListedInput> inputs_in(const Sheet& sheet, const fs::path& list) {
   for (const char* key : path_keys) paths = paths ? paths : sheet.column(key, list);
   const std::optional<std::size_t> sizes = sheet.column("mpp", list);
   const std::optional<std::size_t> regions = sheet.column("roi", list);
+  const std::optional<std::size_t> labels = sheet.column("labels", list);
   NumberStyle style(sheet.separator);
   for (const SheetRow& row : sheet.rows) style.note(sizes ? row.cell(*sizes) : "");
 
@@ -66,11 +67,14 @@ std::vector<ListedInput> inputs_in(const Sheet& sheet, const fs::path& list) {
     ListedInput& input = inputs.emplace_back(input_at(name, row.line, list));
     for (std::size_t column = 0; column < sheet.header.cells.size(); ++column) {
       const std::string& title = sheet.header.cells[column];
-      if (column == paths || column == sizes || column == regions || title.empty()) continue;
+      if (column == paths || column == sizes || column == regions || column == labels ||
+          title.empty())
+        continue;
       input.columns.emplace_back(title, row.cell(column));
       if (has_lost_letters(title) || has_lost_letters(row.cell(column))) input.fault = not_utf8;
     }
     if (regions && !row.cell(*regions).empty()) input.roi = located(row.cell(*regions), list);
+    if (labels && !row.cell(*labels).empty()) input.labels = located(row.cell(*labels), list);
     try {
       const std::string size = lower_case(sizes ? row.cell(*sizes) : "");
       if (!size.empty() && size != "na" && size != "nan") input.mpp = style.read(size);

@@ -17,6 +17,7 @@ struct ListedInput {
   std::filesystem::path path;
   std::optional<double> mpp;
   std::filesystem::path roi;
+  std::filesystem::path labels;
   std::vector<std::pair<std::string, std::string>> columns;  ///< The user's own, by their names.
   Index line = 0;
   std::string fault;  ///< If the row cannot be used: the cause and the remedy.

@@ -31,10 +31,10 @@ std::optional<SampleType> sample_type(const TiffPage& page) {
     if (page.bits == 32 || page.bits == 64) return SampleType::float32;
   } else if (page.sample_format == SAMPLEFORMAT_INT) {
     if (page.bits == 8 || page.bits == 16) return SampleType::int16;
-    if (page.bits == 32) return SampleType::int32;
+    if (page.bits == 32 || page.bits == 64) return SampleType::int32;
   } else if (page.sample_format == SAMPLEFORMAT_UINT || page.sample_format == SAMPLEFORMAT_VOID) {
     if (page.bits <= 16) return page.bits <= 8 ? SampleType::uint8 : SampleType::uint16;
-    if (page.bits == 32) return SampleType::int32;
+    if (page.bits == 32 || page.bits == 64) return SampleType::int32;
   }
   return std::nullopt;
 }
@@ -49,6 +49,13 @@ double load(const std::byte* row, Index index) {
 double stored_sample(const TiffPage& page, const std::byte* row, Index index) {
   if (page.sample_format == SAMPLEFORMAT_IEEEFP) {
     return page.bits == 32 ? load<float>(row, index) : load<double>(row, index);
+  }
+  if (page.bits == 64) {
+    const double value = page.sample_format == SAMPLEFORMAT_INT ? load<std::int64_t>(row, index)
+                                                                : load<std::uint64_t>(row, index);
+    if (value > INT32_MAX || value < INT32_MIN)
+      throw Error("it holds 64-bit values that exceed int32");
+    return value;
   }
   if (page.sample_format == SAMPLEFORMAT_INT) {
     if (page.bits == 8) return load<std::int8_t>(row, index);

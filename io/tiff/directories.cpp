@@ -10,10 +10,11 @@ namespace {
 std::string stack_header(const ImageInfo& volume, Index data_offset) {
   constexpr Index strip_bytes = 64 << 10;
   const Size size = volume.size;
-  const Index row_bytes = volume.format.row_bytes(size.width);
+  const Index row_bytes = page_format_for(volume).row_bytes(size.width);
   const Index rows = std::clamp<Index>(strip_bytes / row_bytes, 1, size.height);
   std::string header = DirectoryWriter::header(DirectoryWriter::header_bytes);
-  for (Index z = 0; z < size.depth; ++z) {
+  const Index pages = size.depth * planes_for(volume);
+  for (Index z = 0; z < pages; ++z) {
     std::vector<Index> offsets;
     std::vector<Index> lengths;
     for (Index y = 0; y < size.height; y += rows) {
@@ -27,7 +28,7 @@ std::string stack_header(const ImageInfo& volume, Index data_offset) {
     directory.set_offsets(TIFFTAG_STRIPBYTECOUNTS, lengths);
     if (z == 0) directory.set_text(TIFFTAG_IMAGEDESCRIPTION, describe_as_ome(volume));
     const Index here = std::ssize(header);
-    const Index next = z + 1 < size.depth ? here + std::ssize(directory.bytes(here, 0)) : 0;
+    const Index next = z + 1 < pages ? here + std::ssize(directory.bytes(here, 0)) : 0;
     header += directory.bytes(here, next);
   }
   return header;
@@ -37,7 +38,7 @@ std::string stack_header(const ImageInfo& volume, Index data_offset) {
 
 DirectoryWriter describe_page(const ImageInfo& image) {
   const SampleType type = image.format.type;
-  const int channels = image.format.channels;
+  const int channels = page_format_for(image).channels;
   Index sample_format = lowest_value(type) < 0 ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
   if (type == SampleType::float32) sample_format = SAMPLEFORMAT_IEEEFP;
 

@@ -4,6 +4,7 @@
 #include "tilewave/io/openslide/openslide_source.hpp"
 #include "tilewave/io/picture.hpp"
 #include "tilewave/io/tiff/directories.hpp"
+#include "tilewave/io/tiff/ome.hpp"
 #include "tilewave/io/tiff/pyramid_writer.hpp"
 #include "tilewave/io/tiff/tiff_source.hpp"
 
@@ -26,7 +27,8 @@ const Format tiff({
     .chooses_planes = true,
     .write_image = [](const std::filesystem::path& path, const ImageInfo& image) -> ImageSink {
       if (image.size.depth == 1) return write_pyramid(path, image);
-      return RowSink{stack_header_for(image.with_format(stored_format(image.format)))};
+      return RowSink{stack_header_for(image.with_format(stored_format(image.format))),
+                     planes_for(image) > 1};
     },
 });
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "tilewave/io/limits.hpp"
+#include "tilewave/io/tiff/channel_names.hpp"
 #include "tilewave/io/tiff/chunk_decoder.hpp"
 
 namespace tilewave::detail {
@@ -106,6 +107,7 @@ TiffLayout::TiffLayout(const InputFile& file, const TiffScenes& all, const OpenO
   }
   if (stack.pages() == 1 && has_samples_for_slices(first)) take_samples_for_slices();
   const bool is_a_scan = stack.mpp && (stack.pages() > 1 || stack.slice_spacing);
+  stack.channel_names = channel_names_in(path, all.dialect, stack, levels[0].planes);
   check_choice(path, "plane", options.plane, stack.slices);
   if (options.plane) keep_slice(*options.plane - 1);
 
@@ -181,6 +183,8 @@ void TiffLayout::describe(const InputFile& file, std::optional<PerAxis> mpp) {
                   .format = {format.type, format.channels * static_cast<int>(stack.channels)},
                   .mpp = mpp,
                   .slice_spacing = stack.slice_spacing}};
+  if (std::ssize(stack.channel_names) == info.levels[0].format.channels)
+    info.levels[0].channel_names = stack.channel_names;
   for (std::size_t level = 1; level < levels.size(); ++level)
     info.levels.push_back(info.levels[0].resampled(levels[level].size));
   if (first.is_tiled && first.chunk_size.width == first.chunk_size.height)

@@ -33,6 +33,7 @@ struct TiffStack {
   bool is_volume_in_time = false;
   std::optional<PerAxis> mpp;  ///< As stated, since a scan's may be far above a microscope's.
   std::optional<double> slice_spacing;
+  std::vector<std::string> channel_names;  ///< As an OME description has them.
 };
 
 /// For any dialect but OME. If the description is silent, each page that is like the first is a

@@ -75,6 +75,8 @@ class OmeReader {
     const PerAxis stated{micrometres(pixels, "PhysicalSizeX"),
                          micrometres(pixels, "PhysicalSizeY")};
     image.stack.complete(extents_['T'], stated, micrometres(pixels, "PhysicalSizeZ"));
+    for (const Element channel : children(pixels, "Channel"))
+      image.stack.channel_names.emplace_back(channel.attribute("Name").value());
     // Some writers give square pixels one size only.
     image.mpp = plausible_mpp({stated.x, stated.y > 0 ? stated.y : stated.x}, power_of(element));
     image.pages.assign(std::min(image.stack.pages(), std::ssize(pages_) + 1), -1);
@@ -157,6 +159,7 @@ std::string describe_as_ome(const ImageInfo& image) {
   const auto text = [](auto value) { return fmt::format("{}", value); };
   const std::string schema = "http://www.openmicroscopy.org/Schemas/OME/2016-06";
   const SampleType type = image.format.type;
+  const int planes = planes_for(image);
   pugi::xml_document document;
   const Element root = add(document, "OME",
                            {{"xmlns", schema},
@@ -167,19 +170,24 @@ std::string describe_as_ome(const ImageInfo& image) {
   const Element pixels =
       add(add(root, "Image", {{"ID", "Image:0"}}), "Pixels",
           {{"ID", "Pixels:0"},
-           {"DimensionOrder", "XYCZT"},
+           {"DimensionOrder", planes > 1 ? "XYZCT" : "XYCZT"},
            {"Type", type == SampleType::float32 ? "float" : to_string(type)},
            {"SizeX", text(image.size.width)},
            {"SizeY", text(image.size.height)},
            {"SizeC", text(image.format.channels)},
            {"SizeZ", text(image.size.depth)},
            {"SizeT", "1"},
-           {"Interleaved", text(image.format.channels > 1)},
+           {"Interleaved", text(image.format.channels > planes)},
            {"PhysicalSizeX", image.mpp ? text(image.mpp->x) : ""},
            {"PhysicalSizeY", image.mpp ? text(image.mpp->y) : ""},
            {"PhysicalSizeZ", image.slice_spacing ? text(*image.slice_spacing) : ""}});
-  add(pixels, "Channel", {{"ID", "Channel:0:0"}, {"SamplesPerPixel", text(image.format.channels)}});
-  add(pixels, "TiffData", {{"IFD", "0"}, {"PlaneCount", text(image.size.depth)}});
+  for (int plane = 0; plane < planes; ++plane) {
+    add(pixels, "Channel",
+        {{"ID", "Channel:0:" + text(plane)},
+         {"Name", image.channel_names.empty() ? "" : image.channel_names[plane]},
+         {"SamplesPerPixel", text(image.format.channels / planes)}});
+  }
+  add(pixels, "TiffData", {{"IFD", "0"}, {"PlaneCount", text(image.size.depth * planes)}});
   std::ostringstream xml;
   xml << R"(<?xml version="1.0" encoding="UTF-8"?>)";
   document.save(xml, "", pugi::format_raw | pugi::format_no_declaration);

@@ -17,6 +17,14 @@ struct OmeImage {
 std::vector<OmeImage> images_in_ome(const std::vector<TiffPage>& pages,
                                     const std::filesystem::path& path);
 
+/// OME has no names for the samples of one page, so each named channel gets pages of its own.
+inline int planes_for(const ImageInfo& image) {
+  return image.channel_names.empty() ? 1 : image.format.channels;
+}
+inline PixelFormat page_format_for(const ImageInfo& image) {
+  return {image.format.type, image.format.channels / planes_for(image)};
+}
+
 std::string describe_as_ome(const ImageInfo& image);
 
 }  // namespace tilewave::detail

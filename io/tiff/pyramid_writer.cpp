@@ -6,6 +6,7 @@
 
 #include <memory>
 #include <numeric>
+#include <utility>
 
 #include "tilewave/io/files/file.hpp"
 #include "tilewave/io/jpeg/jpeg.hpp"
@@ -28,6 +29,41 @@ std::vector<std::byte> deflate(const std::byte* bytes, std::size_t size, Scratch
       static_cast<Index>(libdeflate_zlib_compress_bound(compressor.get(), size)));
   return {room.data(), room.data() + libdeflate_zlib_compress(compressor.get(), bytes, size,
                                                               room.data(), room.size())};
+}
+
+/// The lengths of the channels' streams, and then those. So a tile is placed as one piece.
+std::vector<std::byte> deflate_planes(const ConstView& tile, Scratch& scratch) {
+  const Index channels = tile.format.channels;
+  const Index bytes = tile.format.pixel_bytes() / channels;
+  const auto plane = scratch.array<std::byte>(side * side * bytes);
+  std::vector<std::byte> all(channels * sizeof(std::uint32_t));
+  for (Index channel = 0; channel < channels; ++channel) {
+    const Scratch::Scope scope(scratch);
+    for (Index at = 0; at < side * side; ++at)
+      std::copy_n(tile.data + (at * channels + channel) * bytes, bytes, &plane[at * bytes]);
+    const std::vector<std::byte> stream = deflate(plane.data(), plane.size(), scratch);
+    const auto length = static_cast<std::uint32_t>(stream.size());
+    std::memcpy(&all[channel * sizeof length], &length, sizeof length);
+    all.insert(all.end(), stream.begin(), stream.end());
+  }
+  return all;
+}
+
+std::vector<PyramidWriter::Places> places_of_planes(const PyramidWriter::Places& tiles, int planes,
+                                                    const OutputFile& file) {
+  if (planes == 1) return {tiles};
+  const InputFile written(file.hidden_path());
+  std::vector<PyramidWriter::Places> all(planes);
+  std::vector<std::uint32_t> lengths(planes);
+  for (Index offset : tiles.offsets) {
+    written.read(offset, std::as_writable_bytes(std::span(lengths)));
+    offset += planes * Index{sizeof(std::uint32_t)};
+    for (int plane = 0; plane < planes; offset += lengths[plane++]) {
+      all[plane].offsets.push_back(offset);
+      all[plane].lengths.push_back(lengths[plane]);
+    }
+  }
+  return all;
 }
 
 /// Repeats the last column and row, so that JPEG does not ring at the image's edge.
@@ -54,6 +90,7 @@ PyramidWriter::PyramidWriter(const std::filesystem::path& path, const ImageInfo&
     throw UsageError(fmt::format("{}: an SVS file holds 8-bit RGB, not {}; write .ome.tif instead",
                                  path.string(), to_string(image.format)));
   }
+  if (is_svs_) levels_[0].channel_names.clear();
   const auto add_level = [&] {
     const Size last = levels_.back().size;
     levels_.push_back(levels_[0].resampled({divide_up(last.width, 2), divide_up(last.height, 2)}));
@@ -70,7 +107,8 @@ std::vector<std::byte> PyramidWriter::encode(int level, const ConstView& tile,
   copy_pixels(tile, whole);
   pad_by_repeating(whole, tile.box.size());
   if (is_svs_) return encode_jpeg(whole, svs_quality, JpegColours::rgb);
-  return deflate(whole.data, whole.plane_stride, scratch);
+  return planes_for(levels_[0]) > 1 ? deflate_planes(whole, scratch)
+                                    : deflate(whole.data, whole.plane_stride, scratch);
 }
 
 void PyramidWriter::halve(const ConstView& pixels, const View& half) const {
@@ -115,8 +153,6 @@ DirectoryWriter PyramidWriter::describe_level(int level, const Places& places) c
     directory.set_text(TIFFTAG_IMAGEDESCRIPTION, describe_as_aperio(image, side, svs_quality));
   } else if (level > 0) {
     directory.set_long(TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE);
-  } else {
-    directory.set_text(TIFFTAG_IMAGEDESCRIPTION, describe_as_ome(image));
   }
   return directory;
 }
@@ -142,18 +178,29 @@ void PyramidWriter::finish(const OutputFile& file, std::vector<Places> places, I
   std::vector<int> order(levels());
   std::iota(order.begin(), order.end(), 0);
   if (is_svs_) std::rotate(order.begin() + 1, order.end() - 1, order.end());
+  const int planes = planes_for(levels_[0]);
+  std::vector<std::vector<Places>> of_planes;
+  of_planes.reserve(places.size());
+  for (const Places& tiles : places) of_planes.push_back(places_of_planes(tiles, planes, file));
   // The last first, so that each directory knows where those that it points to are.
-  std::vector<Index> later;
   Index offset = round_up(end, 8);
-  for (auto level = order.rbegin(); level != order.rend(); ++level) {
-    DirectoryWriter directory = describe_level(*level, places[*level]);
-    if (!is_svs_ && *level == 0 && !later.empty()) directory.set_directories(TIFFTAG_SUBIFD, later);
-    const std::string bytes = directory.bytes(offset, is_svs_ && !later.empty() ? later[0] : 0);
-    file.write(offset, bytes);
-    later.insert(later.begin(), offset);
-    offset += std::ssize(bytes);
+  Index next_page = 0;
+  for (int plane = planes - 1; plane >= 0; --plane) {
+    std::vector<Index> below;
+    for (auto level = order.rbegin(); level != order.rend(); ++level) {
+      DirectoryWriter directory = describe_level(*level, of_planes[*level][plane]);
+      const bool is_page = is_svs_ || *level == 0;
+      if (is_page && !below.empty()) directory.set_directories(TIFFTAG_SUBIFD, below);
+      if (!is_svs_ && is_page && plane == 0)
+        directory.set_text(TIFFTAG_IMAGEDESCRIPTION, describe_as_ome(levels_[0]));
+      const std::string bytes =
+          directory.bytes(offset, is_page ? std::exchange(next_page, offset) : 0);
+      file.write(offset, bytes);
+      if (!is_page) below.insert(below.begin(), offset);
+      offset += std::ssize(bytes);
+    }
   }
-  file.write(0, DirectoryWriter::header(later[0]));
+  file.write(0, DirectoryWriter::header(next_page));
 }
 
 }  // namespace tilewave::detail

@@ -13,6 +13,12 @@ namespace {
 
 Node input_for(const InputRule& rule, PixelFormat preferred, Case& trial) {
   if (rule.kind == NodeKind::objects) {
+    if (trial.between(0, 2) == 0) {
+      Raster labels = plain::make(trial.size, grey_format, [&](Point at, int) {
+        return static_cast<double>((at.x / 5 + 3 * (at.y / 7) + at.z / 2) % 11);
+      });
+      return objects_from_labels(trial.input(labels));
+    }
     Raster mask = trial.mask();
     return find_objects(trial.input(mask));
   }
@@ -51,6 +57,7 @@ Argument argument_for(const Parameter& parameter, Case& trial) {
     return parameter.choices[trial.between(0, std::ssize(parameter.choices) - 1)];
   }
   if (parameter.is_polygons) return std::vector<Polygon>{Polygon{{{2, 1}, {60, 9}, {11, 50}}}};
+  if (parameter.is_text) return trial.one_of({"basic", "full", "hull,stains"});
   if (parameter.read_resource || (parameter.fallback && trial.between(0, 2) == 0))
     return *parameter.fallback;
   if (parameter.is_array) return array_for(parameter, trial);
@@ -90,13 +97,6 @@ Node call_at_random(const Operation& operation, Case& trial) {
   }
 }
 
-bool gives_a_reason(const std::string& name) {
-  const std::vector<const Operation*> all = operations();
-  return std::any_of(all.begin(), all.end(), [&](const Operation* operation) {
-    return operation->declaration().name == name && !operation->declaration().cpu_only.empty();
-  });
-}
-
 /// The operations of a few calls that have neither a CUDA kernel nor a reason.
 std::set<std::string> unexplained(const Operation& operation) {
   std::set<std::string> names;
@@ -107,7 +107,7 @@ std::set<std::string> unexplained(const Operation& operation) {
     for (int id = 0; id < dag.size(); ++id) {
       const detail::NodeData& node = dag.node(id);
       const bool is_for_the_cpu = node.read() != nullptr || node.pattern.as<Gather>() != nullptr;
-      if (!is_for_the_cpu && !node.traits().has_cuda && !gives_a_reason(node.name))
+      if (!is_for_the_cpu && !node.traits().has_cuda && !node.explains_cpu_only)
         names.insert(node.name);
     }
   }

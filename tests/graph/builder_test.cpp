@@ -30,10 +30,6 @@ TEST_F(Builder, RefusesWrongInputsAndNamesTheCause) {
             }),
             "reconstruct: its inputs must be of one type, not uint8 and uint16");
   EXPECT_EQ(refusal([&] {
-              find_objects(blank({4, 4, 4}, binary_format));
-            }),
-            "objects are found in flat images; a volume takes label or distance");
-  EXPECT_EQ(refusal([&] {
               red - Workflow().read(memory_source(Raster({20, 10}, grey_format)));
             }),
             "subtract: its inputs belong to different workflows");

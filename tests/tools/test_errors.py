@@ -141,12 +141,6 @@ def test_a_pixel_size_that_shows_no_nuclei(refused, slide, mpp):
     refused(["nuclei", slide, "-o", "out", "--mpp", mpp], 1, ["--mpp"])
 
 
-@pytest.mark.parametrize("dtype", [np.uint16, np.int32])
-def test_labels_are_not_taken_for_a_mask(refused, dtype):
-    tifffile.imwrite("labels.tif", np.array([[1, 2]], dtype))
-    refused(["apply", "measure", "labels.tif", "labels.tif", "-o", "a.csv"], 2, ["would merge"])
-
-
 def test_side_outputs_may_lie_in_directories_that_are_yet_to_be_made(tilewave, slide):
     others = ["--trace", "out/synthetic/trace.json", "--dot", "out/graph.dot"]
     tilewave("nuclei", slide, "-o", "out", "--report", "out/copy.json", *others)

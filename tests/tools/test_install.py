@@ -96,6 +96,11 @@ def test_every_command_of_the_tutorial(tilewave, prefix):
         assert Path("results/slide", name).exists()
 
 
+def test_the_tutorials_tables_are_the_tested_example():
+    example = (ROOT / "workflows/examples/round_nuclei.cpp").read_text()
+    assert example.endswith(blocks("docs/tutorial.md", "cpp")[1])
+
+
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
 def test_the_installed_headers_serve_a_users_cuda_file(prefix):
     source = ROOT / "workflows/examples/own_functors.cu"

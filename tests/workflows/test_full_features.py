@@ -98,7 +98,10 @@ def expected_row(region, labels, channels, mpp):
         found = intensities_of(channels[channel][window], where, unit)
         row |= {f"{part}_{name}": value for name, value in found.items()}
     texture = texture_of(channels[0][window], inside)
-    return row | {f"haralick_{name}": value for name, value in texture.items()}
+    row |= {f"haralick_{name}": value for name, value in texture.items()}
+    for channel, stain in enumerate(["haematoxylin", "eosin"], 1):
+        row[f"{stain}_mean"] = channels[channel][window][inside].mean() / 128
+    return row
 
 
 @pytest.mark.parametrize(

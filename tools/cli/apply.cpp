@@ -5,51 +5,57 @@
 namespace tilewave::cli {
 namespace {
 
-Image where_not_zero(const Image& image) {
-  Image mask = channel(image, 0) != 0;
-  for (int index = 1; index < image.format().channels; ++index)
-    mask = mask | (channel(image, index) != 0);
-  return mask;
-}
+bool takes_a_mask(const InputRule& rule) { return rule.types == std::vector{SampleType::binary}; }
 
-/// Files hold plain images. Masks and objects are taken from their non-zero pixels.
-Node adapt(const Image& image, const InputRule& rule, const std::filesystem::path& path) {
-  if (rule.kind == NodeKind::objects) {
-    if (image.format().type != SampleType::uint8) {
-      throw UsageError(
-          fmt::format("{}: objects come from an 8-bit mask, and labels that touch would merge; "
-                      "if that is meant, run 'apply threshold --value 0' first",
-                      path.string()));
-    }
-    return find_objects(where_not_zero(image));
-  }
-  return rule.types == std::vector{SampleType::binary} ? where_not_zero(image) : image;
-}
-
-bool takes_a_mask(const InputRule& rule) {
-  return rule.kind == NodeKind::objects || rule.types == std::vector{SampleType::binary};
-}
-
-Node build(const ApplyCommand& command, Workflow& flow, const Runtime& runtime) {
+Image read_input(const ApplyCommand& command, std::size_t index, Workflow& flow,
+                 const Runtime& runtime, SourcePtr& source) {
   const std::vector<InputRule>& rules = command.operation->declaration().inputs;
+  const std::filesystem::path& path = command.inputs[index];
+  OpenOptions open = command.open;
+  open.stored_values = takes_a_mask(rules[index]) || rules[index].kind == NodeKind::objects ||
+                       rules[index].name == "labels";
+  // One mask may go with one scene or plane of an image.
+  if (rules.size() > 1 && open.scene && count_scenes(path) == 1) open.scene.reset();
+  if (rules.size() > 1 && open.plane > 1 &&
+      flow.read(path, {.open = {open.scene}}).size().depth == 1)
+    open.plane.reset();
+  const std::string doubt =
+      mpp_contradiction(flow.read(path, {.open = open}).info().mpp, command.mpp);
+  if (!doubt.empty() && runtime.rank() == 0)
+    print_problem(fmt::format("warning: {}: {}", path.string(), doubt));
+  if (rules[index].kind == NodeKind::objects) source = open_image(path, open);
+  return flow.read(path, {.mpp = command.mpp, .open = open});
+}
+
+/// Files hold plain images, of which masks and objects are made.
+std::vector<Node> inputs_of(const ApplyCommand& command, const CommonOptions& common,
+                            Workflow& flow, Runtime& runtime) {
   std::vector<Node> inputs;
-  for (std::size_t index = 0; index < rules.size(); ++index) {
-    const std::filesystem::path& path = command.inputs[index];
-    OpenOptions open = command.open;
-    open.stored_values = takes_a_mask(rules[index]);
-    // One mask may go with one scene or plane of an image.
-    if (rules.size() > 1 && open.scene && count_scenes(path) == 1) open.scene.reset();
-    if (rules.size() > 1 && open.plane > 1 &&
-        flow.read(path, {.open = {open.scene}}).size().depth == 1)
-      open.plane.reset();
-    const std::string doubt =
-        mpp_contradiction(flow.read(path, {.open = open}).info().mpp, command.mpp);
-    if (!doubt.empty() && runtime.rank() == 0)
-      print_problem(fmt::format("warning: {}: {}", path.string(), doubt));
-    inputs.push_back(
-        adapt(flow.read(path, {.mpp = command.mpp, .open = open}), rules[index], path));
+  for (const InputRule& rule : command.operation->declaration().inputs) {
+    SourcePtr objects;
+    runtime.on_every_rank([&] {
+      const Image image = read_input(command, inputs.size(), flow, runtime, objects);
+      inputs.push_back(takes_a_mask(rule) ? where_not_zero(image) : image);
+    });
+    if (objects)
+      inputs.back() = objects_in(Image(inputs.back()),
+                                 inspect_objects(runtime, objects, command.objects, common.run));
   }
+  return inputs;
+}
+
+Node build(const ApplyCommand& command, const std::vector<Node>& inputs) {
   return (*command.operation)(inputs, command.arguments);
+}
+
+/// Rows say which label of the file they are of.
+Table labelled(const Table& table) {
+  const bool lacks_them = has_labels(objects_of(table)) && table.columns()[0] != "label";
+  return lacks_them ? join(labels_of(objects_of(table)).table(), table) : table;
+}
+
+Image painted(const Objects& objects) {
+  return has_labels(objects) ? paint(labels_of(objects)) : label(objects);
 }
 
 }  // namespace
@@ -74,8 +80,9 @@ ExitStatus run(const LinesCommand& command, const CommonOptions& common, Runtime
                command.detection.argument_files.end());
   check_side_outputs(common, files, runtime);
   Workflow flow;
+  const std::vector<Node> given = inputs_of(command.detection, common, flow, runtime);
   runtime.on_every_rank([&] {
-    const Image all(build(command.detection, flow, runtime));
+    const Image all(build(command.detection, given));
     for (int index = 0; index < std::ssize(outputs); ++index) {
       if (!outputs[index].empty()) flow.write(channel(all, index), outputs[index]);
     }
@@ -89,8 +96,9 @@ ExitStatus run(const RegionsCommand& command, const CommonOptions& common, Runti
                      {command.sweep.inputs[0], command.sweep.output, command.labels, command.table},
                      runtime);
   Workflow flow;
+  const std::vector<Node> given = inputs_of(command.sweep, common, flow, runtime);
   runtime.on_every_rank([&] {
-    const Regions regions(build(command.sweep, flow, runtime));
+    const Regions regions(build(command.sweep, given));
     flow.write(mean_colours(regions), command.sweep.output);
     if (!command.labels.empty()) flow.write(label(regions), command.labels);
     if (!command.table.empty()) flow.write(measure(regions), command.table);
@@ -108,12 +116,13 @@ ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime
 
   Workflow flow;
   std::optional<Result<std::vector<double>>> numbers;
+  const std::vector<Node> given = inputs_of(command, common, flow, runtime);
   runtime.on_every_rank([&] {
-    const Node result = build(command, flow, runtime);
+    const Node result = build(command, given);
     if (result.kind() == NodeKind::image) flow.write(Image(result), command.output);
-    if (result.kind() == NodeKind::objects) flow.write(label(Objects(result)), command.output);
+    if (result.kind() == NodeKind::objects) flow.write(painted(Objects(result)), command.output);
     if (result.kind() == NodeKind::regions) flow.write(label(Regions(result)), command.output);
-    if (result.kind() == NodeKind::table) flow.write(Table(result), command.output);
+    if (result.kind() == NodeKind::table) flow.write(labelled(Table(result)), command.output);
     if (result.kind() != NodeKind::statistic) return;
     if (command.output.extension() != ".txt") {
       throw UsageError(command.output.string() + ": numbers go to a file whose name ends in .txt");

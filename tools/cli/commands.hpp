@@ -34,6 +34,7 @@ struct ApplyCommand {
   std::vector<std::filesystem::path> argument_files;  ///< Those that arguments came from.
   std::optional<double> mpp;
   OpenOptions open;
+  ObjectsAs objects = ObjectsAs::automatic;
 };
 
 struct LinesCommand {

@@ -37,18 +37,19 @@ std::string describe_file(const InfoCommand& command) {
   const ImageInfo& image = file.levels[0];
   Json sizes = Json::array();
   for (const ImageInfo& level : file.levels) sizes.push_back({level.size.width, level.size.height});
-  return render({{"format", file.kind},
-                 {"width", image.size.width},
-                 {"height", image.size.height},
-                 {"depth", image.size.depth},
-                 {"channels", image.format.channels},
-                 {"type", to_string(image.format.type)},
-                 {"levels", file.levels.size()},
-                 {"mpp", image.mpp ? Json((image.mpp->x + image.mpp->y) / 2) : Json()},
-                 {"slice_spacing", image.slice_spacing ? Json(*image.slice_spacing) : Json()},
-                 {"level_sizes", sizes},
-                 {"scenes", count_scenes(command.file)}},
-                command.json);
+  Json facts({{"format", file.kind},
+              {"width", image.size.width},
+              {"height", image.size.height},
+              {"depth", image.size.depth},
+              {"channels", image.format.channels},
+              {"type", to_string(image.format.type)},
+              {"levels", file.levels.size()},
+              {"mpp", image.mpp ? Json((image.mpp->x + image.mpp->y) / 2) : Json()},
+              {"slice_spacing", image.slice_spacing ? Json(*image.slice_spacing) : Json()},
+              {"level_sizes", sizes},
+              {"scenes", count_scenes(command.file)}});
+  if (!image.channel_names.empty()) facts["channel_names"] = image.channel_names;
+  return render(facts, command.json);
 }
 
 std::string describe_build(const InfoCommand& command, const Runtime& runtime) {

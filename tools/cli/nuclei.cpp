@@ -27,6 +27,8 @@ void check_cohort(const Cohort& cohort, const NucleiCommand& command, const Comm
                               slide.roi,
                               slide.directory / "per-core.csv",
                               options.roi,
+                              slide.labels,
+                              options.labels,
                               options.normalisation_target,
                               options.learned.model.name()};
   files.insert(files.end(), command.inputs.begin(), command.inputs.end());

@@ -8,7 +8,7 @@ namespace tilewave::cli {
 namespace {
 
 constexpr std::array methods{NucleiMethod::learned, NucleiMethod::stain,
-                             NucleiMethod::morphological};
+                             NucleiMethod::morphological, NucleiMethod::labels};
 
 std::string group_of(NucleiMethod method) {
   return fmt::format("The {} method{}", name_of(method),

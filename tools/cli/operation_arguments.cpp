@@ -13,7 +13,7 @@ std::string input_name(const InputRule& rule) {
 
 std::string input_help(const InputRule& rule) {
   if (rule.kind == NodeKind::objects)
-    return "A mask; its 8-connected non-zero parts are the objects";
+    return "A label image, or a mask whose 8-connected parts are the objects";
   return rule.types == std::vector{SampleType::binary} ? "A mask; non-zero pixels are set"
                                                        : "An image";
 }
@@ -48,6 +48,9 @@ void add_declared(CLI::App& app, const Declaration& declared, ApplyCommand& comm
              })
         ->required(!parameter.fallback);
   }
+  if (declared.inputs[0].kind == NodeKind::objects)
+    add_choice(app, "--objects", "What such a file holds; one value besides 0 is taken for a mask",
+               {"auto", "mask", "labels"}, command.objects);
   add_mpp(app, command.mpp);
   add_scene_and_plane(app, command.open);
 }

@@ -73,6 +73,7 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, const std::strin
 }
 
 std::string type_of(const Parameter& parameter) {
+  if (parameter.is_text) return "LIST";
   if (parameter.is_array) return parameter.whole ? "X,Y,W,H" : "A,B;C,D|FILE";
   if (parameter.read_resource || parameter.is_path || parameter.is_polygons) return "FILE";
   return parameter.choices.empty() ? "NUMBER"

@@ -23,6 +23,7 @@ std::string describe(const InputRule& rule) {
 std::string values_of(const Parameter& parameter) {
   if (!parameter.choices.empty()) return fmt::format("{}", fmt::join(parameter.choices, ", "));
   if (parameter.read_resource || parameter.is_polygons) return "file";
+  if (parameter.is_text) return "text";
   std::string text = parameter.whole ? "whole" : "number";
   if (parameter.is_array) text = "array";
   constexpr double as_good_as_endless = 1e9;

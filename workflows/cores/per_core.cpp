@@ -2,23 +2,18 @@
 
 #include <numbers>
 
-#include "tilewave/graph/patterns/measure.hpp"
+#include "tilewave/graph/tables.hpp"
 
 namespace tilewave::detail {
 namespace {
 
-constexpr std::size_t added_columns = 3;
-
-/// The row starts with x and y, and ends with room for the core.
-void add_core(const std::vector<Core>& cores, std::span<double> row) {
+void add_core(const std::vector<Core>& cores, PerAxis at, std::span<double> added) {
   const auto remoteness = [&](const Core& core) {
-    return (std::pow(core.x - row[0], 2) + std::pow(core.y - row[1], 2)) /
-           (core.radius * core.radius);
+    return (std::pow(core.x - at.x, 2) + std::pow(core.y - at.y, 2)) / (core.radius * core.radius);
   };
   const auto nearest =
       std::min_element(cores.begin(), cores.end(),
                        [&](const Core& a, const Core& b) { return remoteness(a) < remoteness(b); });
-  const std::span<double> added = row.last(added_columns);
   added[0] = static_cast<double>(nearest - cores.begin() + 1);
   added[1] = nearest->row;
   added[2] = nearest->column;
@@ -38,17 +33,14 @@ Polygon outline_of(const Core& core) {
 }
 
 Table with_cores(const Table& nuclei, const std::vector<Core>& cores) {
-  const auto shared = std::make_shared<const std::vector<Core>>(cores);
-  return with_columns(nuclei, {{"core", "core_row", "core_column"},
-                               [shared](Object, std::span<const ConstView>, std::span<double> row,
-                                        Scratch&) { add_core(*shared, row); },
-                               [shared](std::span<const Object> objects, std::span<const ConstView>,
-                                        std::span<double> rows, Gpu&) {
-                                 for (std::size_t index = 0; index < objects.size(); ++index) {
-                                   const std::size_t columns = rows.size() / objects.size();
-                                   add_core(*shared, rows.subspan(index * columns, columns));
-                                 }
-                               }});
+  Columns columns;
+  for (const char* name : {"core", "core_row", "core_column"})
+    columns.emplace_back(name, "", ColumnType::integer);
+  const Index x = nuclei.column_info().place_of("x");
+  return with_columns(nuclei, columns,
+                      [cores, x](std::span<const double> given, std::span<double> added) {
+                        add_core(cores, {given[x], given[x + 1]}, added);
+                      });
 }
 
 }  // namespace tilewave::detail

@@ -4,7 +4,7 @@ function(tilewave_add_example name source)
   tilewave_set_warnings(${name})
 endfunction()
 
-foreach(example IN ITEMS measure_nuclei own_operation skip_empty sweep)
+foreach(example IN ITEMS measure_nuclei own_operation round_nuclei skip_empty sweep sweep_scores)
   tilewave_add_example(${example} ${example}.cpp)
 endforeach()
 
@@ -17,3 +17,8 @@ else()
 endif()
 
 tilewave_add_example(with_opencv with_opencv.cpp tilewave_opencv)
+
+find_library(OPENCV_DNN opencv_dnn)
+if(OPENCV_DNN)
+  tilewave_add_example(with_onnx with_onnx.cpp tilewave_opencv ${OPENCV_DNN})
+endif()

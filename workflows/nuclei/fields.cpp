@@ -38,7 +38,7 @@ const Fields<Options>& survey_fields() {
           .name = "method",
           .help = "how nuclei are found: learned, unless another's option is given",
           .choices = {name_of(NucleiMethod::learned), name_of(NucleiMethod::stain),
-                      name_of(NucleiMethod::morphological)}},
+                      name_of(NucleiMethod::morphological), name_of(NucleiMethod::labels)}},
       Param<&Options::working_mpp>{
           "working-mpp",
           "finer input is reduced to these micrometres per pixel; not for the learned method", 0.1,
@@ -69,7 +69,11 @@ const Fields<Options>& analysis_fields() {
 const Fields<Options>& method_fields(NucleiMethod method) {
   static const std::array all{within(&Options::learned, learned_fields()),
                               within(&Options::stain, stain_fields()),
-                              within(&Options::morphological, morphological_fields())};
+                              within(&Options::morphological, morphological_fields()),
+                              Fields<Options>{Param<&Options::labels>{
+                                  "labels",
+                                  "another tool's label image, to measure in place of segmenting; "
+                                  "or a directory with one for each slide"}}};
   return all.at(static_cast<std::size_t>(method));
 }
 

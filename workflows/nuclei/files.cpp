@@ -57,14 +57,32 @@ std::string name_of_slide(const fs::path& slide, std::optional<int> scene) {
   return scene ? fmt::format("{}-scene{}", name.string(), *scene) : name.string();
 }
 
-fs::path roi_file(const fs::path& slide, const NucleiOptions& options) {
+namespace {
+
+/// In a directory, the first file that has the slide's name and one of the endings.
+fs::path file_for(const fs::path& slide, const fs::path& given, std::optional<int> scene,
+                  std::initializer_list<const char*> endings) {
   std::error_code ignored;
-  if (!is_directory(options.roi, ignored)) return options.roi;
-  const std::string stem = options.roi / name_of_slide(slide, options.scene);
-  for (const char* extension : {".geojson", ".csv", ".json", ".tsv", ".GeoJSON", ".CSV"}) {
-    if (fs::exists(stem + extension, ignored)) return stem + extension;
+  if (!is_directory(given, ignored)) return given;
+  const std::string stem = given / name_of_slide(slide, scene);
+  for (const char* ending : endings) {
+    if (fs::exists(stem + ending, ignored) && !equivalent(slide, stem + ending, ignored))
+      return stem + ending;
   }
-  return stem + ".geojson";
+  return stem + *endings.begin();
+}
+
+}  // namespace
+
+fs::path roi_file(const fs::path& slide, const NucleiOptions& options) {
+  return file_for(slide, options.roi, options.scene,
+                  {".geojson", ".csv", ".json", ".tsv", ".GeoJSON", ".CSV"});
+}
+
+fs::path labels_file(const fs::path& slide, const NucleiOptions& options) {
+  return file_for(slide, options.labels, options.scene,
+                  {".labels.tif", ".labels.png", "_cp_masks.tif", "_cp_masks.png",
+                   "/labels.ome.tif", ".ome.tif", ".tif", ".tiff", ".png"});
 }
 
 bool is_table_of_cores(const fs::path& roi) {
@@ -72,7 +90,8 @@ bool is_table_of_cores(const fs::path& roi) {
 }
 
 std::vector<fs::path> inputs_of(const fs::path& slide, const NucleiOptions& options) {
-  return {slide, roi_file(slide, options), options.normalisation_target};
+  return {slide, roi_file(slide, options), labels_file(slide, options),
+          options.normalisation_target};
 }
 
 std::vector<fs::path> outputs_in(const fs::path& directory, const NucleiOptions& options) {

@@ -28,6 +28,9 @@ std::string name_of_slide(const std::filesystem::path& slide, std::optional<int>
 /// The annotations that the options name for a slide. Empty if there are none.
 std::filesystem::path roi_file(const std::filesystem::path& slide, const NucleiOptions& options);
 
+/// The same for its label image.
+std::filesystem::path labels_file(const std::filesystem::path& slide, const NucleiOptions& options);
+
 bool is_table_of_cores(const std::filesystem::path& roi);
 
 /// All the files that a slide's run reads, and those that it may write or move.

@@ -24,11 +24,14 @@ Image is_black(const Image& rgb) {
 }
 
 Prepared prepare(Workflow& flow, const Image& full, const SourcePtr& target, const Survey& survey,
-                 const NucleiOptions& options) {
+                 const OpenedSlide& opened) {
+  const NucleiOptions& options = opened.options;
+  const SourcePtr& labels = opened.labels.source;
   const auto on_white_glass = [&](const Image& image) {
-    return scale_colours(at_resolution(image, options), survey.glass.gains());
+    return scale_colours(image, survey.glass.gains());
   };
-  Image rgb = on_white_glass(full);
+  Image rgb = on_white_glass(labels ? at_size(full, labels->info().levels[0].size)
+                                    : at_resolution(full, options));
   const auto pixels_of = [&](const Raster& cells) {
     return resize(flow.read(memory_source(cells)), rgb.size(), Sampling::nearest);
   };
@@ -36,7 +39,7 @@ Prepared prepare(Workflow& flow, const Image& full, const SourcePtr& target, con
     rgb = select(is_black(rgb) & pixels_of(*survey.unscanned), maximum(rgb, 255), rgb);
   // Ink and fill beside the tissue must not sway the statistics.
   Prepared slide{rgb,
-                 survey.patches ? on_white_glass(flow.read(survey.patches))
+                 survey.patches ? on_white_glass(at_resolution(flow.read(survey.patches), options))
                                 : select(pixels_of(survey.tissue), rgb, maximum(rgb, 255)),
                  rgb};
   if (options.normalisation != Normalisation::none) {
@@ -46,18 +49,26 @@ Prepared prepare(Workflow& flow, const Image& full, const SourcePtr& target, con
     if (target) how.target = flow.read(target, {.level = target->level_for({2048, 2048})});
     slide = {normalise(slide.rgb, how), normalise(slide.sample, how), rgb};
   }
-  if (survey.cells) {
+  // Another tool may have found nuclei in what looks like glass.
+  if (survey.cells && !labels) {
     slide.cells = flow.read(memory_source(*survey.cells));
     slide.rgb = keep_where(slide.rgb, *slide.cells, 255);
   }
   return slide;
 }
 
-Segmentation segment(const Prepared& slide, SecondStain second, const Selection& selection,
-                     const NucleiOptions& options) {
+Segmentation imported(Workflow& flow, const ImportedLabels& labels, const Image& rgb) {
+  const Objects nuclei = objects_in(flow.read(labels.source, {.place = rgb.info()}), labels.kind);
+  return {label(nuclei) > 0, nuclei};
+}
+
+Segmentation segment(Workflow& flow, const Prepared& slide, SecondStain second,
+                     const Selection& selection, const OpenedSlide& opened) {
+  const NucleiOptions& options = opened.options;
   const NucleiMethod method = options.chosen_method();
   Segmentation found =
-      method == NucleiMethod::learned
+      method == NucleiMethod::labels ? imported(flow, opened.labels, slide.rgb)
+      : method == NucleiMethod::learned
           ? segment_by_network(slide.scanned, options.learned, slide.cells)
       : method == NucleiMethod::stain
           ? segment_by_stain(slide.rgb, options.stain, {second, slide.cells, slide.sample})
@@ -95,8 +106,8 @@ NucleiGraph build_nuclei_graph(const OpenedSlide& opened, const Selection& selec
   const Image full = flow.read(opened.source, {.mpp = options.mpp});
   MeasureOptions measuring = options.measure;
   measuring.second_stain = second;
-  const Prepared slide = prepare(flow, full, target, survey, options);
-  const Segmentation found = segment(slide, second, selection, options);
+  const Prepared slide = prepare(flow, full, target, survey, opened);
+  const Segmentation found = segment(flow, slide, second, selection, opened);
   Table table = measure_nuclei(found.nuclei, slide.rgb, measuring);
   if (found.maps) table = with_confidence(table, *found.maps);
   std::optional<Result<std::vector<TableSummary>>> per_core;

@@ -127,7 +127,10 @@ NucleiResult detail::analyse_slide(Runtime& runtime, const fs::path& slide,
     if (options.resume && record->is_finished_in(directory)) finished = record->refresh(directory);
   });
   finished = runtime.from_first_rank(finished);
-  if (finished.empty()) return analyse_and_publish(runtime, opened, directory, record, next);
+  if (finished.empty()) {
+    opened.labels = import_labels(runtime, opened);
+    return analyse_and_publish(runtime, opened, directory, record, next);
+  }
   return {.nuclei = Json::parse(finished).at("nuclei"),
           .was_finished = true,
           .report_json = finished,

@@ -14,13 +14,14 @@ bool has_own_resolution(const NucleiOptions& options) {
 }  // namespace
 
 std::string name_of(NucleiMethod method) {
-  return std::array{"learned", "stain", "morphological"}.at(static_cast<int>(method));
+  return std::array{"learned", "stain", "morphological", "labels"}.at(static_cast<int>(method));
 }
 
 std::string name_of(SecondStain stain) { return stain == SecondStain::dab ? "hdab" : "he"; }
 
 NucleiMethod NucleiOptions::chosen_method() const {
   if (method) return *method;
+  if (!labels.empty()) return NucleiMethod::labels;
   if (!learned_fields().are_usual(learned)) return NucleiMethod::learned;
   if (!stain_fields().are_usual(stain)) return NucleiMethod::stain;
   if (!morphological_fields().are_usual(morphological)) return NucleiMethod::morphological;
@@ -62,6 +63,10 @@ void check_options(const NucleiOptions& options) {
         "the learned method works at its model's {} um; --working-mpp needs another --method",
         options.chosen_mpp()));
   }
+  if (options.chosen_method() == NucleiMethod::labels && has_own_resolution(options))
+    throw UsageError("labels are measured at their own resolution; leave --working-mpp out");
+  if (!options.labels.empty() && options.chosen_method() != NucleiMethod::labels)
+    throw UsageError("labels take the place of a segmentation; leave --method and its options out");
   if (options.region && options.region->empty()) throw UsageError("the region has no pixels");
   if (options.normalisation == Normalisation::none && !options.normalisation_target.empty())
     throw UsageError("a target image needs --normalize reinhard or macenko");

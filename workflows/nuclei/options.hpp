@@ -20,7 +20,7 @@ struct NucleiOutputs {
   Index nuclei_per_file = 0;
 };
 
-enum class NucleiMethod { learned, stain, morphological };
+enum class NucleiMethod { learned, stain, morphological, labels };
 enum class Normalisation { none, reinhard, macenko };
 
 /// As the command line spells them.
@@ -51,6 +51,9 @@ struct NucleiOptions {
   LearnedRecipe learned;
   StainRecipe stain;
   MorphologicalRecipe morphological;
+  /// Another tool's label image of the whole slide, which takes the place of a segmentation; or a
+  /// directory with one that is named as the slide.
+  std::filesystem::path labels;
   /// By default it is told from the slide, unless `measure` has DAB.
   std::optional<SecondStain> second_stain;
   MeasureOptions measure;

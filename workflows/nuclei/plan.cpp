@@ -21,6 +21,7 @@ SlidePlan plan_slide(Runtime& runtime, const std::filesystem::path& slide,
                      const std::vector<double>& speeds, const NucleiOptions& asked) {
   detail::OpenedSlide opened;
   runtime.on_every_rank([&] { opened = detail::open_slide(slide, asked); });
+  opened.labels = detail::import_labels(runtime, opened);
   const SourcePtr& source = opened.source;
   const NucleiOptions& options = opened.options;
   const Image full = Workflow().read(source, {.mpp = options.mpp});

@@ -50,6 +50,9 @@ void check_pixel_size(const fs::path& path, std::optional<PerAxis> stated,
 }  // namespace
 
 OpenedSlide open_slide(const fs::path& path, const NucleiOptions& options) {
+  if (options.chosen_method() == NucleiMethod::labels && options.labels.empty())
+    throw UsageError(path.string() +
+                     ": it has no labels; give --labels, or a list's column labels");
   OpenedSlide slide{in_eight_bits(open_image(path, {options.scene, options.plane})), options};
   const ImageInfo& image = slide.source->info().levels[0];
   if (!options.mpp && !image.mpp) slide.options.mpp = options.default_mpp;
@@ -97,7 +100,10 @@ Image at_resolution(const Image& slide, const NucleiOptions& options) {
     return std::max<Index>(1, std::llround(static_cast<double>(pixels) * share));
   };
   const PerAxis mpp = slide.info().mpp.value();
-  const Size size{along(slide.size().width, mpp.x), along(slide.size().height, mpp.y)};
+  return at_size(slide, {along(slide.size().width, mpp.x), along(slide.size().height, mpp.y)});
+}
+
+Image at_size(const Image& slide, Size size) {
   const Size least = intersection(Box::of(size), Box::of(slide.size())).size();
   const Image reduced = resize_by_area(slide, least.width, least.height);
   return least == size ? reduced : resize(reduced, size, Sampling::cubic);

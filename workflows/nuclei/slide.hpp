@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tilewave/workflows/nuclei/nuclei.hpp"
+#include "tilewave/workflows/nuclei/methods/imported.hpp"
 
 namespace tilewave::detail {
 
@@ -8,6 +8,7 @@ struct OpenedSlide {
   SourcePtr source;                   ///< In 8-bit RGB.
   NucleiOptions options;              ///< Their `mpp` is the default one, if that applies.
   std::vector<std::string> warnings;  ///< Without the slide's path.
+  ImportedLabels labels;              ///< Once they have been imported.
 };
 
 /// Throws unless it is a flat colour image with a pixel size that suits the method.
@@ -19,6 +20,7 @@ SourcePtr open_target(const NucleiOptions& options);
 /// Input is resampled unless it is within 10% of the working resolution. Only the learned method
 /// enlarges it; the others scale their sizes.
 Image at_resolution(const Image& slide, const NucleiOptions& options);
+Image at_size(const Image& slide, Size size);
 
 /// Reports a run's progress as a stretch of the whole.
 NucleiOptions for_stretch(NucleiOptions options, double from, double to);

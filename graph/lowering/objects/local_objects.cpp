@@ -89,8 +89,9 @@ class FilterStep final : public Step {
     task.body = [this, input = task.read(windows[0].tile().datum),
                  output = task.write(objects)](TaskContext& context) {
       ObjectList kept;
-      for (const Object object : ObjectsView(context.bytes(input)).all()) {
-        if (filter_.keep(object)) kept.add(object, raster_key(object[0].first()));
+      const ObjectsView all(context.bytes(input));
+      for (Index index = 0; index < all.size(); ++index) {
+        if (filter_.keep(all[index])) kept.add(all[index], all.key(index), all.label(index));
       }
       context.store(output, kept.entries, kept.runs);
     };

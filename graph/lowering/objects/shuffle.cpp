@@ -4,10 +4,11 @@
 
 namespace tilewave::detail {
 
-ShuffleStep::ShuffleStep(const Site& where)
+ShuffleStep::ShuffleStep(const Site& where, const TileGrid& sources)
     : Step(where.reading({})),
-      series_(run.queue.new_series(2 * grid.count())),
-      sent_(grid.count()),
+      has_one_grid_(sources == grid),
+      series_(run.queue.new_series(2 * sources.count())),
+      sent_(sources.count()),
       arriving_(grid.count()) {
   cost = 0.1;
   supplies(site.output);
@@ -27,8 +28,9 @@ void ShuffleStep::scatter(Index tile, Task& task, std::function<ObjectList(TaskC
     std::map<Index, Box> boxes;
     for (Index index = 0; index < objects.size(); ++index) {
       const Index to = destination(objects.key(index));
-      (to == tile ? staying : leaving).add(objects[index], objects.key(index));
-      boxes[to] = hull(boxes[to], box_of(objects[index]));
+      (stays(tile, to) ? staying : leaving)
+          .add(objects[index], objects.key(index), objects.label(index));
+      boxes[to] = hull(boxes[to], box_of(objects[index], grid.image_size()));
     }
     context.store(staying_output, staying.entries, staying.runs);
     context.store(leaving_output, leaving.entries, leaving.runs);
@@ -45,7 +47,7 @@ void ShuffleStep::begin() {
   reach.resize(grid.count());
   for (const Route& route : run.ranks().concatenate(known)) {
     const Sent& sent = sent_[route.from];
-    arriving_[route.to].push_back(route.from == route.to ? sent.staying : sent.leaving);
+    arriving_[route.to].push_back(stays(route.from, route.to) ? sent.staying : sent.leaving);
     reach[route.to] = hull(reach[route.to], route.box);
   }
   sent_.clear();
@@ -70,7 +72,7 @@ void ShuffleStep::submit(Index tile, const std::vector<Window>& /*windows*/) {
       const ObjectsView objects(context.bytes(input));
       for (Index index = 0; index < objects.size(); ++index) {
         const RasterKey key = objects.key(index);
-        if (destination(key) == tile) pieces.push_back({key, objects[index]});
+        if (destination(key) == tile) pieces.push_back({key, objects[index], objects.label(index)});
       }
     }
     const ObjectList objects = join_pieces(std::move(pieces));

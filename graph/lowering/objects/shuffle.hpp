@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tilewave/core/objects/object_list.hpp"
+#include "tilewave/core/objects/volume.hpp"
 #include "tilewave/graph/execution/step.hpp"
 
 namespace tilewave::detail {
@@ -9,7 +10,9 @@ namespace tilewave::detail {
 /// The step of the phase before scatters them. Only those that start in another tile travel.
 class ShuffleStep final : public Step {
  public:
-  explicit ShuffleStep(const Site& where);
+  explicit ShuffleStep(const Site& where) : ShuffleStep(where, where.output->grid) {}
+  /// For objects that are found in the tiles of another grid.
+  ShuffleStep(const Site& where, const TileGrid& sources);
 
   /// Submits a task of `tile`, whose body gives the objects or pieces that it has found.
   void scatter(Index tile, Task& task, std::function<ObjectList(TaskContext&)> find);
@@ -31,8 +34,12 @@ class ShuffleStep final : public Step {
   };
 
   void submit(Index tile, const std::vector<Window>& windows) override;
-  Index destination(RasterKey key) const { return grid.tile_at(pixel_of(key)); }
+  Index destination(RasterKey key) const {
+    return grid.tile_at(voxel_of(pixel_of(key), grid.image_size()));
+  }
+  bool stays(Index from, Index to) const { return has_one_grid_ && from == to; }
 
+  bool has_one_grid_;
   DatumSeries series_;
   std::vector<Sent> sent_;
   std::vector<std::vector<DatumPtr>> arriving_;

@@ -107,8 +107,13 @@ class MeasureRegionsStep final : public Step {
       const std::size_t columns = measure_.columns.size();
       std::vector<double> values;
       std::vector<RasterKey> keys;
-      for (const auto& [region, first] : RegionsView(context.bytes(input)).regions) {
-        if (!box.holds(pixel_of(first))) continue;
+      std::vector<RegionFacts> own;
+      for (const RegionFacts& facts : RegionsView(context.bytes(input)).regions) {
+        if (box.holds(pixel_of(facts.first))) own.push_back(facts);
+      }
+      std::sort(own.begin(), own.end(),
+                [](const auto& a, const auto& b) { return a.first < b.first; });
+      for (const auto& [region, first] : own) {
         values.resize(values.size() + columns);
         measure_.cpu(region, std::span(values).last(columns));
         keys.push_back(first);

@@ -31,9 +31,9 @@ TableStep::TableStep(const Site& where, const WriteTable& write)
 }
 
 void TableStep::finish() {
-  const Index bands = grid.tiles().height;
+  const Index bands = band_count();
   // A batch's text is held all at once. More than keeps every worker busy would only take memory.
-  const Index batch = std::clamp<Index>(run.settings.block_tiles / grid.tiles().width, 1,
+  const Index batch = std::clamp<Index>(run.settings.block_tiles / band_tiles(), 1,
                                         2 * run.settings.workers * run.ranks().count());
   for (Index band = 0; band < bands; band += batch) {
     std::vector<Band> texts = to_text(band, std::min(band + batch, bands));
@@ -43,7 +43,7 @@ void TableStep::finish() {
 }
 
 std::vector<TableStep::Band> TableStep::to_text(Index first_band, Index end_band) {
-  const Index width = grid.tiles().width;
+  const Index width = band_tiles();
   std::vector<DatumPtr> texts((end_band - first_band) * width);
   sizes_.assign(2 * texts.size(), 0);
   for (const Index tile : run.placement(grid).order) {
@@ -80,13 +80,13 @@ DatumPtr TableStep::submit_text(Index tile, std::span<Index> sizes) {
     const auto values = table.next<double>();
     const auto keys = table.next<RasterKey>();
     const bool has_objects = object_input != Input::none;
-    const Index rows = has_objects ? objects.size() : std::ssize(keys);
+    const Index rows = std::ssize(keys);
     std::vector<RowEntry> entries;
     std::string text;
     for (Index index = 0; index < rows; ++index) {
       format.append_rest(has_objects ? objects[index] : Object(),
                          values.subspan(index * columns_, columns_), text, context.scratch());
-      entries.push_back({has_objects ? objects.key(index) : keys[index], std::ssize(text)});
+      entries.push_back({keys[index], std::ssize(text)});
       if (index + 1 == sampled_rows)
         text.reserve(std::min(most_reserved, std::ssize(text) * rows / sampled_rows * 3 / 2));
     }

@@ -5,8 +5,8 @@
 
 namespace tilewave::detail {
 
-/// What the writers of tables share. Rows must be in raster order, so they are merged by bands,
-/// which are rows of tiles. A few bands at a time are turned into text. Prefix sums then tell each
+/// What the writers of tables share. Rows must be in raster order, so they are merged by bands.
+/// A few bands at a time are turned into text. Prefix sums then tell each
 /// band its ids and its place in the file.
 class TableStep : public Step {
  public:
@@ -40,7 +40,7 @@ class TableStep : public Step {
 
  private:
   struct Waiting {
-    DatumPtr objects;  ///< Null for regions, whose values are followed by their keys.
+    DatumPtr objects;  ///< Null unless the format needs them.
     DatumPtr values;
   };
 

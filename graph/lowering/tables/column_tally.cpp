@@ -26,6 +26,7 @@ double deviation_of(const ColumnTotals& totals) {
 ColumnSummary summary_of(std::string name, const ColumnTotals& totals) {
   ColumnSummary summary{std::move(name), totals.count};
   if (totals.count == 0) return summary;
+  summary.sum = static_cast<double>(totals.sum) / unit;
   summary.mean = static_cast<double>(totals.sum) / static_cast<double>(totals.count) / unit;
   if (totals.count > 1) summary.deviation = deviation_of(totals);
   summary.minimum = static_cast<double>(totals.lowest) / unit;

@@ -31,8 +31,9 @@ class MeasureStep final : public Step {
     task.body = [this, input = task.read(windows[0].tile().datum),
                  images = read_windows(task, std::span(windows).subspan(1)),
                  output = task.write(rows)](TaskContext& context) {
-      context.store(output, measure(ObjectsView(context.bytes(input)).all(),
-                                    views_of(images, context), context.processor()));
+      const ObjectsView objects(context.bytes(input));
+      context.store(output, measure(objects.all(), views_of(images, context), context.processor()),
+                    objects.keys());
     };
     run.queue.submit(std::move(task));
     site.output->put(tile, {rows});

@@ -1,5 +1,6 @@
 #include <mutex>
 
+#include <utility>
 #include "tilewave/graph/lowering/lower.hpp"
 #include "tilewave/graph/lowering/tables/column_tally.hpp"
 
@@ -10,24 +11,27 @@ namespace {
 class SummariseGroupsStep final : public Step {
  public:
   SummariseGroupsStep(const Site& where, const SummariseGroups& summarise)
-      : Step(where),
-        summarise_(summarise),
-        columns_(std::ssize(summarise.columns)),
-        totals_(summarise.groups * columns_) {}
+      : Step(where), summarise_(summarise), columns_(std::ssize(summarise.columns)) {}
 
   void finish() override {
     run.queue.barrier();
-    const std::vector<ColumnTotals> of_ranks = run.ranks().concatenate(totals_);
-    std::vector<ColumnTotals> all(totals_.size());
-    for (std::size_t at = 0; at < of_ranks.size(); ++at) all[at % all.size()] += of_ranks[at];
-    std::vector<TableSummary>& result = summarise_.result->emplace();
-    for (Index first = 0; first < std::ssize(all); first += columns_) {
-      TableSummary& group =
-          result.emplace_back(TableSummary{all[first + summarise_.key_column].count});
-      for (Index column = 0; column < columns_; ++column) {
-        group.columns.push_back(summary_of(summarise_.columns[column], all[first + column]));
-      }
+    std::vector<Index> keys;
+    std::vector<ColumnTotals> totals;
+    for (const auto& [key, own] : std::exchange(groups_, {})) {
+      keys.push_back(key);
+      totals.insert(totals.end(), own.begin(), own.end());
     }
+    keys = run.ranks().concatenate(keys);
+    totals = run.ranks().concatenate(totals);
+    for (Index at = 0; at < std::ssize(totals); ++at)
+      totals_of(keys[at / columns_])[at % columns_] += totals[at];
+    std::map<Index, TableSummary> result;
+    for (const auto& [key, all] : groups_) {
+      TableSummary& group = result[key] = {all[summarise_.key_column].count};
+      for (Index column = 0; column < columns_; ++column)
+        group.columns.push_back(summary_of(summarise_.columns[column], all[column]));
+    }
+    summarise_.take(std::move(result));
   }
 
  private:
@@ -46,20 +50,23 @@ class SummariseGroupsStep final : public Step {
     const std::lock_guard lock(mutex_);
     for (Index row = 0; row < std::ssize(rows); row += columns_) {
       const double key = rows[row + summarise_.key_column];
-      if (key < 1 || key > static_cast<double>(summarise_.groups) || key != std::floor(key))
-        continue;
+      if (!(key == std::floor(key) && std::abs(key) <= 0x1p53)) continue;
+      std::vector<ColumnTotals>& totals = totals_of(static_cast<Index>(key));
       for (Index column = 0; column < columns_; ++column) {
-        const double value = rows[row + column];
-        if (std::isfinite(value))
-          totals_[(static_cast<Index>(key) - 1) * columns_ + column].add(in_millionths(value));
+        if (const double value = rows[row + column]; std::isfinite(value))
+          totals[column].add(in_millionths(value));
       }
     }
+  }
+
+  std::vector<ColumnTotals>& totals_of(Index key) {
+    return groups_.try_emplace(key, columns_).first->second;
   }
 
   const SummariseGroups& summarise_;
   Index columns_;
   std::mutex mutex_;
-  std::vector<ColumnTotals> totals_;
+  std::map<Index, std::vector<ColumnTotals>> groups_;
 };
 
 }  // namespace

@@ -30,6 +30,7 @@ NucleiOptions for_slide(NucleiOptions options, const CohortSlide& slide) {
   if (slide.scene) options.scene = slide.scene;
   if (!options.mpp) options.mpp = slide.mpp;
   if (!slide.roi.empty()) options.roi = slide.roi;
+  if (!slide.labels.empty()) options.labels = slide.labels;
   options.columns.insert(options.columns.end(), slide.columns.begin(), slide.columns.end());
   return options;
 }
@@ -183,6 +184,10 @@ Index analyse_cohort(Runtime& runtime, const Cohort& cohort, const NucleiOptions
     check_options(options);
     check_cohort_survives(cohort, options);
     open_target(options);
+    if (cohort.slides.size() > 1 && !options.labels.empty() && !is_directory(options.labels))
+      throw UsageError(
+          "a label image is of one slide; for several, give a directory, or a list with the column "
+          "labels");
     if (!options.roi.empty() && !is_directory(options.roi)) {
       if (is_table_of_cores(options.roi)) {
         read_cores(options.roi);

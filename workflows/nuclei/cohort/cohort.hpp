@@ -8,10 +8,11 @@ struct CohortSlide {
   std::filesystem::path input;
   std::filesystem::path directory;  ///< For its results, unless another command takes it first.
   std::optional<int> scene;         ///< If the file has several.
-  /// These three come from a list.
+  /// These come from a list.
   std::optional<double> mpp;
   std::filesystem::path roi;
   std::vector<std::pair<std::string, std::string>> columns;
+  std::filesystem::path labels;
 };
 
 /// An input that gets no results.

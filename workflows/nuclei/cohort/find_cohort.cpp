@@ -15,7 +15,7 @@ std::string packed(const Cohort& cohort) {
   Json all{Json::array(), Json::array(), cohort.sources};
   for (const CohortSlide& slide : cohort.slides)
     all[0].push_back({slide.input, slide.directory, slide.scene.value_or(0), slide.mpp.value_or(0),
-                      slide.roi, slide.columns});
+                      slide.roi, slide.columns, slide.labels});
   for (const UnusedInput& unused : cohort.unused)
     all[1].push_back({unused.input, unused.kind, unused.reason, unused.source});
   std::string bytes;
@@ -34,7 +34,7 @@ Cohort unpacked(const fs::path& directory, const std::string& bytes) {
   for (const Json& slide : all[0]) {
     cohort.slides.push_back({slide[0].get<fs::path>(), slide[1].get<fs::path>(),
                              unless_zero<int>(slide[2]), unless_zero<double>(slide[3]),
-                             slide[4].get<fs::path>(), slide[5]});
+                             slide[4].get<fs::path>(), slide[5], slide[6].get<fs::path>()});
   }
   for (const Json& unused : all[1])
     cohort.unused.push_back(

@@ -42,7 +42,11 @@ class Gatherer {
     cohort_.sources.push_back(input);
     for (const ListedInput& row : read_list(input)) {
       if (row.fault.empty()) {
-        add_path({.input = row.path, .mpp = row.mpp, .roi = row.roi, .columns = row.columns},
+        add_path({.input = row.path,
+                  .mpp = row.mpp,
+                  .roi = row.roi,
+                  .columns = row.columns,
+                  .labels = row.labels},
                  input);
       } else {
         cohort_.unused.push_back(
@@ -98,11 +102,11 @@ class Gatherer {
     }
     CohortSlide& first = candidates_[place->second].slide;
     const auto details = [](const CohortSlide& each) {
-      return std::tie(each.mpp, each.roi, each.columns);
+      return std::tie(each.mpp, each.roi, each.columns, each.labels);
     };
     if (details(slide) == details(first) || details(slide) == details({})) return;
     if (details(first) == details({})) {
-      std::tie(first.mpp, first.roi, first.columns) = details(slide);
+      std::tie(first.mpp, first.roi, first.columns, first.labels) = details(slide);
       return;
     }
     cohort_.unused.push_back(

@@ -18,7 +18,8 @@ namespace fs = std::filesystem;
 
 /// Stands for all that has to be alike for two rows to be compared.
 std::string protocol_of(Json record) {
-  for (const char* own : {"mpp", "plane", "region", "roi"}) record["parameters"].erase(own);
+  for (const char* own : {"labels", "mpp", "plane", "region", "roi"})
+    record["parameters"].erase(own);
   const std::string text = Json{record["tilewave_version"], record["parameters"]}.dump();
   const auto bytes = std::as_bytes(std::span(text));
   // The letter keeps a spreadsheet from reading it as a number.
@@ -31,7 +32,7 @@ std::string field_of(const Json& value) {
 }
 
 /// A table whose rows need not have the same columns.
-class Columns {
+class RaggedTable {
  public:
   /// Adds those that only this row has, each after the one that it follows there.
   void add_row(const std::vector<std::pair<std::string, std::string>>& fields) {
@@ -101,7 +102,7 @@ std::string summary_of(const fs::path& directory, std::vector<fs::path> slides) 
   }
   for (const fs::path& slide : slides) others.erase(slide.filename());
   for (const fs::path& name : others) slides.push_back(directory / name);
-  Columns table;
+  RaggedTable table;
   for (const fs::path& slide : slides) {
     if (Json record = read_record(slide); !record.is_null())
       table.add_row(row_of(slide, std::move(record)));

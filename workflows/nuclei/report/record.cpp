@@ -31,6 +31,7 @@ Json json_of(const Parameter& parameter, const Argument& value) {
 NucleiOptions recorded(const fs::path& slide, const NucleiOptions& given) {
   NucleiOptions options = given.settled();
   options.roi = roi_file(slide, options);
+  options.labels = labels_file(slide, options);
   options.scene.reset();
   options.default_mpp.reset();
   return options;
@@ -209,7 +210,7 @@ Json read_record(const fs::path& directory) {
 }
 
 bool is_position(const std::string& column) {
-  return column == "x" || column == "y" || column.starts_with("box_x") ||
+  return column == "x" || column == "y" || column == "label" || column.starts_with("box_x") ||
          column.starts_with("box_y") || column.starts_with("core");
 }
 
