@@ -97,10 +97,27 @@ void Report::include(const Report& earlier) {
   }
 }
 
+void Forecast::include(const Forecast& other) {
+  seconds += other.seconds;
+  peak_memory_bytes = std::max(peak_memory_bytes, other.peak_memory_bytes);
+  scratch_bytes = std::max(scratch_bytes, other.scratch_bytes);
+  output_bytes += other.output_bytes;
+}
+
+std::string Forecast::to_json() const {
+  return Json{{"seconds", seconds},
+              {"peak_memory_bytes", peak_memory_bytes},
+              {"scratch_bytes", scratch_bytes},
+              {"output_bytes", output_bytes}}
+             .dump(2) +
+         '\n';
+}
+
 std::string Report::to_json() const {
   Json rank_list = Json::array();
   for (const RankReport& rank : ranks) {
     rank_list.push_back({{"rank", rank_list.size()},
+                         {"speed", rank.speed},
                          {"tasks", rank.total().tasks},
                          {"seconds", rank.total().seconds},
                          {"load", seconds > 0 ? std::min(1.0, rank.busy_seconds() / seconds) : 0},
@@ -121,7 +138,10 @@ std::string Report::to_json() const {
               {"bad_tiles", list_of(bad_tiles)},
               {"spilled_bytes", spilled_bytes()},
               {"peak_memory_bytes", peak_memory_bytes()},
-              {"partitioner", to_string(partitioner)},
+              {"partitioner", has_own_partitioner ? "own" : to_string(partitioner)},
+              {"speeds", uncalibrated_ranks > 0 ? "counted" : "calibrated"},
+              {"tiles_moved", tiles_moved},
+              {"tiles_resumed", tiles_resumed},
               {"balance", balance()},
               {"prediction_error", prediction_error},
               {"ranks", rank_list},

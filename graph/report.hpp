@@ -16,6 +16,7 @@ struct RankReport {
   Index peak_memory_bytes = 0;  ///< Resident, since the process started.
   Index spilled_bytes = 0;
   Index bytes_sent = 0;  ///< To other ranks: tiles, edges and objects.
+  double speed = 1;      ///< By which it got its share, in cores.
 
   TimeSpent total() const;
   /// How long its workers were busy, on average. For the rest of the run they waited.
@@ -54,6 +55,11 @@ struct Report {
   std::map<std::string, TimeSpent> operations;
   /// Each of them once. Only `RunOptions::skip_bad_tiles` lets a run go on after one.
   std::vector<BadTile> bad_tiles;
+  Index tiles_moved = 0;    ///< From the rank that they were planned for.
+  Index tiles_resumed = 0;  ///< From the journal of an earlier run.
+  /// Unless this is 0, the ranks' speeds are the counts of their workers, and not measured.
+  Index uncalibrated_ranks = 0;
+  bool has_own_partitioner = false;
 
   Index spilled_bytes() const;
   /// Of the rank that needed most.
@@ -63,6 +69,18 @@ struct Report {
 
   /// Adds the work of a run that prepared this one. The figures on tiles stay.
   void include(const Report& earlier);
+  std::string to_json() const;
+};
+
+/// What a run would take.
+struct Forecast {
+  double seconds = 0;
+  Index peak_memory_bytes = 0;  ///< Of a rank's whole process.
+  Index scratch_bytes = 0;      ///< Of all ranks.
+  Index output_bytes = 0;
+
+  /// Adds a run that comes before or after it.
+  void include(const Forecast& other);
   std::string to_json() const;
 };
 

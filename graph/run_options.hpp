@@ -10,6 +10,15 @@
 
 namespace tilewave {
 
+/// Where a run keeps the objects and rows of its finished tiles, in case it is killed.
+struct JournalOptions {
+  std::filesystem::path directory;  ///< It is made when needed, and removed when the run has ended.
+  /// Must tell apart all that the results depend on beside the graph, such as the inputs' contents.
+  std::string key;
+  /// Takes what killed runs of the same key have left, on any number of ranks.
+  bool resume = false;
+};
+
 /// Only `ghost` and `skip_bad_tiles` change a result. Where ranks must agree, the first rank's
 /// options count.
 struct RunOptions {
@@ -38,6 +47,11 @@ struct RunOptions {
   /// Fails the run if the CPU kernel of a stencil reads beyond its halo. It takes several times as
   /// long. Stencils that are declared in a file without `NDEBUG` are always checked.
   bool check_halos = false;
+  OwnPartitioner own_partitioner;
+  /// Whether tiles move from slow ranks to fast ones. They do, unless there is an own partitioner.
+  std::optional<bool> moves_work;
+  /// All ranks must have the same. A run that skips bad tiles keeps none.
+  std::optional<JournalOptions> journal;
 };
 
 }  // namespace tilewave

@@ -2,6 +2,8 @@
 
 #include "tilewave/core/runtime/engine.hpp"
 #include "tilewave/graph/execution/executor.hpp"
+#include "tilewave/graph/execution/forecast.hpp"
+#include "tilewave/graph/execution/gpu_check.hpp"
 #include "tilewave/schedulers/balance/small_jobs.hpp"
 #include "tilewave/schedulers/models/rank_speeds.hpp"
 #include "tilewave/schedulers/policy.hpp"
@@ -18,9 +20,15 @@ Runtime::~Runtime() = default;
 
 Report Runtime::run(const Workflow& workflow, const RunOptions& options) {
   const detail::Plan plan = detail::make_plan(*workflow.dag_, options.ghost);
+  if (options.devices != Devices::cpu) detail::check_gpus(*this, *engine_);
   const detail::Settings settings = detail::agree_on_settings(plan, options, *engine_);
   return detail::execute(plan, settings, *engine_, policy_->models, options,
-                         learning_ == Learning::calibrating);
+                         learning_ == Learning::calibrating && policy_->learns());
+}
+
+Forecast Runtime::forecast(const Workflow& workflow, int ranks, const RunOptions& options) {
+  return detail::forecast(detail::make_plan(*workflow.dag_, options.ghost), options,
+                          std::max(1, ranks), *engine_, policy_->models);
 }
 
 Index Runtime::tile_for(const Workflow& workflow, int ranks, const RunOptions& options) const {
@@ -44,7 +52,8 @@ std::string Runtime::from_first_rank(std::string text) {
 
 std::vector<std::string> Runtime::share_out(const std::vector<double>& costs, int at_once,
                                             const std::function<std::string(Index)>& job) {
-  return detail::share_out(*engine_, detail::rank_speeds(*engine_, policy_->models, Devices::all),
+  return detail::share_out(*engine_,
+                           detail::rank_speeds(*engine_, policy_->models, Devices::all).values,
                            costs, at_once, job);
 }
 

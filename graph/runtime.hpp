@@ -32,6 +32,9 @@ class Runtime {
   /// Computes all that the workflow writes or collects. If anything fails, all ranks throw the
   /// same `Error`, no file of this run appears, and the runtime can be used again.
   Report run(const Workflow& workflow, const RunOptions& options = {});
+  /// What `run` would take on so many ranks like this one, by the performance models. It computes
+  /// and writes nothing, so it expects as many objects as there are nuclei in dense tissue.
+  Forecast forecast(const Workflow& workflow, int ranks, const RunOptions& options = {});
   /// The side of the tiles that `run` would take on so many ranks like this one.
   Index tile_for(const Workflow& workflow, int ranks, const RunOptions& options = {}) const;
 
@@ -43,14 +46,15 @@ class Runtime {
   /// Gives every rank the text that the first has.
   std::string from_first_rank(std::string text);
 
-  /// For many small jobs, none of which could keep all workers busy. Deals them to the ranks by
-  /// their costs. Each rank calls `job(index)` on up to `at_once` threads, on which the runtime
-  /// acts as a single rank. Nothing spills, so that many jobs must fit in memory together. Every
-  /// rank gets the texts that the jobs return. If one throws, no more are begun there, and all
-  /// ranks throw.
+  /// For many jobs, none of which could keep all ranks busy. The ranks take them from one queue,
+  /// the costliest first, and each gets at least one. A rank calls `job(index)` on up to `at_once`
+  /// threads, on which the runtime acts as a single rank. If that is above 1, nothing spills, so
+  /// that many jobs must fit in memory together. Every rank gets the texts that the jobs return. If
+  /// one throws, no more are begun, and all ranks throw.
   std::vector<std::string> share_out(const std::vector<double>& costs, int at_once,
                                      const std::function<std::string(Index)>& job);
 
+  /// STARPU_CALIBRATE=0 keeps it off.
   void set_learning(Learning learning);
   /// Removes the performance models, of all machines that share their directory.
   void reset_models();

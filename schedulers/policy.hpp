@@ -9,8 +9,10 @@ namespace tilewave::detail {
 class Policy final : public Scheduler {
  public:
   void configure(starpu_conf& configuration) override;
-  TimeModel& model_of(const std::string& codelet) override { return models.of(codelet); }
-  bool learns() const override { return models.learn; }
+  TimeModel& model_of(const std::string& codelet, const std::string& variant) override {
+    return models.of(codelet, variant);
+  }
+  bool learns() const override { return models.learn && PerformanceModels::may_learn(); }
   void stop() override { models.save_and_unload(); }
 
   PerformanceModels models;

@@ -12,7 +12,7 @@ add_executable(tilewave_read_with_openslide EXCLUDE_FROM_ALL bench/read_with_ope
 target_link_libraries(tilewave_read_with_openslide PRIVATE tilewave_openslide)
 tilewave_set_warnings(tilewave_read_with_openslide)
 
-foreach(program partition_costs operations tables)
+foreach(program partition_costs operations tables models)
   add_executable(tilewave_${program} EXCLUDE_FROM_ALL bench/${program}.cpp)
   target_link_libraries(tilewave_${program} PRIVATE tilewave::tilewave fmt::fmt)
   tilewave_set_warnings(tilewave_${program})
@@ -23,6 +23,16 @@ target_link_libraries(tilewave_wavefront_variants
   PRIVATE tilewave_internal fmt::fmt PkgConfig::Highway)
 target_compile_options(tilewave_wavefront_variants PRIVATE -march=native)
 tilewave_set_warnings(tilewave_wavefront_variants)
+
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  add_executable(tilewave_policies EXCLUDE_FROM_ALL
+    bench/policies.cpp ${PROJECT_SOURCE_DIR}/tests/support/opencl_worker.cpp)
+  target_link_libraries(tilewave_policies
+    PRIVATE tilewave_internal fmt::fmt PkgConfig::StarPU OpenCL::OpenCL)
+  tilewave_set_warnings(tilewave_policies)
+  add_dependencies(tilewave_models tilewave_policies)
+endif()
 
 add_custom_target(tilewave_benchmarks)
 add_dependencies(tilewave_benchmarks

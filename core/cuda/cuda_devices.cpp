@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <starpu.h>
 
+#include <fstream>
 #include "tilewave/core/cuda/check.hpp"
 
 namespace tilewave::detail {
@@ -16,7 +17,9 @@ CudaDevices find_cuda_devices() {
             driver == 0 ? "there is no NVIDIA driver"
                         : fmt::format("CUDA says: {}", cudaGetErrorString(status))};
   }
-  CudaDevices found{{}, "there is no GPU of compute capability 7.5 or more"};
+  CudaDevices found{{}, "there is no GPU of compute capability 7.5 or more", count};
+  std::string driver;
+  std::getline(std::ifstream("/proc/driver/nvidia/version"), driver);
   for (int number = 0; number < std::min(count, STARPU_MAXCUDADEVS); ++number) {
     cudaDeviceProp device{};
     cuda::check(cudaGetDeviceProperties(&device, number), "describe itself");
@@ -24,7 +27,8 @@ CudaDevices find_cuda_devices() {
     found.usable.push_back({number,
                             fmt::format("{:04x}:{:02x}:{:02x}.0", device.pciDomainID,
                                         device.pciBusID, device.pciDeviceID),
-                            static_cast<Index>(device.totalGlobalMem)});
+                            static_cast<Index>(device.totalGlobalMem), 1,
+                            fmt::format("{} {}", static_cast<const char*>(device.name), driver)});
   }
   return found;
 }

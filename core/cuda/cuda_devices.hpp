@@ -11,12 +11,14 @@ struct CudaDevice {
   int number = 0;       ///< As this process counts them.
   std::string address;  ///< On the PCI bus, as in "0000:3b:00.0".
   Index memory_bytes = 0;
-  int sharers = 1;  ///< The ranks that work with it.
+  int sharers = 1;    ///< The ranks that work with it.
+  std::string model;  ///< With the version of its driver.
 };
 
 struct CudaDevices {
   std::vector<CudaDevice> usable;
   std::string why_none;
+  int visible = 0;  ///< Also those that are of no use.
 };
 
 // These exist only in a build with CUDA.

@@ -50,7 +50,7 @@ class CudaWorker final : public GpuWorker {
     }
     check(cudaEventRecord(timer->start, stream_), "record an event");
     timer->is_free = false;
-    return static_cast<int>(timer - timers_.begin());
+    return running_ = static_cast<int>(timer - timers_.begin());
   }
 
   void stop_timer(int timer) override {
@@ -59,6 +59,7 @@ class CudaWorker final : public GpuWorker {
 
   double read_seconds(int timer) override {
     timers_[timer].is_free = true;
+    timers_[timer].uploads.clear();
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, timers_[timer].start, timers_[timer].stop),
           "time a task");
@@ -79,6 +80,7 @@ class CudaWorker final : public GpuWorker {
     cudaEvent_t start = nullptr;
     cudaEvent_t stop = nullptr;
     bool is_free = false;
+    std::vector<std::vector<std::byte>> uploads;  ///< Of its task.
   };
 
   /// `used_` counts through the blocks as if they were one. None is freed while kernels may run,
@@ -112,10 +114,11 @@ class CudaWorker final : public GpuWorker {
     check(cudaMemsetAsync(bytes.data(), 0, bytes.size(), stream_), "clear memory");
   }
 
-  /// CUDA has taken a copy of memory that is not pinned by the time that this returns.
+  /// CUDA may read the bytes only later, when the caller's are gone.
   void to_device(std::span<const std::byte> from, std::byte* to) override {
     if (from.empty()) return;
-    check(cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyHostToDevice, stream_),
+    const auto& staged = timers_[running_].uploads.emplace_back(from.begin(), from.end());
+    check(cudaMemcpyAsync(to, staged.data(), from.size(), cudaMemcpyHostToDevice, stream_),
           "receive data");
   }
 
@@ -131,6 +134,7 @@ class CudaWorker final : public GpuWorker {
   CUstream_st* const stream_ = starpu_cuda_get_local_stream();
   std::vector<Block> blocks_;
   std::vector<Timer> timers_;
+  int running_ = 0;  ///< The timer of the task that is being launched.
 };
 
 }  // namespace

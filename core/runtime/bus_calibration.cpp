@@ -57,20 +57,27 @@ fs::path choose_calibration_directory() {
   return other;
 }
 
-BusCalibrationGuard::BusCalibrationGuard(const fs::path& directory) {
-  std::error_code ignored;
+BusCalibrationGuard::BusCalibrationGuard(const fs::path& directory, std::string hardware)
+    : hardware_(std::move(hardware)) {
   const std::string stem = directory / "bus" / machine_name();
+  const auto are_whole = [&] {
+    return std::ranges::all_of(endings, [&](const char* end) { return ends_a_line(stem + end); });
+  };
   // On a file system without locks, the start goes ahead unguarded.
   lock_ = open((stem + ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  const bool is_locked = flock(lock_, LOCK_EX) == 0;
-  if (std::ranges::all_of(endings, [&](const char* end) { return ends_a_line(stem + end); })) {
-    flock(lock_, LOCK_UN);
-  } else if (is_locked) {
-    for (const char* ending : endings) fs::remove(stem + ending, ignored);
-  }
+  if (flock(lock_, LOCK_SH) != 0) return;
+  std::string noted;
+  std::getline(std::ifstream(stem + ".hardware"), noted);
+  if ((noted == hardware_ && are_whole()) || flock(lock_, LOCK_EX) != 0) return;
+  std::error_code ignored;
+  note_ = stem + ".hardware";
+  fs::remove(note_, ignored);
+  if (are_whole()) return;
+  for (const char* ending : endings) fs::remove(stem + ending, ignored);
 }
 
 BusCalibrationGuard::~BusCalibrationGuard() {
+  if (!note_.empty()) std::ofstream(note_) << hardware_ << '\n';
   if (lock_ >= 0) close(lock_);
 }
 

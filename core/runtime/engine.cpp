@@ -31,7 +31,7 @@ thread_local Ranks* ranks_of_thread = nullptr;
 /// StarPU would abort.
 void check_numeric_variables() {
   for (const char* name : {"STARPU_NCPU", "STARPU_NCPUS", "STARPU_NCUDA", "STARPU_NOPENCL",
-                           "STARPU_LIMIT_CPU_MEM", "STARPU_LIMIT_CUDA_MEM"}) {
+                           "STARPU_LIMIT_CPU_MEM", "STARPU_LIMIT_CUDA_MEM", "STARPU_CALIBRATE"}) {
     const std::string_view text = std::getenv(name) != nullptr ? std::getenv(name) : "";
     if (text.size() > 9 || text.find_first_not_of("0123456789") != std::string_view::npos)
       throw UsageError(fmt::format("{} must be a whole number, not '{}'", name, text));
@@ -86,6 +86,8 @@ void start_starpu(const Hardware& hardware, Index memory, const std::filesystem:
   // Else StarPU writes to the disk ahead of need, even data that are about to be freed.
   setenv("STARPU_MINIMUM_CLEAN_BUFFERS", "0", 0);
   setenv("STARPU_TARGET_CLEAN_BUFFERS", "0", 0);
+  // With a CUDA-aware MPI, data of a variable size would arrive where the CPU cannot read them.
+  setenv("STARPU_MPI_GPUDIRECT", "0", 0);
 
   starpu_conf configuration{};
   starpu_conf_init(&configuration);
@@ -101,7 +103,9 @@ void start_starpu(const Hardware& hardware, Index memory, const std::filesystem:
   configuration.will_use_mpi = 1;
   int status = 0;
   {
-    const BusCalibrationGuard guard(calibration);
+    const BusCalibrationGuard guard(
+        calibration, fmt::format("{:x} {} {}", std::hash<CoreSet>()(hardware.neighbourhood),
+                                 hardware.gpus.visible, configuration.nopencl));
     status = starpu_init(&configuration);
   }
   // Apart, since this may wait for the other ranks.
@@ -168,13 +172,13 @@ Engine::OnlyOne::OnlyOne() {
 
 Engine::OnlyOne::~OnlyOne() { engine_exists = false; }
 
-Engine::WithRanks::WithRanks(Ranks& ranks) { ranks_of_thread = &ranks; }
-Engine::WithRanks::~WithRanks() { ranks_of_thread = nullptr; }
+Engine::WithRanks::WithRanks(Ranks& ranks) : before_(ranks_of_thread) { ranks_of_thread = &ranks; }
+Engine::WithRanks::~WithRanks() { ranks_of_thread = before_; }
 
 Ranks& Engine::ranks() { return ranks_of_thread != nullptr ? *ranks_of_thread : ranks_; }
 
 Engine::Engine(const RuntimeOptions& options, Scheduler& scheduler)
-    : scheduler_(scheduler), spill_(options.scratch) {
+    : scheduler_(scheduler), ranks_(options.rank_timeout_seconds), spill_(options.scratch) {
   std::filesystem::path calibration;
   ranks_.together([&] {
     check_numeric_variables();
@@ -198,6 +202,13 @@ Engine::Engine(const RuntimeOptions& options, Scheduler& scheduler)
   }
   gpu_workers_.resize(info_.workers.size());
   accelerator_room_ = room_on_accelerators();
+  for (int gpu = 0; gpu < info_.gpus; ++gpu) gpu_models_.insert(hardware.gpus.usable.at(gpu).model);
+}
+
+void Engine::leave_out_gpus(const std::string& reason) {
+  accelerator_room_ = 0;
+  info_.gpus = 0;
+  info_.why_no_gpu = reason;
 }
 
 Engine::~Engine() {

@@ -2,6 +2,8 @@
 
 #include <mutex>
 
+#include <atomic>
+#include <set>
 #include "tilewave/core/runtime/gpu_worker.hpp"
 #include "tilewave/core/runtime/link.hpp"
 #include "tilewave/core/runtime/memory/spill.hpp"
@@ -27,6 +29,9 @@ class Engine {
     WithRanks(const WithRanks&) = delete;
     WithRanks& operator=(const WithRanks&) = delete;
     ~WithRanks();
+
+   private:
+    Ranks* before_;
   };
 
   Ranks& ranks();
@@ -41,6 +46,10 @@ class Engine {
   /// A task with fewer bytes than this fits on any accelerator, beside the others that may be under
   /// way there. 0 without accelerators.
   Index accelerator_room() const { return accelerator_room_; }
+  /// Those of the GPUs that it has started with.
+  const std::set<std::string>& gpu_models() const { return gpu_models_; }
+  /// No later task goes to one.
+  void leave_out_gpus(const std::string& reason);
 
   /// Measured at the first call.
   Link link() {
@@ -66,7 +75,8 @@ class Engine {
   Spill spill_;
   RuntimeInfo info_;
   std::vector<std::unique_ptr<GpuWorker>> gpu_workers_;
-  Index accelerator_room_ = 0;
+  std::atomic<Index> accelerator_room_ = 0;
+  std::set<std::string> gpu_models_;
   std::optional<Link> link_;
   Index next_tag_ = 0;
   std::mutex submitting_;

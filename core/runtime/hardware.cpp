@@ -4,10 +4,11 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <cstdlib>
-#include <fstream>
 
 #include "tilewave/core/cuda/available.hpp"
+#include "tilewave/core/runtime/job_limits.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -30,13 +31,6 @@ void allow_cores(const CoreSet& cores) {
     if (cores[core]) CPU_SET(core, &allowed);
   }
   sched_setaffinity(0, sizeof allowed, &allowed);  // If refused, threads only roam more widely.
-}
-
-Index machine_memory() {
-  const Index installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  Index container_limit = 0;
-  std::ifstream("/sys/fs/cgroup/memory.max") >> container_limit;
-  return container_limit > 0 ? std::min(installed, container_limit) : installed;
 }
 
 CudaDevices visible_gpus() {
@@ -112,7 +106,18 @@ struct Claim {
   int rank;
   std::size_t gpus;  ///< A hash of their addresses.
   CoreSet cores;
+  JobLimits limits;
 };
+
+/// The rank's share of a limit, or `most` if that is less.
+double share_of(GroupLimit JobLimits::*limit, const Claim& own, const std::vector<Claim>& claims,
+                Index most) {
+  const auto sharers = std::count_if(claims.begin(), claims.end(), [&](const Claim& other) {
+    return (other.limits.*limit).group == (own.limits.*limit).group;
+  });
+  return std::min(static_cast<double>(most),
+                  std::ceil((own.limits.*limit).amount / static_cast<double>(sharers)));
+}
 
 /// Puts the rank's own GPUs first.
 void take_gpus(Hardware& hardware, const std::vector<std::vector<int>>& shares, Index place) {
@@ -172,13 +177,17 @@ Hardware share_hardware(MpiRanks& ranks) {
 
   std::string addresses;
   for (const CudaDevice& gpu : hardware.gpus.usable) addresses += gpu.address;
-  const Claim own{ranks.rank(), std::hash<std::string>{}(addresses), hardware.neighbourhood};
+  const Claim own{ranks.rank(), std::hash<std::string>{}(addresses), hardware.neighbourhood,
+                  job_limits()};
   const std::vector<Claim> claims = ranks.gather_on_node(own);
-  hardware.memory_bytes = machine_memory() / std::ssize(claims);
+  const Index installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  hardware.memory_bytes = static_cast<Index>(
+      share_of(&JobLimits::memory_bytes, own, claims, installed / std::ssize(claims)));
   ranks.together([&] {
     if (claims.size() > 1) share_with_others(hardware, own, claims);
     claim_gpu_memory(hardware);
   });
+  hardware.cores = static_cast<int>(share_of(&JobLimits::cores, own, claims, hardware.cores));
   return hardware;
 }
 

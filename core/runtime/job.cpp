@@ -90,7 +90,8 @@ double seconds_since(std::chrono::steady_clock::time_point start) {
 }
 
 /// For a job that has just ended.
-void record(const Job& job, double seconds) noexcept try {
+void record(Job& job, double seconds) noexcept try {
+  job.seconds = seconds;
   if (job.codelet == nullptr) return;
   const int worker = starpu_worker_get_id();
   starpu_perfmodel_arch* kind = starpu_worker_get_perf_archtype(worker, STARPU_NMAX_SCHED_CTXS);
@@ -116,8 +117,13 @@ void record(const Job& job, double seconds) noexcept try {
 void finish(Job* job) {
   JobBoard& board = *job->board;
   const int batch = job->batch;
+  const double estimate = job->estimate.nanoseconds;
+  const double seconds = job->seconds;
   delete job;
   const std::lock_guard lock(board.mutex);
+  board.done_nanoseconds += estimate;
+  const bool is_core = starpu_worker_get_type(starpu_worker_get_id()) == STARPU_CPU_WORKER;
+  board.busy_seconds.at(is_core ? 0 : 1) += seconds;
   if (--board.unfinished.at(batch) == 0) board.batch_done.notify_all();
 }
 

@@ -39,7 +39,9 @@ struct WorkerLog {
 struct JobBoard {
   std::mutex mutex;
   std::condition_variable batch_done;
-  std::array<Index, 2> unfinished{};  ///< In the even and in the odd batch.
+  std::array<Index, 2> unfinished{};     ///< In the even and in the odd batch.
+  double done_nanoseconds = 0;           ///< The estimates of the jobs that have ended.
+  std::array<double, 2> busy_seconds{};  ///< Of all cores, and of all other workers.
   std::exception_ptr failure;
   std::atomic<bool> cancelled = false;
   const std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
@@ -70,6 +72,7 @@ struct Job {
   const char* codelet = nullptr;      ///< Once the body has run.
   Index bytes = 0;                    ///< Of its data, once the body has run.
   std::optional<int> timer;
+  double seconds = 0;  ///< Once it has ended.
 };
 
 /// For a task that is ready to run.

@@ -7,9 +7,11 @@
 #include <optional>
 #include <thread>
 
+#include <mutex>
 #include "tilewave/core/files/leftovers.hpp"
 #include "tilewave/core/files/temporary_path.hpp"
 #include "tilewave/core/files/writable.hpp"
+#include "tilewave/core/runtime/heartbeat.hpp"
 #include "tilewave/core/runtime/options.hpp"
 
 namespace tilewave {
@@ -33,6 +35,8 @@ void set_open_mpi_defaults(std::optional<TemporaryPath>& session) {
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
+  // Else it takes any process in a Slurm step for one that srun's PMI serves, and aborts.
+  setenv("OMPI_MCA_schizo", "^slurm", 0);
   // Lone processes would all share one session directory, and the first to end removes it.
   if (std::getenv(session_variable) != nullptr) return;
   const std::filesystem::path own = temporary_name_in(temporary_directory(), ".scratch");
@@ -61,9 +65,11 @@ struct MpiRanks::Communicators {
   MPI_Comm all = MPI_COMM_NULL;
   MPI_Comm node = MPI_COMM_NULL;
   std::optional<TemporaryPath> session;
+  std::optional<Heartbeat> heartbeat;
+  std::mutex asking;
 };
 
-MpiRanks::MpiRanks() : communicators_(std::make_unique<Communicators>()) {
+MpiRanks::MpiRanks(double timeout_seconds) : communicators_(std::make_unique<Communicators>()) {
   int started = 0;
   int ended = 0;
   int threading = 0;
@@ -87,9 +93,12 @@ MpiRanks::MpiRanks() : communicators_(std::make_unique<Communicators>()) {
                       &communicators_->node);
   MPI_Comm_rank(communicators_->all, &rank_);
   MPI_Comm_size(communicators_->all, &count_);
+  if (count_ > 1)
+    communicators_->heartbeat.emplace(timeout_seconds, std::bind_front(&Ranks::abort, this));
 }
 
 MpiRanks::~MpiRanks() {
+  communicators_->heartbeat.reset();
   MPI_Comm_free(&communicators_->node);
   MPI_Comm_free(&communicators_->all);
   if (started_mpi_) MPI_Finalize();
@@ -121,6 +130,29 @@ void MpiRanks::broadcast(Bytes bytes, int root) {
                  request);
     });
     bytes = bytes.subspan(step);
+  }
+}
+
+Index MpiRanks::ask_first(Index question) {
+  const std::lock_guard lock(communicators_->asking);
+  Index answer = 0;
+  MPI_Send(&question, 1, MPI_INT64_T, 0, 0, communicators_->all);
+  complete([&](MPI_Request* request) {
+    MPI_Irecv(&answer, 1, MPI_INT64_T, 0, 0, communicators_->all, request);
+  });
+  return answer;
+}
+
+void MpiRanks::answer_others(const std::function<Index(int, Index)>& answer) {
+  for (;;) {
+    int has_come = 0;
+    MPI_Status status;
+    MPI_Iprobe(MPI_ANY_SOURCE, 0, communicators_->all, &has_come, &status);
+    if (has_come == 0) return;
+    Index number = 0;
+    MPI_Recv(&number, 1, MPI_INT64_T, status.MPI_SOURCE, 0, communicators_->all, MPI_STATUS_IGNORE);
+    number = answer(status.MPI_SOURCE, number);
+    MPI_Send(&number, 1, MPI_INT64_T, status.MPI_SOURCE, 0, communicators_->all);
   }
 }
 

@@ -9,7 +9,7 @@ namespace tilewave::detail {
 /// Starts and ends MPI, unless the program has.
 class MpiRanks final : public Ranks {
  public:
-  MpiRanks();
+  explicit MpiRanks(double timeout_seconds);
   ~MpiRanks() override;
 
   int rank() const override { return rank_; }
@@ -17,6 +17,8 @@ class MpiRanks final : public Ranks {
   bool is_alone() const override { return false; }
   void sum(std::span<Index> values) override;
   void broadcast(Bytes bytes, int root) override;
+  Index ask_first(Index question) override;
+  void answer_others(const std::function<Index(int, Index)>& answer) override;
 
   /// What each rank of this node brings, in the order of the ranks.
   template <class T>

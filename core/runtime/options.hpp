@@ -11,10 +11,12 @@ namespace tilewave {
 /// Workers and the scheduling policy come from StarPU's variables, and ranks from `mpirun`.
 struct RuntimeOptions {
   /// The budget of each rank for tiles and objects; what exceeds it goes to `scratch`.
-  /// 0 shares half of the machine's memory among its ranks.
+  /// 0 shares half of the machine's memory among its ranks, or of what their job is allowed.
   Index memory_bytes = 0;
   /// Empty for the system's temporary directory.
   std::filesystem::path scratch;
+  /// A rank that has not answered for this long ends the job. 0 waits for ever.
+  double rank_timeout_seconds = 60;
 };
 
 /// Which workers take the tasks that have a CUDA kernel. The CPU always does the others, and those

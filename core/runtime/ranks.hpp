@@ -38,6 +38,8 @@ class Ranks {
   virtual int count() const { return 1; }
   /// If so, its tasks go to plain StarPU, beside those of other threads.
   virtual bool is_alone() const { return true; }
+  /// If not, the runs of other threads may be under way, and so nothing can spill.
+  virtual bool has_all_workers() const { return !is_alone(); }
   virtual Capacity capacity(const Capacity& own) const { return own; }
 
   /// If any rank brings a failure, every rank throws that of the lowest such rank.
@@ -72,6 +74,11 @@ class Ranks {
   std::vector<T> poll(const T& mine) {
     return as_values<T>(poll_bytes(std::as_bytes(std::span(&mine, 1))));
   }
+
+  /// Unlike the rest, any thread of another rank may call this at any time. It waits until the
+  /// first rank calls `answer_others`, which answers the questions that have come.
+  virtual Index ask_first(Index /*question*/) { throw InternalError("there is no rank to ask"); }
+  virtual void answer_others(const std::function<Index(int rank, Index question)>& /*answer*/) {}
 
   /// Sees each task before it is submitted, and returns whether it is to be.
   virtual bool admits(Task& /*task*/) { return true; }

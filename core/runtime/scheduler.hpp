@@ -26,7 +26,7 @@ class Scheduler {
   /// Before StarPU starts: its policy, and that policy's settings.
   virtual void configure(starpu_conf& configuration) = 0;
   /// For the thread that submits.
-  virtual TimeModel& model_of(const std::string& codelet) = 0;
+  virtual TimeModel& model_of(const std::string& codelet, const std::string& variant) = 0;
   virtual bool learns() const = 0;
   /// Just before StarPU ends.
   virtual void stop() = 0;

@@ -34,7 +34,7 @@ std::vector<starpu_data_descr> operands_for(int rank, const Task& task, Index& b
 
 TaskQueue::TaskQueue(Engine& engine, const QueueLimits& limits, Devices devices)
     : engine_(engine), limits_(limits), devices_(devices), batch_loads_(engine.ranks().count()) {
-  if (!ranks().is_alone()) Spill::forget_loss();
+  if (ranks().has_all_workers()) Spill::forget_loss();
   board_.logs.resize(engine.info().workers.size());
   board_.scratch.resize(engine.info().workers.size());
   board_.gpus = engine.gpu_workers();
@@ -100,8 +100,10 @@ void TaskQueue::insert(Task& task, Index bytes) {
   Job* job = nullptr;
   if (runs_here) {
     job = new Job{
-        &board_,       batch_,     &engine_.scheduler().model_of(task.codelet + task.variant),
+        &board_,       batch_,     &engine_.scheduler().model_of(task.codelet, task.variant),
         task.estimate, task.where, std::move(task.body)};
+    own_load_ = {own_load_.tasks + 1, own_load_.bytes + bytes};
+    submitted_nanoseconds_ += task.estimate.nanoseconds;
     const std::lock_guard lock(board_.mutex);
     ++board_.unfinished.at(batch_);
   }
@@ -123,7 +125,9 @@ void TaskQueue::insert(Task& task, Index bytes) {
 void TaskQueue::cut_batch() {
   ranks().pause(Ranks::Pause::batch_end);
   batch_loads_.assign(batch_loads_.size(), {});
-  {
+  // A slow rank that has been given little must not hold up the others.
+  if (2 * own_load_.tasks >= limits_.batch_tasks || 2 * own_load_.bytes >= limits_.batch_bytes) {
+    own_load_ = {};
     std::unique_lock lock(board_.mutex);
     batch_ = 1 - batch_;
     board_.batch_done.wait(lock, [&] { return board_.unfinished.at(batch_) == 0; });
@@ -135,6 +139,7 @@ void TaskQueue::barrier() {
   ranks().pause(Ranks::Pause::barrier);
   wait_for_all();
   submitted_ = 0;
+  own_load_ = {};
   batch_loads_.assign(batch_loads_.size(), {});
   agree();
   ensure(!board_.cancelled, "a task left an output without bytes");
@@ -162,6 +167,14 @@ void TaskQueue::wait_for_all() {
   // StarPU would wait for the other threads' tasks too.
   std::unique_lock lock(board_.mutex);
   board_.batch_done.wait(lock, [&] { return board_.unfinished == std::array<Index, 2>{}; });
+}
+
+Throughput TaskQueue::throughput() {
+  const double cores = starpu_cpu_worker_get_count();
+  const double others = std::max(1.0, starpu_worker_get_count() - cores);
+  const std::lock_guard lock(board_.mutex);
+  return {submitted_nanoseconds_ / 1e9, board_.done_nanoseconds / 1e9,
+          std::max(board_.busy_seconds[0] / cores, board_.busy_seconds[1] / others)};
 }
 
 Index TaskQueue::bytes_sent() const { return bytes_sent_ + byte_interface::bytes_sent(); }

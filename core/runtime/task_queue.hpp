@@ -17,6 +17,13 @@ struct QueueLimits {
   Index largest_task = 0;
 };
 
+/// Of this rank, since the run began. Work counts in the tasks' estimated seconds.
+struct Throughput {
+  double submitted = 0;
+  double done = 0;
+  double busy_seconds = 0;  ///< On average, of the kind of worker that has been busier.
+};
+
 /// Hands the tasks of one run to StarPU-MPI. All ranks make the same calls in the same order.
 ///
 /// After a task has failed, the others do nothing, but the transfers between them still happen.
@@ -56,6 +63,8 @@ class TaskQueue {
   /// Makes the remaining tasks do nothing, and waits for them.
   void cancel();
 
+  Throughput throughput();
+
   /// Before the first task: makes the logs keep an event for each.
   void keep_events() { board_.keeps_events = true; }
   /// These two are valid after a barrier.
@@ -85,6 +94,8 @@ class TaskQueue {
   int submitted_ = 0;
   Index bytes_sent_ = 0;
   std::vector<Load> batch_loads_;
+  Load own_load_;  ///< With the bytes that are read too, since this rank last waited.
+  double submitted_nanoseconds_ = 0;
   bool stopped_ = false;
 };
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "tilewave/graph/execution/gather_report.hpp"
+#include "tilewave/graph/execution/pacing.hpp"
 #include "tilewave/graph/execution/trace.hpp"
 #include "tilewave/graph/lowering/lower.hpp"
 #include "tilewave/schedulers/models/rank_speeds.hpp"
@@ -71,6 +72,7 @@ class Executor {
         const auto wants = [tile](const Port* port) { return port->is_wanted(tile); };
         if (!drives(step) && std::none_of(step.supplied.begin(), step.supplied.end(), wants))
           continue;
+        if (step.is_in_journal(tile)) continue;
         for (const Need& need : step.needs(tile)) need.port->announce(need);
       }
     }
@@ -98,7 +100,7 @@ class Executor {
     const double block_cost = *std::max_element(costs.begin(), costs.end()) *
                               static_cast<double>(run_.settings.block_tiles);
     double in_block = 0;
-    for (const Index tile : run_.placement(grid).order) {
+    sweep_tiles(run_, grid, work / 1e9, [&](Index tile) {
       if (in_block >= block_cost) {
         for (Step* step : drivers) step->end_block();
         in_block = 0;
@@ -106,7 +108,7 @@ class Executor {
       for (Step* step : drivers) step->visit(tile);
       in_block += costs[tile];
       run_.advance(work * costs[tile] / total_cost);
-    }
+    });
   }
 
   RunContext& run_;
@@ -118,6 +120,18 @@ class Executor {
 void check_inputs_unchanged(const Plan& plan) {
   for (const PlannedNode& node : plan) {
     if (const auto* read = node.data->read()) check_unchanged(read->source->info().files);
+  }
+}
+
+/// So that the ranks share what is left. The last step that has a tile speaks for it.
+void discount_resumed_tiles(const Schedule& schedule, RunContext& run) {
+  for (auto step = schedule.steps.rbegin();
+       run.resumes() && step != schedule.steps.rend() && run.report.tiles_resumed == 0; ++step) {
+    for (Index tile = 0; tile < (*step)->grid.count(); ++tile) {
+      if (!(*step)->is_in_journal(tile)) continue;
+      run.discount((*step)->grid, tile);
+      ++run.report.tiles_resumed;
+    }
   }
 }
 
@@ -136,17 +150,20 @@ Report execute(const Plan& plan, const Settings& settings, Engine& engine,
   const Index spilled_before = Spill::bytes_written();
   const std::function<void(double)> progress =
       engine.ranks().rank() == 0 ? options.progress : nullptr;
-  RunContext run(engine, settings, options, rank_speeds(engine, models, options.devices));
+  const RankSpeeds speeds = rank_speeds(engine, models, options.devices);
+  RunContext run(engine, settings, options, speeds.values);
   Schedule schedule;
   try {
     const OutputFile* trace = settings.has_trace ? &run.open_output(options.trace) : nullptr;
     if (trace != nullptr) run.queue.keep_events();
     lower(plan, run, schedule);
+    discount_resumed_tiles(schedule, run);
     Executor(run, schedule, progress).run_phases();
     run.queue.barrier();
     if (trace != nullptr) write_trace(*trace, engine.info().workers, run);
     run.queue.together([&] { check_inputs_unchanged(plan); });
     run.commit_outputs();
+    if (run.journal) run.journal->remove_all(run.ranks());
   } catch (const std::exception& error) {
     // The other ranks know nothing of a fault between two agreements, and would wait for ever.
     if (!run.queue.has_stopped() && run.ranks().count() > 1) run.ranks().abort(error.what());
@@ -159,6 +176,10 @@ Report execute(const Plan& plan, const Settings& settings, Engine& engine,
   run.report.partitioner = settings.partitioner;
   run.report.bad_tiles = run.reader.gather_bad_tiles(run.ranks());
   gather_report(run.queue, Spill::bytes_written() - spilled_before, engine, run.report);
+  run.report.has_own_partitioner = settings.has_own_partitioner;
+  run.report.uncalibrated_ranks = speeds.uncalibrated;
+  for (std::size_t rank = 0; rank < speeds.values.size(); ++rank)
+    run.report.ranks.at(rank).speed = speeds.values[rank];
   run.report.seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return run.report;

@@ -8,16 +8,6 @@
 namespace tilewave::detail {
 namespace {
 
-/// Unlike `getrusage`, this leaves out what a parent process held before it started this one.
-Index peak_resident_bytes() {
-  std::ifstream status("/proc/self/status");
-  Index kibibytes = 0;
-  for (std::string word; status >> word;) {
-    if (word == "VmHWM:") status >> kibibytes;
-  }
-  return kibibytes * 1024;
-}
-
 /// One line of what the ranks tell each other.
 struct Entry {
   enum Kind : int { worker, codelet, counter };
@@ -79,6 +69,15 @@ double median_error(const std::vector<WorkerLog>& logs, Ranks& ranks) {
 }
 
 }  // namespace
+
+Index peak_resident_bytes() {
+  std::ifstream status("/proc/self/status");
+  Index kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return kibibytes * 1024;
+}
 
 void gather_report(const TaskQueue& queue, Index spilled_bytes, Engine& engine, Report& report) {
   const std::string own = own_entries(queue, spilled_bytes, engine);

@@ -46,12 +46,15 @@ void Port::begin_phase(int phase) {
   is_kept_ = phase < last_phase_;
   if (phase > last_phase_) slots_ = std::vector<Slot>();
   frame_width_ = {};
+  wanted_parts_.clear();
   frames_ = run_.queue.new_series(grid.count());
 }
 
 void Port::announce(const Need& need) {
   grid.visit_under(need.box, [&](Index tile) {
     ++(comes_whole(need, tile) ? slot_of(tile).uses : slot_of(tile).frame_uses);
+    if (run_.resumes() && kind == NodeKind::image)
+      wanted_parts_[tile] = hull(wanted_parts_[tile], intersection(need.box, grid.box(tile)));
   });
   if (need.own_tile == Need::whole_tiles) return;
   const Box own = grid.box(need.own_tile);
@@ -61,6 +64,16 @@ void Port::announce(const Need& need) {
 
 bool Port::is_wanted(Index tile) const {
   return is_kept_ || (!slots_.empty() && (slots_[tile].uses > 0 || slots_[tile].frame_uses > 0));
+}
+
+Box Port::wanted_part(Index tile) const {
+  const Box whole = grid.box(tile);
+  if (is_kept_) return whole;
+  if (!wanted_parts_.contains(tile)) return {};
+  Box part = wanted_parts_.at(tile);
+  part.begin.x -= (part.begin.x - whole.begin.x) % word_bits;
+  part.end.x = std::min(whole.end.x, part.begin.x + round_up(part.width(), word_bits));
+  return part;
 }
 
 void Port::drop_unwanted() {

@@ -53,15 +53,21 @@ class Port {
   void drop_unwanted();
   bool is_kept() const { return is_kept_; }
   bool is_wanted(Index tile) const;
+  /// In a run that resumes: the box around all that is needed of a tile, in whole words of a mask.
+  Box wanted_part(Index tile) const;
+  /// Null unless the tile is stored.
+  DatumPtr datum_of(Index tile) { return slot_of(tile).value.datum; }
+  bool outlives_a_phase() const { return last_phase_ > ready; }
 
   Window take(const Need& need);
 
   const NodeKind kind;
   const TileGrid grid;
   const PixelFormat format;
-  std::string maker;             ///< The name of its node's operation.
-  const Read* source = nullptr;  ///< If that reads a file.
-  int ready = 0;                 ///< The first phase that can use it.
+  std::string maker;               ///< The name of its node's operation.
+  const Read* source = nullptr;    ///< If that reads a file.
+  int ready = 0;                   ///< The first phase that can use it.
+  std::array<char, 32> lineage{};  ///< For the journal: a hash of the nodes that lead to it.
   /// Calls `put` for that tile. Not needed where all tiles are put before their first use.
   std::function<void(Index)> make;
   /// For objects: the box around those that each tile owns, which are those that start in it.
@@ -92,6 +98,7 @@ class Port {
   DatumSeries frames_;
   /// Only from its first use to its last phase, since an iteration may have thousands of ports.
   std::vector<Slot> slots_;
+  std::map<Index, Box> wanted_parts_;
   Point frame_width_;
   ConstView written_;  ///< What is lent of the destination.
   int last_phase_ = -1;

@@ -1,5 +1,7 @@
 #include "tilewave/graph/execution/run_context.hpp"
 
+#include <fmt/core.h>
+#include <utility>
 #include "tilewave/io/memory_source.hpp"
 
 namespace tilewave::detail {
@@ -8,9 +10,12 @@ RunContext::RunContext(Engine& engine, const Settings& chosen, const RunOptions&
                        std::vector<double> speeds)
     : settings(chosen),
       cost_map_(options.costs.get()),
+      own_partitioner_(options.own_partitioner),
       speeds_(std::move(speeds)),
       uses_accelerators_(options.devices != Devices::cpu && engine.accelerator_room() > 0),
-      queue(engine, chosen.limits, options.devices) {}
+      queue(engine, chosen.limits, options.devices) {
+  if (settings.has_journal) journal.emplace(options.journal.value(), settings.tile, ranks());
+}
 
 RunContext::GridPlan& RunContext::plan_of(const TileGrid& grid) {
   const Size image = grid.image_size();
@@ -56,14 +61,44 @@ const std::vector<double>& RunContext::costs(const TileGrid& grid) {
   return costs;
 }
 
-const Placement& RunContext::placement(const TileGrid& grid) {
+void RunContext::discount(const TileGrid& grid, Index tile) {
+  costs(grid);
+  plan_of(grid).costs[tile] /= 50;
+}
+
+std::vector<int> RunContext::own_partition(const TileGrid& grid) {
+  std::vector<int> owner;
+  if (!settings.has_own_partitioner) return owner;
+  on_first_rank([&] {
+    owner = own_partitioner_({grid.image_size(), grid.tiles(), costs(grid), speeds_});
+    const auto is_no_rank = [&](int rank) { return rank < -1 || rank >= ranks().count(); };
+    if (owner.empty()) return;
+    if (std::ssize(owner) != grid.count() || std::any_of(owner.begin(), owner.end(), is_no_rank)) {
+      throw UsageError(
+          fmt::format("the partitioner must give each of the {} tiles a rank from 0 to {}",
+                      grid.count(), ranks().count() - 1));
+    }
+  });
+  ranks().broadcast_resized(owner, 0);
+  return owner;
+}
+
+const std::vector<int>& RunContext::fixed_owners(const TileGrid& grid) {
+  Placement& own = placement(grid);
+  if (!std::exchange(plan_of(grid).is_all_fixed, true)) own.is_fixed.assign(grid.count(), true);
+  return own.owner;
+}
+
+Placement& RunContext::placement(const TileGrid& grid) {
   std::optional<Placement>& placement = plan_of(grid).placement;
-  if (!placement) placement = place(grid, costs(grid), speeds_, settings.partitioner);
+  if (!placement)
+    placement = place(grid, costs(grid), speeds_, settings.partitioner, own_partition(grid));
   return *placement;
 }
 
 const OutputFile& RunContext::open_output(const std::filesystem::path& path) {
   std::string hidden;
+  if (settings.is_dry) return outputs_.emplace_back(path, hidden);
   // The others learn its hidden name only if they are to write too.
   on_first_rank([&] {
     if (outputs_.emplace_back(path).is_shared()) hidden = outputs_.back().hidden_path();

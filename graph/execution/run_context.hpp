@@ -5,6 +5,7 @@
 #include <map>
 
 #include "tilewave/core/runtime/task_queue.hpp"
+#include "tilewave/graph/execution/journal.hpp"
 #include "tilewave/graph/execution/source_reader.hpp"
 #include "tilewave/graph/planner/settings.hpp"
 #include "tilewave/graph/report.hpp"
@@ -28,7 +29,14 @@ class RunContext {
   const std::vector<double>& costs(const TileGrid& grid);
   /// How much there is to find in a tile, with 1 for a typical amount.
   double density(const TileGrid& grid, Index tile);
-  const Placement& placement(const TileGrid& grid);
+  /// Makes a tile count for little, if that comes before the grid's first use.
+  void discount(const TileGrid& grid, Index tile);
+  /// Its tiles may still move, unless they are fixed.
+  Placement& placement(const TileGrid& grid);
+  /// Fixes them all.
+  const std::vector<int>& fixed_owners(const TileGrid& grid);
+  const std::vector<double>& speeds() const { return speeds_; }
+  bool resumes() const { return journal && journal->resumes(); }
 
   /// A file for the ranks that its `writer_for` names. It gets its name when the whole run has
   /// succeeded.
@@ -58,19 +66,23 @@ class RunContext {
   /// Holds what all ranks know; the workers' own figures are added at the end.
   Report report;
   SourceReader reader{settings.skips_bad_tiles};
+  std::optional<Journal> journal;
 
  private:
   struct GridPlan {
     std::vector<double> costs;
     std::vector<double> densities;
     std::optional<Placement> placement;
+    bool is_all_fixed = false;
   };
   GridPlan& plan_of(const TileGrid& grid);
+  std::vector<int> own_partition(const TileGrid& grid);
 
   std::map<std::array<Index, 6>, GridPlan> grids_;
   std::map<std::pair<std::string, int>, DatumPtr> resources_;
   std::list<OutputFile> outputs_;
   const CostMap* cost_map_;
+  const OwnPartitioner& own_partitioner_;
   std::vector<double> speeds_;
   bool uses_accelerators_;
 

@@ -51,15 +51,14 @@ class Step {
   /// At the end of its phase.
   virtual void finish() {}
 
-  void visit(Index tile) {
-    if (done_[tile]) return;
-    done_[tile] = true;
-    const std::vector<Need> needed = needs(tile);
-    std::vector<Window> windows;
-    windows.reserve(needed.size());
-    for (const Need& need : needed) windows.push_back(need.port->take(need));
-    submit(tile, windows);
-  }
+  void visit(Index tile);
+  /// If so, a run that was killed has done the tile, and it needs nothing.
+  bool is_in_journal(Index tile) const;
+  /// For a forecast: the task that stands for a tile's work, without data or a body.
+  virtual Task main_task(Index tile) const { return task_for(tile); }
+
+  /// In dense tissue.
+  static constexpr double pixels_per_byte_of_objects = 6;
 
   const Site site;
   const TileGrid grid;
@@ -79,7 +78,12 @@ class Step {
     port->make = [this](Index tile) { visit(tile); };
   }
 
-  int owner(Index tile) const { return run.placement(grid).owner[tile]; }
+  /// A supplier is done with a tile at once. Any other step may come back to it, so it has to stay.
+  int owner(Index tile) const {
+    Placement& placement = run.placement(grid);
+    if (supplied.empty()) placement.is_fixed[tile] = true;
+    return placement.owner[tile];
+  }
 
   /// A band is the tiles among which raster order goes back and forth: a row, or a volume's layer.
   Index band_count() const {
@@ -89,26 +93,15 @@ class Step {
 
   /// A task on the tile's rank, named after the node and the stage. If the node has CUDA
   /// kernels, its body must serve a GPU too.
-  Task task_for(Index tile, const std::string& stage = "") const {
-    Task task(stage.empty() ? site.node.name : site.node.name + ": " + stage, owner(tile));
-    const Box box = grid.box(tile);
-    task.where = {box.begin, grid.image_size()};
-    task.variant = variant + cost_class();
-    task.estimate.nanoseconds = cost * static_cast<double>(box.size().pixels());
-    const Work work = site.node.traits().work;
-    // Even an empty tile has to be looked through.
-    if (work == Work::pixels_and_content)
-      task.estimate.nanoseconds *= (1 + run.density(grid, tile)) / 2;
-    if (work == Work::content) task.estimate.nanoseconds *= run.density(grid, tile);
-    if (work == Work::objects) task.estimate = estimate_by_objects();
-    task.has_cuda = site.node.traits().has_cuda;
-    return task;
-  }
+  Task task_for(Index tile, const std::string& stage = "") const;
+  /// All of a tile, unless the run resumes. Most tiles beside those that are left to do are then
+  /// needed only for their edges. A step may leave the rest of its tile arbitrary.
+  Box wanted_part(Index tile) const;
+  Task task_for_part(Index tile) const;
 
   /// The time follows the objects that a task turns out to get. A declared cost is for dense
   /// tissue.
   TimeEstimate estimate_by_objects() const {
-    constexpr double pixels_per_byte_of_objects = 6;
     return {.nanoseconds_per_byte = cost * pixels_per_byte_of_objects};
   }
 
@@ -126,15 +119,13 @@ class Step {
   RunContext& run;
   /// An operation takes another time on other kinds of input, and so has a model for each.
   std::string variant;
+  /// Whether its one result has a variable size, and is small beside the work that leads to it.
+  bool is_worth_a_journal = false;
 
  private:
   /// Calls whose costs differ by half or more, as kernels of 3 and of 101 do, never share a model.
-  const std::string& cost_class() const {
-    if (cost_class_.empty())
-      cost_class_ =
-          ", cost class " + std::to_string(std::lround(2 * std::log2(std::max(cost, 1e-3))));
-    return cost_class_;
-  }
+  const std::string& cost_class() const;
+  bool uses_journal() const;
 
   mutable std::string cost_class_;
   std::vector<bool> done_;

@@ -26,6 +26,12 @@ std::vector<Site> make_sites(const Plan& plan, RunContext& run, Schedule& schedu
     site.output->columns = node.data->traits().columns;
     site.output->ready = node.ready();
     for (const int input : node.inputs) site.inputs.push_back(sites[input].output);
+    if (run.journal) {
+      std::string lineage = node.data->name + ' ' + node.data->details;
+      for (const Port* input : site.inputs)
+        lineage.append(input->lineage.begin(), input->lineage.end());
+      fingerprint_of(lineage).copy(site.output->lineage.data(), site.output->lineage.size());
+    }
     sites.push_back(std::move(site));
   }
   return sites;

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "tilewave/core/geometry/tile_grid.hpp"
+#include "tilewave/graph/execution/journal.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -94,6 +95,17 @@ void check_tile_count(const Plan& plan, Index tile) {
   }
 }
 
+/// A run that resumes keeps its tiles, though other ranks would choose others, if they still fit.
+Index asked_tile(const Plan& plan, const RunOptions& options, const Capacity& capacity) {
+  if (options.tile != 0 || !options.journal) return options.tile;
+  const Index tile = Journal::tile_in(*options.journal);
+  const bool fits = tile >= RunOptions::smallest_tile && tile <= RunOptions::largest_tile &&
+                    least_memory(plan, tile, capacity.workers) <= capacity.memory_bytes;
+  return fits ? tile : 0;
+}
+
+}  // namespace
+
 Settings choose_settings(const Plan& plan, Index asked, const Capacity& capacity, int ranks) {
   const Index workers = capacity.workers;
   const Index memory = capacity.memory_bytes;
@@ -112,8 +124,6 @@ Settings choose_settings(const Plan& plan, Index asked, const Capacity& capacity
           .link = capacity.link.value_or(Link()),
           .block_tiles = std::max(workers, memory / tile_bytes) * ranks};
 }
-
-}  // namespace
 
 Capacity capacity_of(Engine& engine) {
   return engine.ranks().capacity({std::ssize(engine.info().workers), engine.info().memory_bytes});
@@ -152,13 +162,17 @@ Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& 
       throw UsageError(fmt::format("the ghost zone must be from 0 to {} pixels, not {}",
                                    RunOptions::widest_ghost, *options.ghost));
     }
-    settings = choose_settings(plan, options.tile, capacity, ranks.count());
+    settings = choose_settings(plan, asked_tile(plan, options, capacity), capacity, ranks.count());
     settings.partitioner = options.partitioner;
     settings.decomposition = options.decomposition;
     settings.checks_halos = options.check_halos;
     settings.has_trace = !options.trace.empty();
     settings.skips_bad_tiles = options.skip_bad_tiles;
-    if (!ranks.is_alone() && total_bytes(plan) > engine.info().memory_bytes / 2)
+    settings.has_own_partitioner = options.own_partitioner != nullptr;
+    settings.moves_work = options.moves_work.value_or(!settings.has_own_partitioner);
+    // The journal would not know which bad tiles its results have been through.
+    settings.has_journal = options.journal && !options.skip_bad_tiles;
+    if (ranks.has_all_workers() && total_bytes(plan) > engine.info().memory_bytes / 2)
       engine.spill().enable();
   });
   const std::size_t own_hash = settings.plan_hash = std::hash<std::string>{}(to_dot(plan));

@@ -18,6 +18,10 @@ struct Settings {
   bool checks_halos = false;
   bool has_trace = false;
   bool skips_bad_tiles = false;
+  bool has_own_partitioner = false;
+  bool moves_work = false;
+  bool has_journal = false;
+  bool is_dry = false;  ///< If so, the plan is only lowered, and no file is made.
   /// How many tiles, over all ranks, stay in memory together. Wavefronts settle and writers flush
   /// after each such block, before it can be evicted.
   Index block_tiles = 0;
@@ -28,6 +32,9 @@ Capacity capacity_of(Engine& engine);
 
 /// The side that was asked for, or for 0 one that suits. Throws a `UsageError` if it cannot be had.
 Index choose_tile(const Plan& plan, Index asked, const Capacity& capacity, int ranks);
+
+/// Those that follow from the tiles and the ranks.
+Settings choose_settings(const Plan& plan, Index asked, const Capacity& capacity, int ranks);
 
 /// The first rank chooses, and the others check that they have built the same workflow.
 Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& engine);

@@ -1,79 +1,114 @@
 #include "tilewave/schedulers/balance/small_jobs.hpp"
 
 #include <future>
-#include <numeric>
+#include <thread>
+
+#include "tilewave/schedulers/balance/job_queue.hpp"
 
 namespace tilewave::detail {
 namespace {
 
-/// The costliest first, each to the rank that would end soonest with it.
-std::vector<std::vector<Index>> deal(const std::vector<double>& costs,
-                                     const std::vector<double>& speeds) {
-  std::vector<Index> order(costs.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return costs[a] > costs[b]; });
-  std::vector<std::vector<Index>> hands(speeds.size());
-  std::vector<double> loads(speeds.size());
-  for (const Index job : order) {
-    const auto end_on = [&](std::size_t rank) { return (loads[rank] + costs[job]) / speeds[rank]; };
-    std::size_t best = 0;
-    for (std::size_t rank = 1; rank < speeds.size(); ++rank) {
-      if (end_on(rank) < end_on(best)) best = rank;
-    }
-    hands[best].push_back(job);
-    loads[best] += costs[job];
+using Clock = std::chrono::steady_clock;
+using Job = std::function<std::string(Index)>;
+
+/// What a thread says in place of the job that it has ended.
+constexpr Index failed = -2;
+
+class JobRanks final : public Ranks {
+ public:
+  explicit JobRanks(bool is_only_job) : is_only_job_(is_only_job) {}
+  bool has_all_workers() const override { return is_only_job_; }
+
+ private:
+  bool is_only_job_;
+};
+
+/// The queue, as the threads of any rank see it. Only that of the first rank is used.
+class SharedQueue {
+ public:
+  SharedQueue(Ranks& ranks, JobQueue queue) : ranks_(ranks), queue_(std::move(queue)) {}
+
+  Index next(Index ended) {
+    return ranks_.rank() == 0 ? answer(0, ended) : ranks_.ask_first(ended);
   }
-  return hands;
+
+  /// On the first rank, it returns once no thread of any rank will ask again.
+  void serve() {
+    while (ranks_.rank() == 0 && ranks_.count() > 1 && !is_over()) {
+      ranks_.answer_others(std::bind_front(&SharedQueue::answer, this));
+      std::this_thread::sleep_for(std::chrono::microseconds(500));
+    }
+  }
+
+ private:
+  Index answer(int rank, Index ended) {
+    const std::lock_guard lock(mutex_);
+    if (ended == failed) queue_.close();
+    return queue_.next(rank, std::max(ended, JobQueue::none),
+                       std::chrono::duration<double>(Clock::now() - start_).count());
+  }
+
+  bool is_over() {
+    const std::lock_guard lock(mutex_);
+    return queue_.is_over();
+  }
+
+  Ranks& ranks_;
+  JobQueue queue_;
+  std::mutex mutex_;
+  Clock::time_point start_ = Clock::now();
+};
+
+void take_jobs(SharedQueue& queue, bool is_only_thread, const Job& job,
+               std::vector<std::string>& texts) {
+  JobRanks lone(is_only_thread);
+  const Engine::WithRanks alone(lone);
+  try {
+    for (Index index = JobQueue::none; (index = queue.next(index)) != JobQueue::none;)
+      texts[index] = job(index);
+  } catch (...) {
+    queue.next(failed);
+    throw;
+  }
 }
 
-void run_own(const std::vector<Index>& own, int at_once,
-             const std::function<std::string(Index)>& job, std::vector<std::string>& texts) {
-  std::atomic<std::size_t> next = 0;
-  const auto take_jobs = [&] {
-    Ranks lone;
-    const Engine::WithRanks alone(lone);
-    try {
-      for (std::size_t place = next++; place < own.size(); place = next++)
-        texts[own[place]] = job(own[place]);
-    } catch (...) {
-      next = own.size();
-      throw;
-    }
-  };
-  std::vector<std::future<void>> threads(std::min<std::size_t>(at_once, own.size()));
-  for (auto& thread : threads) thread = std::async(std::launch::async, take_jobs);
-  for (auto& thread : threads) thread.get();
+/// Each text is empty on all ranks but one.
+void exchange(std::vector<std::string>& texts, Ranks& ranks) {
+  std::vector<std::array<Index, 2>> places;
+  std::vector<char> own;
+  for (Index index = 0; index < std::ssize(texts); ++index) {
+    if (texts[index].empty()) continue;
+    places.push_back({index, std::ssize(texts[index])});
+    own.insert(own.end(), texts[index].begin(), texts[index].end());
+  }
+  const std::vector<char> all = ranks.concatenate(own);
+  auto start = all.begin();
+  for (const auto [index, size] : ranks.concatenate(places)) {
+    texts[index].assign(start, start + size);
+    start += size;
+  }
 }
 
 }  // namespace
 
 std::vector<std::string> share_out(Engine& engine, const std::vector<double>& speeds,
-                                   const std::vector<double>& costs, int at_once,
-                                   const std::function<std::string(Index)>& job) {
+                                   const std::vector<double>& costs, int at_once, const Job& job) {
   Ranks& ranks = engine.ranks();
   if (ranks.is_alone()) throw UsageError("share_out: a job cannot share out jobs of its own");
   if (at_once < 1) throw UsageError("share_out: at least one job must run at once");
-  const auto hands = deal(costs, speeds);
   std::vector<std::string> texts(costs.size());
+  if (costs.empty()) return texts;
+  ranks.announce(std::as_writable_bytes(std::span(&at_once, 1)));
+  SharedQueue queue(ranks, JobQueue(costs, speeds, at_once));
   Spill::forget_loss();
-  ranks.together([&] { run_own(hands[ranks.rank()], at_once, job, texts); });
-
-  std::vector<Index> sizes(texts.size());
-  std::vector<char> own;
-  for (const Index index : hands[ranks.rank()]) {
-    sizes[index] = std::ssize(texts[index]);
-    own.insert(own.end(), texts[index].begin(), texts[index].end());
-  }
-  ranks.sum(sizes);
-  const std::vector<char> all = ranks.concatenate(own);
-  auto start = all.begin();
-  for (const std::vector<Index>& hand : hands) {
-    for (const Index index : hand) {
-      texts[index].assign(start, start + sizes[index]);
-      start += sizes[index];
-    }
-  }
+  ranks.together([&] {
+    std::vector<std::future<void>> threads(at_once);
+    for (auto& thread : threads)
+      thread = std::async(std::launch::async, [&] { take_jobs(queue, at_once == 1, job, texts); });
+    queue.serve();
+    for (auto& thread : threads) thread.get();
+  });
+  exchange(texts, ranks);
   return texts;
 }
 

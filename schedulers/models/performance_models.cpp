@@ -47,12 +47,18 @@ bool looks_whole(const fs::path& path) {
   return end == std::array{'\n', '\n'};
 }
 
+bool starpu_calibrate_is(std::string_view value) {
+  const char* chosen = std::getenv("STARPU_CALIBRATE");
+  return chosen != nullptr && chosen == value;
+}
+
 std::uint32_t entry_of(starpu_task* task) { return *static_cast<int*>(task->cl_arg); }
 
 }  // namespace
 
-PerformanceModel::PerformanceModel(const std::string& codelet)
-    : history_(std::make_unique<starpu_perfmodel>()) {
+PerformanceModel::PerformanceModel(const std::string& codelet, PerformanceModel* broader,
+                                   const PerformanceModel* speed)
+    : history_(std::make_unique<starpu_perfmodel>()), broader_(broader), speed_(speed) {
   history_->type = STARPU_HISTORY_BASED;
   history_->symbol = strdup(symbol_for(codelet).c_str());
   history_->footprint = entry_of;
@@ -62,6 +68,7 @@ PerformanceModel::PerformanceModel(const std::string& codelet)
   // This tells StarPU that the model is complete, whether there is a file or not.
   starpu_perfmodel_init(history_.get());
   history_->is_loaded = 1;
+  if (starpu_calibrate_is("2")) return;
   if (const fs::path file = file_of(history_->symbol); looks_whole(file)) {
     if (starpu_perfmodel_load_file(file.c_str(), history_.get()) == 0) return;
     // It has unloaded the model, as for a file that another version has written.
@@ -86,9 +93,14 @@ std::optional<double> PerformanceModel::measured(starpu_perfmodel_arch* worker,
 }
 
 double PerformanceModel::expected(starpu_perfmodel_arch* worker, double estimate) const {
+  if (const std::optional<double> time = measured(worker, estimate)) return *time;
+  if (broader_ != nullptr) return broader_->expected(worker, estimate);
+  constexpr double unit = PerformanceModels::speed_estimate;
+  const std::optional<double> time =
+      speed_ != nullptr ? speed_->measured(worker, unit) : std::nullopt;
+  if (worker->devices[0].type == STARPU_CPU_WORKER) return estimate * time.value_or(unit) / unit;
   // Only a first guess for a GPU: launches cost more, and pixels less.
-  const bool is_cpu = worker->devices[0].type == STARPU_CPU_WORKER;
-  return measured(worker, estimate).value_or(is_cpu ? estimate : 20 + estimate / 20);
+  return 20 + estimate * time.value_or(unit / 20) / unit;
 }
 
 void PerformanceModel::record(starpu_perfmodel_arch* worker, double estimate, double time) {
@@ -100,6 +112,7 @@ void PerformanceModel::record(starpu_perfmodel_arch* worker, double estimate, do
                                   std::max(time, 0.1) * std::ldexp(1, entry) / estimate);
   starpu_task_clean(&carrier);
   has_changed_ = true;
+  if (broader_ != nullptr) broader_->record(worker, estimate, time);
 }
 
 void PerformanceModel::save() {
@@ -139,8 +152,23 @@ fs::path PerformanceModels::directory() {
   return found;
 }
 
-PerformanceModel& PerformanceModels::of(const std::string& codelet) {
-  return models_.try_emplace(codelet, codelet).first->second;
+bool PerformanceModels::may_learn() { return !starpu_calibrate_is("0"); }
+
+PerformanceModel& PerformanceModels::of(const std::string& codelet, const std::string& variant) {
+  const std::string name = codelet + variant;
+  if (const auto known = models_.find(name); known != models_.end()) return known->second;
+  return models_.try_emplace(name, name, variant.empty() ? nullptr : &of(codelet), &of_speed())
+      .first->second;
+}
+
+PerformanceModel& PerformanceModels::of_speed() {
+  const std::string name = "speed of a worker";
+  return models_.try_emplace(name, name).first->second;
+}
+
+starpu_perfmodel_arch* a_core() {
+  return starpu_worker_get_perf_archtype(starpu_worker_get_by_type(STARPU_CPU_WORKER, 0),
+                                         STARPU_NMAX_SCHED_CTXS);
 }
 
 void PerformanceModels::save_and_unload() {

@@ -19,7 +19,10 @@ namespace tilewave::detail {
 /// spike.
 class PerformanceModel final : public TimeModel {
  public:
-  explicit PerformanceModel(const std::string& codelet);
+  /// `broader` learns all that this one does, and answers until this one can. After it comes the
+  /// worker's `speed`, if that has been measured.
+  explicit PerformanceModel(const std::string& codelet, PerformanceModel* broader = nullptr,
+                            const PerformanceModel* speed = nullptr);
   PerformanceModel(const PerformanceModel&) = delete;
   PerformanceModel& operator=(const PerformanceModel&) = delete;
   ~PerformanceModel();
@@ -36,6 +39,8 @@ class PerformanceModel final : public TimeModel {
 
  private:
   std::unique_ptr<starpu_perfmodel> history_;
+  PerformanceModel* broader_;
+  const PerformanceModel* speed_;
   std::atomic<bool> has_changed_ = false;
 };
 
@@ -47,8 +52,15 @@ class PerformanceModels {
   /// StarPU's, which all machines with this home share. A file's name ends in its machine's.
   static std::filesystem::path directory();
 
-  /// Loads it at the first call. For the thread that submits.
-  PerformanceModel& of(const std::string& codelet);
+  /// Unless STARPU_CALIBRATE is 0.
+  static bool may_learn();
+
+  /// Loads it at the first call. For the thread that submits. All variants of a codelet also teach
+  /// one broader model.
+  PerformanceModel& of(const std::string& codelet, const std::string& variant = "");
+  /// That of an imaginary task with the estimate `speed_estimate`.
+  PerformanceModel& of_speed();
+  static constexpr double speed_estimate = 1024;
   void save_and_unload();
   /// Forgets all, also the files of other machines. No task may be under way.
   void reset();
@@ -59,5 +71,8 @@ class PerformanceModels {
  private:
   std::map<std::string, PerformanceModel> models_;
 };
+
+/// StarPU's name for that kind of worker.
+starpu_perfmodel_arch* a_core();
 
 }  // namespace tilewave::detail

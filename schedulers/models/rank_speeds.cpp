@@ -5,67 +5,76 @@
 namespace tilewave::detail {
 namespace {
 
-/// The model of an imaginary task with this estimate.
-constexpr const char* model_name = "speed of a worker";
-constexpr double estimate = 1024;
+constexpr double estimate = PerformanceModels::speed_estimate;
 
 starpu_perfmodel_arch* kind_of(std::size_t worker) {
   return starpu_worker_get_perf_archtype(static_cast<int>(worker), STARPU_NMAX_SCHED_CTXS);
 }
 
-struct Workforce {
-  double cpu = 0;
-  double gpu = 0;
+bool is_core(std::size_t worker) { return kind_of(worker)->devices[0].type == STARPU_CPU_WORKER; }
 
-  /// A quarter of the work, above all decoding, is the CPU's alone.
-  double speed() const { return std::min(cpu + gpu, 4 * cpu); }
-};
-
-struct Speeds {
-  Workforce counted;
-  Workforce measured;
-  Index unmeasured = 0;
-};
+/// NaN if that of some worker is.
+double speed_of_rank(const Engine& engine, Devices devices,
+                     const std::function<double(std::size_t worker)>& speed_of) {
+  double cores = 0;
+  double gpus = 0;
+  for (std::size_t worker = 0; worker < engine.info().workers.size(); ++worker) {
+    if (is_core(worker)) {
+      cores += speed_of(worker);
+    } else if (devices != Devices::cpu && engine.accelerator_room() > 0) {
+      gpus += speed_of(worker);
+    }
+  }
+  // A quarter of the work, above all decoding, is the CPU's alone.
+  return std::min(cores + gpus, 4 * cores);
+}
 
 }  // namespace
 
 void record_worker_speeds(const std::vector<WorkerLog>& logs, PerformanceModels& models) {
+  PerformanceModel& model = models.of_speed();
   for (std::size_t worker = 0; worker < logs.size(); ++worker) {
     TimeSpent total;
     for (const auto& [codelet, time] : logs[worker].codelets) total += time;
-    if (total.tasks < 20) continue;
-    models.of(model_name)
-        .record(kind_of(worker), estimate,
-                estimate * total.seconds / logs[worker].estimated_seconds);
+    // The times of a few brief tasks are all overhead.
+    if (logs[worker].estimated_seconds < 0.01) continue;
+    // StarPU drops a model's first sample, and all after a few spikes, and trusts it from the
+    // third.
+    for (int turn = 0; turn == 0 || (turn < 100 && !model.measured(kind_of(worker), estimate));
+         ++turn)
+      model.record(kind_of(worker), estimate,
+                   estimate * total.seconds / logs[worker].estimated_seconds);
   }
 }
 
-std::vector<double> rank_speeds(Engine& engine, PerformanceModels& models, Devices devices) {
-  std::vector<double> speeds;
-  if (engine.ranks().count() == 1) {
-    speeds.assign(engine.ranks().count(), 1);
-    return speeds;
-  }
-  Speeds own;
-  for (std::size_t worker = 0; worker < engine.info().workers.size(); ++worker) {
-    const bool is_cpu = kind_of(worker)->devices[0].type == STARPU_CPU_WORKER;
-    if (!is_cpu && devices == Devices::cpu) continue;
-    const std::optional<double> time = models.of(model_name).measured(kind_of(worker), estimate);
-    constexpr double cores_per_gpu = 4;  // A guess.
-    (is_cpu ? own.counted.cpu : own.counted.gpu) += is_cpu ? 1 : cores_per_gpu;
-    (is_cpu ? own.measured.cpu : own.measured.gpu) += time ? estimate / *time : 0;
-    own.unmeasured += time ? 0 : 1;
-  }
-  const std::vector<Speeds> all = engine.ranks().poll(own);
-  const bool all_measured =
-      std::all_of(all.begin(), all.end(), [](const Speeds& rank) { return rank.unmeasured == 0; });
+double counted_speed(const Engine& engine, Devices devices) {
+  constexpr double cores_per_gpu = 4;  // A guess.
+  return speed_of_rank(engine, devices,
+                       [](std::size_t worker) { return is_core(worker) ? 1 : cores_per_gpu; });
+}
+
+RankSpeeds rank_speeds(Engine& engine, PerformanceModels& models, Devices devices) {
+  struct Speeds {
+    double counted;
+    double measured;
+  };
+  const auto measured = [&](std::size_t worker) {
+    const std::lock_guard submitting(engine.submitting());
+    return estimate / models.of_speed().measured(kind_of(worker), estimate).value_or(NAN);
+  };
+  const std::vector<Speeds> all = engine.ranks().poll(
+      Speeds{counted_speed(engine, devices), speed_of_rank(engine, devices, measured)});
+  RankSpeeds speeds{.uncalibrated = std::count_if(all.begin(), all.end(), [](const Speeds& rank) {
+                      return std::isnan(rank.measured);
+                    })};
+  std::vector<double>& values = speeds.values;
   for (const Speeds& rank : all) {
-    const double speed = (all_measured ? rank.measured : rank.counted).speed();
     // Equal machines never measure quite the same.
-    const auto alike = std::find_if(speeds.begin(), speeds.end(), [&](double other) {
-      return all_measured && std::abs(other / speed - 1) < 0.05;
+    const auto alike = std::find_if(values.begin(), values.end(), [&](double other) {
+      return std::abs(other / rank.measured - 1) < 0.05;
     });
-    speeds.push_back(alike != speeds.end() ? *alike : speed);
+    const double speed = alike != values.end() ? *alike : rank.measured;
+    values.push_back(speeds.uncalibrated > 0 ? rank.counted : speed);
   }
   return speeds;
 }

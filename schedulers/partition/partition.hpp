@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include <functional>
 #include "tilewave/core/geometry/geometry.hpp"
 
 namespace tilewave {
@@ -24,6 +25,18 @@ enum class Partitioner {
 std::string to_string(Partitioner partitioner);
 /// Throws a `UsageError` that lists the names.
 Partitioner partitioner_named(std::string_view name);
+
+/// One image of a run, as a partitioner sees it.
+struct TilesToDivide {
+  Size image;
+  Size tiles;                      ///< Along each axis.
+  std::span<const double> costs;   ///< In raster order, and 0 for an empty tile.
+  std::span<const double> speeds;  ///< Of each rank.
+};
+
+/// Gives a rank for each tile. -1 leaves a tile to the built-in partitioner, and so does an empty
+/// result all of them. It is called on the first rank, once for each size of image.
+using OwnPartitioner = std::function<std::vector<int>(const TilesToDivide&)>;
 
 struct Partition {
   std::vector<int> owner;     ///< For each tile, its part. Empty tiles have one too.

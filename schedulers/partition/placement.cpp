@@ -5,8 +5,13 @@
 namespace tilewave::detail {
 
 Placement place(const TileGrid& grid, std::span<const double> costs, std::span<const double> speeds,
-                Partitioner partitioner) {
+                Partitioner partitioner, std::span<const int> chosen) {
   Partition parts = partition_tiles(grid.tiles(), costs, speeds, partitioner);
+  for (std::size_t tile = 0; tile < chosen.size(); ++tile) {
+    if (chosen[tile] < 0) continue;
+    parts.costs[parts.owner[tile]] -= costs[tile];
+    parts.costs[parts.owner[tile] = chosen[tile]] += costs[tile];
+  }
   std::vector<Index> order = order_along_curve(grid);
   std::vector<double> done(speeds.size());
   std::vector<double> progress(grid.count());
@@ -17,7 +22,7 @@ Placement place(const TileGrid& grid, std::span<const double> costs, std::span<c
   }
   std::stable_sort(order.begin(), order.end(),
                    [&](Index a, Index b) { return progress[a] < progress[b]; });
-  return {std::move(parts.owner), std::move(order)};
+  return {std::move(parts.owner), std::move(order), std::vector<bool>(grid.count())};
 }
 
 }  // namespace tilewave::detail

@@ -10,10 +10,12 @@ struct Placement {
   std::vector<int> owner;  ///< For each tile.
   /// Every tile once. The ranks take turns, so any stretch of it has work for all of them.
   std::vector<Index> order;
+  std::vector<bool> is_fixed;  ///< For each tile: whether it must stay with its owner.
 };
 
-/// Each rank goes through its part along the Hilbert curve.
+/// Each rank goes through its part along the Hilbert curve. Where `chosen` has an owner for a tile,
+/// that takes the place of the partitioner's.
 Placement place(const TileGrid& grid, std::span<const double> costs, std::span<const double> speeds,
-                Partitioner partitioner);
+                Partitioner partitioner, std::span<const int> chosen = {});
 
 }  // namespace tilewave::detail

@@ -6,7 +6,7 @@ import pytest
 
 @pytest.fixture(scope="session")
 def emulation(tilewave, tmp_path_factory):
-    """Gives the variables for a number of emulated GPUs, whose bus StarPU has measured already."""
+    """Gives the variables for a number of emulated GPUs, which have been measured and tried."""
     known = {}
 
     def variables(gpus=1):
@@ -16,7 +16,8 @@ def emulation(tilewave, tmp_path_factory):
                 "STARPU_HOME": str(tmp_path_factory.mktemp("calibration")),
                 "TILEWAVE_EMULATED_GPUS": str(gpus),
             }
-            tilewave("info", env=known[gpus])
+            first = tmp_path_factory.mktemp("first") / "first.png"
+            tilewave("synth", "-o", first, "--size", "9x9", env=known[gpus])
         return known[gpus]
 
     return variables

@@ -26,6 +26,9 @@ struct CUevent_st {
   bool has_happened() const { return stream == nullptr || stream->has_reached(position); }
 };
 
+/// Open MPI's, by which StarPU decides whether to hand it addresses on the device.
+extern "C" int MPIX_Query_cuda_support() { return setting("TILEWAVE_EMULATED_CUDA_AWARE_MPI", 0); }
+
 cudaError_t cudaGetLastError() { return cudaSuccess; }
 
 cudaError_t cudaGetDeviceCount(int* count) {
@@ -40,6 +43,7 @@ cudaError_t cudaDriverGetVersion(int* version) {
 
 cudaError_t cudaSetDevice(int device) {
   if (device < 0 || device >= setting("TILEWAVE_EMULATED_GPUS", 1)) return cudaErrorInvalidDevice;
+  if (setting("TILEWAVE_EMULATED_BUSY", 0) != 0) return cudaErrorDevicesUnavailable;
   current_device = device;
   return cudaSuccess;
 }

@@ -62,6 +62,8 @@ cudaError_t launch(const cudaLaunchConfig_t& configuration, const ArgumentWords&
 
   static std::atomic<int> until_failure = setting("TILEWAVE_EMULATOR_FAIL_LAUNCH", -1);
   if (--until_failure == 0) return cudaErrorLaunchOutOfResources;
+  static std::atomic<int> until_loss = setting("TILEWAVE_EMULATOR_LOSE_LAUNCH", -1);
+  if (--until_loss == 0) return cudaSuccess;
   count("launches");
   configuration.stream->add([=, device = current_device] {
     check_addresses(device, words.without_padding);

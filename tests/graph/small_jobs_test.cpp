@@ -25,7 +25,8 @@ TEST(SmallJobs, EachRunsOnceAndEveryRankHearsOfAll) {
   std::atomic<Index> own = 0;
   EXPECT_EQ(runtime().share_out(costs, 4, [&](Index job) { return ++own, count_dots(job); }),
             expected);
-  EXPECT_EQ(own, 30 / runtime().ranks());
+  EXPECT_GE(own, 1);
+  EXPECT_LE(own, 31 - runtime().ranks());
 }
 
 TEST(SmallJobs, AFailureReachesEveryRank) {

@@ -31,6 +31,16 @@ TEST_F(Models, MeasurementsReplaceTheEstimateButASpikeDoesNot) {
   EXPECT_NEAR(model.expected(core(), 10), 40, 1e-6);
 }
 
+TEST_F(Models, ACallThatIsNewStartsFromItsKindOrFromTheWorkersSpeed) {
+  PerformanceModels& models = policy.models;
+  repeat(models.of_speed(), 1024, 2048);
+  EXPECT_NEAR(models.of("filter", ", radius 50").expected(core(), 1000), 2000, 1e-6);
+  repeat(models.of("filter", ", radius 1"), 500, 1500);
+  EXPECT_NEAR(models.of("filter", ", radius 50").expected(core(), 1000), 3000, 1e-6);
+  repeat(models.of("filter", ", radius 50"), 500, 1000);
+  EXPECT_NEAR(models.of("filter", ", radius 1").expected(core(), 500), 1500, 1e-6);
+}
+
 TEST_F(Models, RanksCanSaveAndLoadOneFileAllAtOnce) {
   const std::string name = std::string(300, 'x') + "+../.";
   for (int turn = 0; turn < 100; ++turn) {

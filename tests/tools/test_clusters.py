@@ -77,6 +77,32 @@ def test_the_plan_is_what_ranks_do(tilewave, slide, partitioner, tmp_path):
     assert 0 < len(planned) < plan["columns"] * plan["rows"]
 
 
+def test_a_saved_plan_is_followed(tilewave, refused, slide, on_one_rank):
+    tilewave("partition", slide, "--speeds", "1,5", "--tile", 128, "-o", "plan.json")
+    command = ["nuclei", slide, "-o", "out", *EVERYTHING, "--plan"]
+    tilewave(*command, "plan.json", "--trace", "t.json", ranks=2)
+    assert results_in("out") == on_one_rank
+    assert {
+        (event["pid"], event["args"]["x"] // 128, event["args"]["y"] // 128)
+        for event in read_json("t.json")["traceEvents"]
+        if event["name"] == "infer"
+    } == {
+        (rank, *tile)
+        for rank, part in enumerate(read_json("plan.json")["parts"])
+        for tile in part["tiles"]
+    }
+    refused([*command, "plan.json"], 1, ["2 parts", "1 rank"])
+    refused([*command, "t.json"], 1, ["t.json", "no plan"])
+
+
+def test_a_plan_of_the_first_release_is_followed(tilewave):
+    released = Path(__file__).parents[1] / "released"
+    plan = released / "0.1.0/plan.json"
+    ranks = len(read_json(plan)["parts"])
+    tilewave("nuclei", released / "first.svs", "-o", ".", "--plan", plan, ranks=ranks)
+    assert read_json("first/report.json")["partitioner"] == "own"
+
+
 def test_speeds_set_the_shares_and_the_picture_shows_them(tilewave, slide):
     options = ["--speeds", "1, 1,4", "--tile", 32, "--picture", "parts.png"]
     tilewave("partition", slide, "--parts", 3, "-o", "plan.json", *options)
@@ -194,14 +220,15 @@ def test_a_ghost_zone_changes_little_and_is_recorded(tilewave, slide):
 
 
 @pytest.mark.timeout(240)
-def test_calibration_fills_shows_and_resets_the_models(tilewave, tmp_path):
+def test_calibration_fills_shows_and_resets_the_models(tilewave, slide, tmp_path):
     env = {"STARPU_HOME": str(tmp_path)}
 
     def models():
         return {file: file.read_bytes() for file in tmp_path.rglob("codelets/*/*")}
 
-    output = tilewave("calibrate", env=env, ranks=2, seconds=150).stdout
+    output = tilewave("calibrate", slide, "--features=hull", env=env, ranks=2, seconds=150).stdout
     assert re.search(r"\d +\d+\.\d+ +\d+\.\d+  infer\n", output)
+    assert len(re.findall("has a measured speed", output)) == 2
     filled = models()
     assert len(filled) > 30
     assert all(file.name.startswith("tilewave-") for file in filled)

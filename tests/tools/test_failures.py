@@ -6,12 +6,12 @@ import resource
 import shutil
 import signal
 import subprocess
-import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from faults import ON_1_AND_3_RANKS, all_files, on_a_small_disk
+from processes import is_running, ranks_of, started, wait_until
 
 
 @ON_1_AND_3_RANKS
@@ -56,48 +56,10 @@ def test_a_write_that_fails_halfway_keeps_the_earlier_file(refused, slide):
         refused(arguments, 1, ["out.tif", "cannot write"], **options)
 
 
-def heed_signals():
-    for number in [signal.SIGINT, signal.SIGTERM]:
-        signal.signal(number, signal.SIG_DFL)
-
-
-def is_running(process):
-    with suppress(OSError):
-        return Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    return False
-
-
-def wait_until(condition, seconds):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-@contextmanager
-def started(tilewave, *arguments, ranks=1, **options):
-    command = tilewave.command(*arguments, ranks=ranks)
-    options = {"stdin": subprocess.DEVNULL, "env": tilewave.environment(), **options}
-    with subprocess.Popen(command, preexec_fn=heed_signals, **options) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
-
-
 def drafts_in(folder):
     with suppress(OSError):
         return list(Path().glob(f"{folder}/.tilewave-*.partial"))
     return []
-
-
-def ranks_of(process, count):
-    if count == 1:
-        return [process.pid]
-    tasks = Path(f"/proc/{process.pid}/task").glob("*/children")
-    children = [int(child) for task in tasks for child in task.read_text().split()]
-    assert len(children) == count
-    return children
 
 
 @pytest.fixture(scope="module")

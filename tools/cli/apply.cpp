@@ -131,7 +131,7 @@ ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime
   });
   if (numbers) check_outputs({command.output}, inputs, runtime);
   run_workflow(flow, command.operation->declaration().name, common, runtime);
-  if (numbers) {
+  if (numbers && !common.dry_run) {
     runtime.on_first_rank(
         [&] { save_text(command.output, fmt::format("{}\n", fmt::join(numbers->get(), "\n"))); });
   }

@@ -67,15 +67,6 @@ void add_partition(CLI::App& app, PartitionCommand& command, Request& request) {
   });
 }
 
-void add_calibrate(CLI::App& app, CalibrateCommand& command, Request& request) {
-  CLI::App& calibrate =
-      *app.add_subcommand("calibrate", "Fill the performance models for this machine");
-  calibrate.add_flag("--reset", command.reset, "Only remove the models");
-  calibrate.add_flag("--show", command.show, "Only compare their predictions with measured times");
-  add_resources(calibrate, request.common);
-  calibrate.callback([&] { request.command = command; });
-}
-
 void add_info(CLI::App& app, InfoCommand& command, Request& request) {
   CLI::App& info =
       *app.add_subcommand("info", "Describe an image file, or else this build and its workers");

@@ -17,6 +17,8 @@ struct CommonOptions {
   std::filesystem::path report;
   std::filesystem::path dot;
   bool quiet = false;
+  bool dry_run = false;
+  int ranks = 0;  ///< Of a dry run. 0 for as many as there are.
 };
 
 struct NucleiCommand {
@@ -74,6 +76,8 @@ struct PartitionCommand {
 struct CalibrateCommand {
   bool reset = false;
   bool show = false;
+  std::filesystem::path slide;
+  NucleiOptions options;
 };
 
 struct InfoCommand {
@@ -116,8 +120,12 @@ std::vector<const Operation*> applicable_operations();
 std::string operations_reference();
 
 /// Runs a workflow with the progress, the drawing and the report that the options ask for.
+/// A dry run only prints its forecast.
 void run_workflow(const Workflow& flow, const std::string& title, const CommonOptions& common,
                   Runtime& runtime);
+/// `forecast` gets the number of ranks.
+void print_forecast(const std::function<Forecast(int)>& forecast, const CommonOptions& common,
+                    Runtime& runtime);
 
 /// Fails early if the report, the trace or the drawing cannot be written, or would replace one of
 /// `files`.

@@ -24,7 +24,13 @@ void print_problem(const std::string& message) {
   std::cerr << "tilewave: " + printable(message) + '\n';
 }
 
-void warn_of_bad_tiles(const Report& report) {
+void warn_of(const Report& report) {
+  if (report.uncalibrated_ranks > 0 && report.uncalibrated_ranks < std::ssize(report.ranks)) {
+    print_problem(
+        fmt::format("warning: {} rank(s) have no measured speed, so none was used; run 'tilewave "
+                    "calibrate' on all",
+                    report.uncalibrated_ranks));
+  }
   const std::vector<BadTile>& tiles = report.bad_tiles;
   for (auto first = tiles.begin(); first != tiles.end();) {
     const auto end = std::find_if(first, tiles.end(),

@@ -10,8 +10,8 @@ namespace tilewave::cli {
 /// One line on standard error, whatever a file's name holds.
 void print_problem(const std::string& message);
 
-/// One line for each file of which a run has left out tiles.
-void warn_of_bad_tiles(const Report& report);
+/// One line for each file of which a run has left out tiles, and one if it has passed over speeds.
+void warn_of(const Report& report);
 
 /// On a terminal, a bar with the time left; in a log, a line now and then. Short work shows
 /// neither.

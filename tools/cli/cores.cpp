@@ -14,9 +14,15 @@ ExitStatus run(const CoresCommand& command, const CommonOptions& common, Runtime
   CoreOptions options = command.options;
   options.run = progress.run_options();
   options.dot_file = common.dot;
+  if (common.dry_run) {
+    print_forecast(
+        [&](int ranks) { return forecast_cores(runtime, command.input, ranks, options); }, common,
+        runtime);
+    return done;
+  }
   const FoundCores found = find_cores(runtime, command.input, options);
   runtime.on_first_rank([&] {
-    warn_of_bad_tiles(found.report);
+    warn_of(found.report);
     if (!command.picture.empty()) save_picture(command.picture, found.picture.view());
     save_cores(command.output, found.cores);
     if (!common.report.empty()) save_text(common.report, found.report.to_json());

@@ -31,6 +31,26 @@ void survive_limit_on_file_size() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 
+void warn_of_start(const RuntimeInfo& info) {
+  if (info.most_cpu_workers < info.cores) {
+    print_problem(
+        fmt::format("warning: this StarPU allows {} workers on the {} cores; build with "
+                    "tools/dev, or start more ranks with mpirun",
+                    info.most_cpu_workers, info.cores));
+  }
+  if (std::ssize(info.workers) > std::max(2 * info.cores, info.cores + 7)) {
+    print_problem(fmt::format(
+        "warning: {} workers share {} core(s), which is slow and takes memory; unset STARPU_NCPU",
+        info.workers.size(), info.cores));
+  }
+  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  if (tasks != nullptr && tasks != std::string("1") && !started_by_launcher()) {
+    print_problem(fmt::format(
+        "warning: srun has started {} tasks without MPI, so each works alone; give it --mpi=pmix",
+        tasks));
+  }
+}
+
 /// Starts the runtime only when it is needed, so that help and a file's facts come at once.
 class Session {
  public:
@@ -79,13 +99,8 @@ class Session {
 
   template <class Command>
   ExitStatus dispatch(const Command& command, const CommonOptions& common) {
-    const RuntimeInfo& info = runtime(common.runtime).info();
-    if (info.most_cpu_workers < info.cores && speaks()) {
-      print_problem(
-          fmt::format("warning: this StarPU allows {} workers on the {} cores; build with "
-                      "tools/dev, or start more ranks with mpirun",
-                      info.most_cpu_workers, info.cores));
-    }
+    runtime(common.runtime);
+    if (speaks()) warn_of_start(runtime().info());
     return run(command, common, runtime());
   }
 

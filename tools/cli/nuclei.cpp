@@ -29,6 +29,7 @@ void check_cohort(const Cohort& cohort, const NucleiCommand& command, const Comm
                               options.roi,
                               slide.labels,
                               options.labels,
+                              options.plan,
                               options.normalisation_target,
                               options.learned.model.name()};
   files.insert(files.end(), command.inputs.begin(), command.inputs.end());
@@ -65,7 +66,7 @@ void tell(const SlideOutcome& outcome, const CommonOptions& common) {
   const NucleiResult& result = *outcome.result;
   const fs::path& input = outcome.slide.input;
   if (!common.report.empty()) save_text(common.report, result.report_json);
-  warn_of_bad_tiles(result.report);
+  warn_of(result.report);
   for (const std::string& warning : result.warnings) print_problem("warning: " + warning);
   if (result.report.dropped_objects > 0) {
     print_problem(fmt::format("warning: {}: {} clump(s) beyond --clump-max-side were left out",
@@ -83,12 +84,34 @@ void tell(const SlideOutcome& outcome, const CommonOptions& common) {
             << std::flush;
 }
 
+ExitStatus run_dry(const Cohort& cohort, NucleiOptions options, const CommonOptions& common,
+                   Runtime& runtime) {
+  options.run = common.run;
+  options.scene.reset();
+  ExitStatus status = done;
+  const auto complain = [&](const SlideOutcome& outcome) {
+    print_problem(outcome.error);
+    status = failed;
+  };
+  runtime.on_first_rank([&] {
+    for (const UnusedInput& unused : cohort.unused) {
+      if (unused.kind == UnusedInput::Kind::failed)
+        complain({.error = unused.input.string() + ": " + unused.reason});
+    }
+  });
+  print_forecast(
+      [&](int ranks) { return forecast_cohort(runtime, cohort, ranks, options, complain); }, common,
+      runtime);
+  return status;
+}
+
 }  // namespace
 
 ExitStatus run(const NucleiCommand& command, const CommonOptions& common, Runtime& runtime) {
   const Cohort cohort = find_cohort(runtime, command.inputs, command.output,
                                     {command.recursive, command.options.scene});
   check_cohort(cohort, command, common, runtime);
+  if (common.dry_run) return run_dry(cohort, command.options, common, runtime);
   if (!cohort.slides.empty()) runtime.on_first_rank([&] { tell_of_unused(cohort, common); });
   const std::size_t count = cohort.slides.size();
   Progress progress(

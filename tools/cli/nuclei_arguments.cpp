@@ -33,19 +33,13 @@ void parse_outputs(const std::string& list, NucleiOutputs& outputs) {
   }
 }
 
-void add_outputs(CLI::App& app, NucleiCommand& command) {
-  NucleiOutputs& outputs = command.options.outputs;
-  add_path(app, "-o,--output", "DIR", "Gets summary.csv, and a directory for each slide",
-           command.output)
-      ->required();
+void add_outputs(CLI::App& app, NucleiOutputs& outputs) {
   add_text(app, "--write", "LIST",
            "Of table,geojson,labels,mask,overlay (default: table,geojson,overlay)",
            [&](const std::string& list) { parse_outputs(list, outputs); });
   app.add_flag("--gzip", outputs.gzip, "Compress the GeoJSON");
   add_whole_number(app, "--split", "Split the GeoJSON into files of this many nuclei", 1,
                    Index{1} << 40, [&](Index nuclei) { outputs.nuclei_per_file = nuclei; });
-  app.add_flag("--resume", command.options.resume,
-               "Skip slides that are finished, with the same input and parameters");
 }
 
 /// The first option of a method that was given, or null.
@@ -85,6 +79,25 @@ void refuse_idle_options(const CLI::App& app, const NucleiOptions& options) {
     require(name, options.outputs.geojson, "geojson in --write");
 }
 
+void add_analysis(CLI::App& app, NucleiOptions& options) {
+  add_outputs(app, options.outputs);
+  add_survey(app, options);
+  add_fields(app, analysis_fields(), options);
+}
+
+void add_methods(CLI::App& app, NucleiOptions& options) {
+  for (const NucleiMethod method : methods) {
+    app.option_defaults()->group(group_of(method));
+    add_fields(app, method_fields(method), options);
+  }
+}
+
+void settle(const CLI::App& app, NucleiOptions& options) {
+  choose_method(app, options);
+  check_options(options);
+  refuse_idle_options(app, options);
+}
+
 }  // namespace
 
 void add_nuclei(CLI::App& app, NucleiCommand& command, Request& request) {
@@ -95,18 +108,35 @@ void add_nuclei(CLI::App& app, NucleiCommand& command, Request& request) {
       ->expected(1, -1)
       ->allow_extra_args();
   nuclei.add_flag("-r,--recursive", command.recursive, "Take the slides in subfolders too");
-  add_outputs(nuclei, command);
-  add_survey(nuclei, command.options);
-  add_fields(nuclei, analysis_fields(), command.options);
+  add_path(nuclei, "-o,--output", "DIR", "Gets summary.csv, and a directory for each slide",
+           command.output)
+      ->required();
+  nuclei.add_flag(
+      "--resume", command.options.resume,
+      "Keep the slides and tiles that are finished, with the same input and parameters");
+  add_analysis(nuclei, command.options);
   add_common(nuclei, request.common);
-  for (const NucleiMethod method : methods) {
-    nuclei.option_defaults()->group(group_of(method));
-    add_fields(nuclei, method_fields(method), command.options);
-  }
+  add_path(nuclei, "--plan", "FILE", "Divide the slide as 'tilewave partition' has",
+           command.options.plan);
+  add_methods(nuclei, command.options);
   nuclei.callback([&] {
-    choose_method(nuclei, command.options);
-    check_options(command.options);
-    refuse_idle_options(nuclei, command.options);
+    settle(nuclei, command.options);
+    request.command = command;
+  });
+}
+
+void add_calibrate(CLI::App& app, CalibrateCommand& command, Request& request) {
+  CLI::App& calibrate =
+      *app.add_subcommand("calibrate", "Fill the performance models for this machine");
+  add_path(calibrate, "SLIDE", "FILE", "Also learn from a part of this, with the options of nuclei",
+           command.slide);
+  calibrate.add_flag("--reset", command.reset, "Only remove the models");
+  calibrate.add_flag("--show", command.show, "Only compare their predictions with measured times");
+  add_resources(calibrate, request.common);
+  add_analysis(calibrate, command.options);
+  add_methods(calibrate, command.options);
+  calibrate.callback([&] {
+    settle(calibrate, command.options);
     request.command = command;
   });
 }

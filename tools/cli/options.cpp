@@ -159,6 +159,10 @@ void add_resources(CLI::App& app, CommonOptions& common) {
   add_path(app, "--scratch", "DIR",
            "Where data beyond the memory go (default: the temporary directory)",
            common.runtime.scratch);
+  add_whole_number(
+      app, "--rank-timeout",
+      "Seconds of a rank's silence that end the job; 0 for none (default: 60)", 0, 1'000'000,
+      [&](Index seconds) { common.runtime.rank_timeout_seconds = static_cast<double>(seconds); });
   app.add_flag("-q,--quiet", common.quiet, "Print only errors and warnings");
 }
 
@@ -173,7 +177,15 @@ void add_common(CLI::App& app, CommonOptions& common) {
            [&](const std::string& text) { common.run.devices = parse_devices(text); });
   app.add_flag("--skip-bad-tiles", common.run.skip_bad_tiles,
                "Take tiles that cannot be decoded as background, and list them in the report");
+  app.add_flag_function(
+      "--move-work,!--no-move-work", [&](std::int64_t count) { common.run.moves_work = count > 0; },
+      "Move tiles from slow ranks to fast ones (default, but for --plan)");
   add_resources(app, common);
+  CLI::Option* dry_run = app.add_flag("--dry-run", common.dry_run,
+                                      "Only print the time, memory and disk that it would take");
+  add_whole_number(app, "--ranks", "For a dry run: so many ranks like this process", 1, 1 << 16,
+                   [&](Index ranks) { common.ranks = static_cast<int>(ranks); })
+      ->needs(dry_run);
   add_path(app, "--report", "FILE", "Write times and counts as JSON", common.report);
   add_path(app, "--trace", "FILE", "Write a timeline of the tasks for Perfetto", common.run.trace);
   add_path(app, "--dot", "FILE", "Write the graph for Graphviz", common.dot);

@@ -51,6 +51,7 @@ void add_resources(CLI::App& app, CommonOptions& common);
 void add_common(CLI::App& app, CommonOptions& common);
 
 void add_nuclei(CLI::App& app, NucleiCommand& command, Request& request);
+void add_calibrate(CLI::App& app, CalibrateCommand& command, Request& request);
 void add_apply(CLI::App& app, ApplyCommand& command, Request& request);
 void add_lines(CLI::App& app, LinesCommand& command, Request& request);
 void add_diffuse(CLI::App& app, ApplyCommand& command, Request& request);

@@ -43,15 +43,25 @@ void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::p
   });
 }
 
+void print_forecast(const std::function<Forecast(int)>& forecast, const CommonOptions& common,
+                    Runtime& runtime) {
+  const Forecast expected = forecast(common.ranks > 0 ? common.ranks : runtime.ranks());
+  runtime.on_first_rank([&] { fmt::print("{}", expected.to_json()); });
+}
+
 void run_workflow(const Workflow& flow, const std::string& title, const CommonOptions& common,
                   Runtime& runtime) {
+  if (common.dry_run) {
+    return print_forecast([&](int ranks) { return runtime.forecast(flow, ranks, common.run); },
+                          common, runtime);
+  }
   if (!common.dot.empty())
     runtime.on_first_rank([&] { save_text(common.dot, flow.to_dot(common.run)); });
   Progress progress(title, common);
   const Report report = runtime.run(flow, progress.run_options());
   progress.hide();
   runtime.on_first_rank([&] {
-    warn_of_bad_tiles(report);
+    warn_of(report);
     if (!common.report.empty()) save_text(common.report, report.to_json());
   });
 }

@@ -56,6 +56,13 @@ compile_starpu() {
     # CUDA 13 dropped this field; the attribute gives the same value in every version.
     sed -i -E 's/props\[devid\]\.computeMode/({ int mode = 0; cudaDeviceGetAttribute(\&mode, cudaDevAttrComputeMode, devid); mode; })/' \
       src/drivers/cuda/driver_cuda.c
+    # StarPU times the bus to every GPU, also to one that it is not to use, and aborts on a busy one.
+    local busy='static int is_busy(int d) { void *p; int no = cudaSetDevice(d) || cudaMalloc(\&p, SIZE); '
+    busy+='if (no) cudaGetLastError(); else cudaFree(p); return no; }\n'
+    sed -i -E -e "/^static void measure_.*_on_numa_with_cuda\(/{N;s/.*/$busy& if (is_busy(dev)) { \
+dev_timing_per_cpu->timing_htod = dev_timing_per_cpu->timing_dtoh = 1; return; }/}" \
+      -e "/^static void measure_.*_dev_and_dev_cuda\(/{N;s/.*/& if (is_busy(src) || is_busy(dst)) { \
+*timingr = *latencyr = 1; return; }/}" src/core/perfmodel/perfmodel_bus.c
     # Tilewave needs no cuBLAS, which is hundreds of megabytes to load and to ship.
     sed -i 's/^#ifdef STARPU_USE_CUDA/#if 0/' src/drivers/cuda/starpu_cublas{,_v2}.c
     sed -i 's/-lcudart -lcublas/-lcudart/' configure

@@ -104,6 +104,16 @@ void draw(const std::vector<Core>& cores, Raster& picture) {
 
 }  // namespace
 
+Forecast forecast_cores(Runtime& runtime, const std::filesystem::path& slide, int ranks,
+                        const CoreOptions& options) {
+  Workflow flow;
+  runtime.on_every_rank([&] {
+    const Image overview = overview_of(flow, in_eight_bits(open_image(slide, options.open)));
+    flow.collect(distance(fill_holes(find_tissue(overview).mask)));
+  });
+  return runtime.forecast(flow, ranks, options.run);
+}
+
 FoundCores find_cores(Runtime& runtime, const std::filesystem::path& slide,
                       const CoreOptions& options) {
   Workflow reading;

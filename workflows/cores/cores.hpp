@@ -37,6 +37,10 @@ struct FoundCores {
 FoundCores find_cores(Runtime& runtime, const std::filesystem::path& slide,
                       const CoreOptions& options = {});
 
+/// What that would take on so many ranks like this one. Nearly all of it goes to the overview.
+Forecast forecast_cores(Runtime& runtime, const std::filesystem::path& slide, int ranks,
+                        const CoreOptions& options = {});
+
 /// CSV with the columns `row,column,x,y,radius`.
 void save_cores(const std::filesystem::path& path, const std::vector<Core>& cores);
 /// The columns may be in any order, and others are passed over.

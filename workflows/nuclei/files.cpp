@@ -91,7 +91,7 @@ bool is_table_of_cores(const fs::path& roi) {
 
 std::vector<fs::path> inputs_of(const fs::path& slide, const NucleiOptions& options) {
   return {slide, roi_file(slide, options), labels_file(slide, options),
-          options.normalisation_target};
+          options.normalisation_target, options.plan};
 }
 
 std::vector<fs::path> outputs_in(const fs::path& directory, const NucleiOptions& options) {

@@ -9,6 +9,7 @@
 #include "tilewave/workflows/nuclei/graph.hpp"
 #include "tilewave/workflows/nuclei/report/page.hpp"
 #include "tilewave/workflows/nuclei/report/record.hpp"
+#include "tilewave/workflows/nuclei/saved_plan.hpp"
 #include "tilewave/workflows/nuclei/slide.hpp"
 #include "tilewave/workflows/nuclei/survey/stains.hpp"
 
@@ -17,6 +18,24 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace detail;
+
+/// Beside the hidden directory. Only these methods are done with a tile before the slide's end.
+std::optional<JournalOptions> journal_for(Runtime& runtime, const NucleiOptions& options,
+                                          const std::optional<Record>& record,
+                                          const fs::path& hidden) {
+  const NucleiMethod method = options.chosen_method();
+  if (method != NucleiMethod::learned && method != NucleiMethod::stain) return std::nullopt;
+  std::string slide;
+  std::string key;
+  runtime.on_first_rank([&] {
+    slide = fingerprint_of(record->identity().fingerprint() +
+                           std::to_string(options.scene.value_or(1)));
+    key = slide + record->json().at("parameters").dump();
+  });
+  return JournalOptions{
+      hidden.parent_path() / (".tilewave-" + runtime.from_first_rank(slide) + ".journal"),
+      runtime.from_first_rank(key), options.resume};
+}
 
 /// The files go to `directory`. Only the first rank has a record, which this completes.
 NucleiResult analyse(Runtime& runtime, const OpenedSlide& opened, const Selection& selection,
@@ -44,6 +63,11 @@ NucleiResult analyse(Runtime& runtime, const OpenedSlide& opened, const Selectio
 
   RunOptions run = for_stretch(options, surveying, 1).run;
   if (!run.costs) run.costs = survey.costs;
+  run.journal = journal_for(runtime, options, record, directory);
+  runtime.on_every_rank([&] {
+    if (!options.plan.empty())
+      follow_saved_plan(options.plan, graph.working.size, runtime.ranks(), run);
+  });
   result.report = runtime.run(graph.flow, run);
   result.report.include(survey.report);
   result.nuclei = graph.summary.get().rows;

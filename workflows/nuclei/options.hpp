@@ -61,13 +61,15 @@ struct NucleiOptions {
   NucleiOutputs outputs;
   /// Names and values that pass into `report.json` and `summary.csv`, such as a patient's group.
   std::vector<std::pair<std::string, std::string>> columns;
-  /// Does nothing if the directory has these outputs, of the same input and parameters.
+  /// Does nothing if the directory has these outputs, of the same input and parameters. Of a run
+  /// that was killed, it keeps the tiles that were finished.
   bool resume = false;
   RunOptions run;
   /// If not empty, the graph is drawn there before it runs.
   std::filesystem::path dot_file;
   /// Unless `run` has a map of its own.
   CostFunction cost = cost_by_content;
+  std::filesystem::path plan;  ///< A file of `SlidePlan::to_json`, for the ranks to follow.
 
   NucleiMethod chosen_method() const;
   double chosen_mpp() const;

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "tilewave/workflows/nuclei/graph.hpp"
+#include "tilewave/workflows/nuclei/saved_plan.hpp"
 
 namespace tilewave {
 namespace {
@@ -15,43 +16,71 @@ double colour_of(int part, int channel) {
   return 128 + 127 * std::cos(2 * std::numbers::pi * turns);
 }
 
+/// All that a run does before its main pass.
+struct Prelude {
+  Prelude(Runtime& runtime, const std::filesystem::path& slide, const NucleiOptions& asked) {
+    runtime.on_every_rank([&] {
+      check_options(asked);
+      opened = detail::open_slide(slide, asked);
+    });
+    opened.labels = detail::import_labels(runtime, opened);
+    const NucleiOptions& options = opened.options;
+    const ImageInfo full = Workflow().read(opened.source, {.mpp = options.mpp}).info();
+    detail::Selection selection;
+    SourcePtr target;
+    runtime.on_every_rank([&] {
+      selection = detail::Selection(slide, full.size, options);
+      target = detail::open_target(options);
+    });
+    survey = detail::survey_slide(runtime, opened.source, full, selection, options);
+    const SecondStain second =
+        options.stated_stain().value_or(survey.second_stain.value_or(SecondStain::eosin));
+    graph.emplace(detail::build_nuclei_graph(opened, selection, survey, target, second,
+                                             slide / "never written"));
+    run = options.run;
+    if (!run.costs) run.costs = survey.costs;
+  }
+
+  detail::OpenedSlide opened;
+  detail::Survey survey;
+  std::optional<detail::NucleiGraph> graph;
+  RunOptions run;
+};
+
 }  // namespace
 
-SlidePlan plan_slide(Runtime& runtime, const std::filesystem::path& slide,
-                     const std::vector<double>& speeds, const NucleiOptions& asked) {
-  detail::OpenedSlide opened;
-  runtime.on_every_rank([&] { opened = detail::open_slide(slide, asked); });
-  opened.labels = detail::import_labels(runtime, opened);
-  const SourcePtr& source = opened.source;
-  const NucleiOptions& options = opened.options;
-  const Image full = Workflow().read(source, {.mpp = options.mpp});
-  NucleiOptions looking = options;
-  looking.outputs.overlay = true;
-  detail::Selection selection;
+Forecast forecast_nuclei(Runtime& runtime, const std::filesystem::path& slide, int ranks,
+                         const NucleiOptions& options) {
+  const auto start = std::chrono::steady_clock::now();
+  Prelude prelude(runtime, slide, options);
+  const std::chrono::duration<double> surveying = std::chrono::steady_clock::now() - start;
+  Forecast forecast;
   runtime.on_every_rank([&] {
-    check_options(options);
-    selection = detail::Selection(slide, full.size(), options);
+    if (!options.plan.empty())
+      detail::follow_saved_plan(options.plan, prelude.graph->working.size, ranks, prelude.run);
+    forecast = runtime.forecast(prelude.graph->flow, ranks, prelude.run);
   });
-  const detail::Survey survey =
-      detail::survey_slide(runtime, source, full.info(), selection, looking);
+  // The slide is also read once for its fingerprint.
+  constexpr double bytes_per_second = 2e9;
+  forecast.seconds +=
+      surveying.count() + static_cast<double>(FileStamp(slide).bytes) / bytes_per_second;
+  return forecast;
+}
 
+SlidePlan plan_slide(Runtime& runtime, const std::filesystem::path& slide,
+                     const std::vector<double>& speeds, const NucleiOptions& options) {
   // The run's own workflow, since the side of its tiles follows from the memory that it needs.
-  SourcePtr target;
-  runtime.on_every_rank([&] { target = detail::open_target(options); });
-  const SecondStain second =
-      options.stated_stain().value_or(survey.second_stain.value_or(SecondStain::eosin));
-  const detail::NucleiGraph graph = detail::build_nuclei_graph(opened, selection, survey, target,
-                                                               second, slide / "never written");
+  const Prelude prelude(runtime, slide, options);
+  const detail::NucleiGraph& graph = *prelude.graph;
   SlidePlan plan{.working_size = graph.working.size,
                  .tile = runtime.tile_for(graph.flow, static_cast<int>(speeds.size()), options.run),
                  .speeds = speeds,
                  .partitioner = options.run.partitioner,
-                 .overview = survey.overview};
+                 .overview = prelude.survey.overview};
   const auto start = std::chrono::steady_clock::now();
   plan.tiles = {divide_up(plan.working_size.width, plan.tile),
                 divide_up(plan.working_size.height, plan.tile)};
-  plan.tile_costs = (options.run.costs ? options.run.costs : survey.costs)
-                        ->tile_costs(plan.working_size, plan.tile);
+  plan.tile_costs = prelude.run.costs->tile_costs(plan.working_size, plan.tile);
   plan.parts = partition_tiles(plan.tiles, plan.tile_costs, speeds, plan.partitioner);
   plan.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return plan;

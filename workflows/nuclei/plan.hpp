@@ -23,6 +23,10 @@ struct SlidePlan {
 
 /// Reads only a low level of the slide. There is a part for each speed.
 SlidePlan plan_slide(Runtime& runtime, const std::filesystem::path& slide,
-                     const std::vector<double>& speeds, const NucleiOptions& asked = {});
+                     const std::vector<double>& speeds, const NucleiOptions& options = {});
+
+/// What `analyse_nuclei` would take on so many ranks like this one. It reads as little.
+Forecast forecast_nuclei(Runtime& runtime, const std::filesystem::path& slide, int ranks,
+                         const NucleiOptions& options = {});
 
 }  // namespace tilewave

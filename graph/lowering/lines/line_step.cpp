@@ -35,7 +35,7 @@ bool LineStep::does_the_same(const LineStep& other) const {
 LineStep::Division LineStep::divide() const {
   const Settings& settings = run.settings;
   const LineWork work{.grid = grid,
-                      .owner = run.placement(grid).owner,
+                      .owner = run.fixed_owners(grid),
                       .axes = sweep_.axes,
                       .ranks = run.ranks().count(),
                       .workers = settings.workers,

@@ -11,6 +11,7 @@ class LocalObjectsStep final : public Step {
  public:
   LocalObjectsStep(const Site& where, const LocalObjects& find) : Step(where), find_(find) {
     supplies(site.output);
+    is_worth_a_journal = true;
     for (Index tile = 0; tile < grid.count(); ++tile) {
       Box reach = grid.box(tile).grown({find.largest_side - 1, 0});
       reach.end.y += find.largest_side - 1;

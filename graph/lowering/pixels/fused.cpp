@@ -22,9 +22,16 @@ class FusedStep final : public Step {
     std::vector<Need> all;
     for (Port* input : site.inputs) {
       all.push_back(
-          {input, grid.box(tile).grown(program_.reach(static_cast<int>(all.size()))), tile});
+          {input, wanted_part(tile).grown(program_.reach(static_cast<int>(all.size()))), tile});
     }
     return all;
+  }
+
+  Task main_task(Index tile) const override {
+    Task task = task_for_part(tile);
+    task.codelet = name_;
+    task.has_cuda = has_cuda_;
+    return task;
   }
 
  private:
@@ -35,9 +42,7 @@ class FusedStep final : public Step {
       }
       return;
     }
-    Task task = task_for(tile);
-    task.codelet = name_;
-    task.has_cuda = has_cuda_;
+    Task task = main_task(tile);
     const Input held = task.read(resource_ ? run.datum_of(*resource_, task.rank) : nullptr);
     std::vector<TileValue> values;
     std::vector<TaskTile> outputs;
@@ -46,10 +51,8 @@ class FusedStep final : public Step {
       outputs.push_back(place);
       values.push_back(std::move(value));
     }
-    task.body = [this, tile, inputs = read_windows(task, windows), outputs,
-                 held](TaskContext& context) {
-      compute(context, grid.box(tile), inputs, outputs, held);
-    };
+    task.body = [this, part = wanted_part(tile), inputs = read_windows(task, windows), outputs,
+                 held](TaskContext& context) { compute(context, part, inputs, outputs, held); };
     run.queue.submit(std::move(task));
     for (std::size_t index = 0; index < values.size(); ++index)
       supplied[index]->put(tile, std::move(values[index]));
@@ -64,7 +67,7 @@ class FusedStep final : public Step {
         context.bytes(resource).first(resource_ ? resource_->bytes().size() : 0);
     std::vector<View> results;
     results.reserve(outputs.size());
-    for (const TaskTile& output : outputs) results.push_back(output.view(context));
+    for (const TaskTile& output : outputs) results.push_back(output.view(context).part(tile));
     std::vector<View> inputs;
     for (const Box& strip : is_whole ? std::vector{tile} : program_.strips(tile)) {
       const Processor::Scope scope(processor);

@@ -46,7 +46,8 @@ class GateStep final : public Step {
   }
 
   std::vector<Need> needs(Index tile) const override {
-    return shares_[tile] > 0 ? Step::needs(tile) : std::vector<Need>{};
+    return shares_[tile] > 0 ? std::vector<Need>{{site.inputs[0], wanted_part(tile)}}
+                             : std::vector<Need>{};
   }
 
  private:

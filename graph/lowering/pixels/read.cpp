@@ -14,10 +14,11 @@ class ReadStep final : public Step {
  private:
   void submit(Index tile, const std::vector<Window>& /*windows*/) override {
     if (lent_ != nullptr) return site.output->put(tile, {.lent = lent_});
-    Task task = task_for(tile);
-    submit_pixels(task, *site.output, tile, [this](TaskContext& context, const View& pixels) {
-      run.reader.read(*read_.source, read_.level, pixels, context);
-    });
+    Task task = task_for_part(tile);
+    submit_pixels(task, *site.output, tile,
+                  [this, part = wanted_part(tile)](TaskContext& context, const View& pixels) {
+                    run.reader.read(*read_.source, read_.level, pixels.part(part), context);
+                  });
   }
 
   const Read& read_;

@@ -25,20 +25,29 @@ class WarpStep final : public Step {
     return {{site.inputs[0], warp_.footprint(grid.box(tile))}};
   }
 
+  Task main_task(Index tile) const override {
+    if (source_ == nullptr) return task_for(tile);
+    Task task = task_for_part(tile);
+    task.codelet = "read+" + task.codelet;
+    task.variant = ", " + source_->source->info().kind;
+    task.has_cuda = false;
+    return task;
+  }
+
  private:
   void submit(Index tile, const std::vector<Window>& windows) override {
-    Task task = task_for(tile);
+    Task task = main_task(tile);
     if (source_ != nullptr) {
-      task.codelet = "read+" + task.codelet;
-      task.variant = ", " + source_->source->info().kind;
-      task.has_cuda = false;
-      submit_pixels(task, result_, tile, [this](TaskContext& context, const View& output) {
-        const Box box = warp_.footprint(output.box);
-        if (lent_ != nullptr) return compute(lent_->part(box), output, context);
-        const View input = context.scratch().image(box, source_->source->info().levels[0].format);
-        run.reader.read(*source_->source, source_->level, input, context);
-        compute(input, output, context);
-      });
+      submit_pixels(task, result_, tile,
+                    [this, part = wanted_part(tile)](TaskContext& context, const View& whole) {
+                      const View output = whole.part(part);
+                      const Box box = warp_.footprint(output.box);
+                      if (lent_ != nullptr) return compute(lent_->part(box), output, context);
+                      const View input =
+                          context.scratch().image(box, source_->source->info().levels[0].format);
+                      run.reader.read(*source_->source, source_->level, input, context);
+                      compute(input, output, context);
+                    });
       return;
     }
     const Box& box = windows[0].box;

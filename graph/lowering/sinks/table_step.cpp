@@ -70,7 +70,7 @@ std::vector<TableStep::Band> TableStep::to_text(Index first_band, Index end_band
 /// The task notes its number of rows and of bytes in `sizes`.
 DatumPtr TableStep::submit_text(Index tile, std::span<Index> sizes) {
   const Waiting waiting = std::exchange(waiting_[tile], {});
-  Task task = task_for(tile, "text");
+  Task task = main_task(tile);
   DatumPtr datum = series_.make(tile, task.rank);
   task.body = [this, sizes, object_input = task.read(waiting.objects),
                value_input = task.read(waiting.values),

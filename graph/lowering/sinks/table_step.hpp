@@ -13,6 +13,7 @@ class TableStep : public Step {
   TableStep(const Site& where, const WriteTable& write);
 
   void finish() final;
+  Task main_task(Index tile) const final { return task_for(tile, "text"); }
 
  protected:
   /// The rows of a band, as text without ids.

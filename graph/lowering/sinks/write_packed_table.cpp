@@ -115,6 +115,7 @@ class PackedTableStep final : public TableStep {
     ++files_;
     file_ = &run.open_output(write_.rows_per_file > 0 ? path_of_part(write_.path, files_)
                                                       : write_.path);
+    if (run.settings.is_dry) return;
     std::string header;
     run.on_first_rank([&] { file_->write(0, header = packed(format.header)); });
     offset_ = std::ssize(header);

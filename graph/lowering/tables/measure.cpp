@@ -9,6 +9,7 @@ class MeasureStep final : public Step {
  public:
   MeasureStep(const Site& where, const Measure& measure) : Step(where), measure_(measure) {
     supplies(site.output);
+    is_worth_a_journal = true;
   }
 
   std::vector<Need> needs(Index tile) const override {

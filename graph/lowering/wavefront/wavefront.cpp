@@ -106,7 +106,7 @@ class WavefrontStep final : public Step {
 
   bool is_far(Index tile) const {
     bool far = may_pass_over_;
-    const std::vector<int>& owners = run.placement(grid).owner;
+    const std::vector<int>& owners = run.fixed_owners(grid);
     grid.visit_under(surroundings(tile),
                      [&](Index other) { far = far && owners[other] != run.ranks().rank(); });
     const DatumPtr& guide = tiles_[tile].guide.tile().datum;

@@ -48,7 +48,7 @@ inline Report run_diffusion(Runtime& runtime, const std::filesystem::path& volum
   Workflow flow;
   const Image result = diffuse(flow.read(volume), {.lambda = 8, .steps = 3, .as_float32 = true});
   flow.collect(maximum(crop(result, Box::of({1, 1}))));
-  return runtime.run(flow, {.tile = 128, .decomposition = decomposition});
+  return runtime.run(flow, {.tile = 128, .decomposition = decomposition, .moves_work = false});
 }
 
 /// `work` is "nuclei", or a decomposition of diffusion.
@@ -64,7 +64,7 @@ inline void run_studied(Runtime& runtime, const std::string& work,
   analyse_nuclei(runtime, image, directory,
                  {.method = NucleiMethod::stain,
                   .outputs = {.geojson = false, .overlay = false},
-                  .run = {.tile = 1024}});
+                  .run = {.tile = 1024, .moves_work = false}});
 }
 
 }  // namespace tilewave::detail

@@ -8,6 +8,7 @@
 #include "tilewave/workflows/nuclei/analysis.hpp"
 #include "tilewave/workflows/nuclei/cohort/directories.hpp"
 #include "tilewave/workflows/nuclei/cohort/failures.hpp"
+#include "tilewave/workflows/nuclei/cohort/sharing.hpp"
 #include "tilewave/workflows/nuclei/cohort/summary.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
 #include "tilewave/workflows/nuclei/report/record.hpp"
@@ -17,23 +18,6 @@ namespace tilewave {
 namespace {
 
 using namespace detail;
-
-/// All images of the hungrier method, and the decoded picture.
-constexpr double bytes_per_pixel = 32;
-/// Up to here, a slide's waits between its phases count beside its work.
-constexpr double most_pixels_of_a_small_slide = 1 << 26;
-/// As many pixels take as long as opening a slide and writing its files.
-constexpr double overhead_pixels = 1 << 18;
-
-/// `--mpp` overrides a list too.
-NucleiOptions for_slide(NucleiOptions options, const CohortSlide& slide) {
-  if (slide.scene) options.scene = slide.scene;
-  if (!options.mpp) options.mpp = slide.mpp;
-  if (!slide.roi.empty()) options.roi = slide.roi;
-  if (!slide.labels.empty()) options.labels = slide.labels;
-  options.columns.insert(options.columns.end(), slide.columns.begin(), slide.columns.end());
-  return options;
-}
 
 /// An outcome as ranks exchange it: this letter and its directory, or the other and its error.
 constexpr char succeeded = 'S';
@@ -47,68 +31,46 @@ class CohortRun {
         cohort_(cohort),
         options_(options),
         tell_(tell),
-        // One more than the workers, since a slide's own thread has work to do too.
-        at_once_(static_cast<int>(runtime.info().workers.size()) + 1),
+        sharing_(runtime, cohort, options, runtime.ranks()),
         outcomes_(cohort.slides.size()) {
     for (const CohortSlide& slide : cohort.slides)
       names_.insert(lower_case(slide.directory.filename().string()));
   }
 
   std::vector<std::string> run() {
-    if (cohort_.slides.size() == 1) return {analyse(0, options_)};
-    weigh_slides();
-    const double room = std::stod(runtime_.from_first_rank(std::to_string(
-        runtime_.info().memory_bytes / 2 / at_once_ / static_cast<Index>(bytes_per_pixel))));
-    const double largest_small =
-        std::min({most_pixels_of_a_small_slide, room, total_ / runtime_.ranks()});
-    std::vector<Index> small;
-    std::vector<Index> large;
-    for (Index slide = 0; slide < std::ssize(costs_); ++slide)
-      (costs_[slide] - overhead_pixels <= largest_small ? small : large).push_back(slide);
-    for (const Index slide : large) {
-      const double from = done_ / total_;
-      done_ += costs_[slide];
-      outcomes_[slide] = analyse(slide, for_stretch(options_, from, done_ / total_));
+    for (const Index slide : slides_for(Sharing::all_ranks)) {
+      const double from = done_;
+      done_ += sharing_.cost(slide) / sharing_.total_cost();
+      outcomes_[slide] = analyse(slide, for_stretch(options_, from, done_));
     }
-    run_side_by_side(small);
+    run_from_queue(slides_for(Sharing::one_rank), 1);
+    run_from_queue(slides_for(Sharing::side_by_side), sharing_.at_once());
     return outcomes_;
   }
 
  private:
-  /// None for a slide that is finished, or will fail at once.
-  Index pixels_of(const CohortSlide& slide) const {
-    try {
-      const OpenedSlide opened = open_slide(slide.input, for_slide(options_, slide));
-      const SourceInfo& file = opened.source->info();
-      const bool is_finished =
-          options_.resume && Record(file, opened.options).is_finished_in(slide.directory);
-      return is_finished ? 0 : file.levels[0].size.pixels();
-    } catch (const Error&) {
-      return 0;
+  std::vector<Index> slides_for(Sharing way) const {
+    std::vector<Index> slides;
+    for (Index slide = 0; slide < std::ssize(outcomes_); ++slide) {
+      if (sharing_.of(slide) == way) slides.push_back(slide);
     }
+    return slides;
   }
 
-  void weigh_slides() {
-    const auto weigh = [&](Index slide) {
-      return std::to_string(pixels_of(cohort_.slides[slide]));
-    };
-    for (const std::string& pixels :
-         runtime_.share_out(std::vector<double>(outcomes_.size(), 1), at_once_, weigh))
-      total_ += costs_.emplace_back(std::stod(pixels) + overhead_pixels);
-  }
-
-  void run_side_by_side(const std::vector<Index>& slides) {
+  void run_from_queue(const std::vector<Index>& slides, int at_once) {
     NucleiOptions silent = options_;
     silent.run.progress = nullptr;
     // The first rank's progress stands for that of all.
-    const double weight = runtime_.rank() == 0 && options_.run.progress ? runtime_.ranks() : 0;
+    const double weight = runtime_.rank() == 0 && options_.run.progress
+                              ? runtime_.ranks() / sharing_.total_cost()
+                              : 0;
     std::vector<double> costs(slides.size());
     std::transform(slides.begin(), slides.end(), costs.begin(),
-                   [&](Index slide) { return costs_[slide]; });
-    const std::vector<std::string> outcomes = runtime_.share_out(costs, at_once_, [&](Index job) {
+                   [&](Index slide) { return sharing_.cost(slide); });
+    const std::vector<std::string> outcomes = runtime_.share_out(costs, at_once, [&](Index job) {
       std::string outcome = analyse(slides[job], silent);
       const std::lock_guard lock(telling_);
-      if (weight > 0) options_.run.progress(std::min(1.0, (done_ += weight * costs[job]) / total_));
+      if (weight > 0) options_.run.progress(std::min(1.0, done_ += weight * costs[job]));
       return outcome;
     });
     for (std::size_t job = 0; job < slides.size(); ++job) outcomes_[slides[job]] = outcomes[job];
@@ -150,12 +112,10 @@ class CohortRun {
   const Cohort& cohort_;
   const NucleiOptions& options_;
   const std::function<void(const SlideOutcome&)>& tell_;
-  int at_once_;
+  CohortSharing sharing_;
   std::vector<std::string> outcomes_;
   std::set<std::string> names_;
-  std::vector<double> costs_;
-  double total_ = 0;
-  double done_ = 0;
+  double done_ = 0;  ///< From 0 to 1.
   std::mutex telling_;
 };
 
@@ -188,6 +148,8 @@ Index analyse_cohort(Runtime& runtime, const Cohort& cohort, const NucleiOptions
       throw UsageError(
           "a label image is of one slide; for several, give a directory, or a list with the column "
           "labels");
+    if (cohort.slides.size() > 1 && !options.plan.empty())
+      throw UsageError("a plan is of one slide; run that alone, or leave the plan out");
     if (!options.roi.empty() && !is_directory(options.roi)) {
       if (is_table_of_cores(options.roi)) {
         read_cores(options.roi);

@@ -53,9 +53,14 @@ struct SlideOutcome {
 
 /// Analyses every slide, and writes their signatures to `summary.csv`. One that fails does not stop
 /// the others, and goes to `failures.csv` with the unused inputs; returns how many failed. Large
-/// slides take turns on all ranks, and small ones run side by side. `tell` hears of each on one of
-/// the ranks that did it, and never of two at once.
+/// slides take turns on all ranks, and the others come from one queue. `tell` hears of each on one
+/// of the ranks that did it, and never of two at once.
 Index analyse_cohort(Runtime& runtime, const Cohort& cohort, const NucleiOptions& options = {},
                      const std::function<void(const SlideOutcome&)>& tell = {});
+
+/// What that would take on so many ranks like this one. `tell` hears of the slides that fail.
+Forecast forecast_cohort(Runtime& runtime, const Cohort& cohort, int ranks,
+                         const NucleiOptions& options = {},
+                         const std::function<void(const SlideOutcome&)>& tell = {});
 
 }  // namespace tilewave
