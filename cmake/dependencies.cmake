@@ -21,6 +21,7 @@ find_package(ICU REQUIRED COMPONENTS uc)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_path(RAPIDJSON_HEADERS rapidjson/document.h REQUIRED)
 include(cmake/openslide.cmake)
+include(cmake/arrow.cmake)
 
 find_package(PkgConfig REQUIRED)
 pkg_search_module(StarPU IMPORTED_TARGET starpumpi-1.4)

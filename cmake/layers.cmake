@@ -60,8 +60,9 @@ endfunction()
 # A shared library of all the layers: operations and formats register themselves when it loads.
 function(tilewave_link_layers target)
   add_library(${target} SHARED ${ARGN})
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME tilewave
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME tilewave BUILD_RPATH ${TILEWAVE_MODULES}
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  add_dependencies(${target} tilewave_parquet)
   target_compile_features(${target} PUBLIC cxx_std_20)
   # What the headers need in a user's .cu file, for results like the CPU's.
   target_compile_options(${target} INTERFACE

@@ -144,6 +144,13 @@ inline Lengths lengths_of(const Call& call, const std::string& name) {
 }
 
 /// For a cost that is the same for each sample of the first image.
+/// So many nanoseconds for each byte of one of the inputs.
+inline Cost per_byte(double nanoseconds, int input = 0) {
+  return [=](const Call& call) {
+    return nanoseconds * static_cast<double>(call.image(input).format().row_bytes(64)) / 64;
+  };
+}
+
 inline double channels_of(const Call& call) { return call.image().format().channels; }
 
 /// The one number that an operation takes from a statistic.

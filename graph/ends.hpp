@@ -61,18 +61,11 @@ struct CollectRows {
   static Traits traits() { return {.work = Work::objects, .is_sink = true}; }
 };
 
-/// By the whole numbers in one column. Other rows are in no group.
-struct SummariseGroups {
+struct Summarise {
   std::function<void(std::map<Index, TableSummary>)> take;
   std::vector<std::string> columns;
-  Index key_column = 0;
-
-  static Traits traits() { return {.is_sink = true}; }
-};
-
-struct Summarise {
-  std::shared_ptr<std::optional<TableSummary>> result;
-  std::vector<std::string> columns;
+  /// Its whole numbers make the groups, and other rows are in none. Without it, all are in group 0.
+  std::optional<Index> key_column;
 
   static Traits traits() { return {.is_sink = true}; }
 };

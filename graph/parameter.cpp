@@ -32,12 +32,21 @@ Array array_of(const Parameter& parameter, const Argument& argument) {
   }
 }
 
+std::vector<Polygon> polygons_in(const std::string& file) {
+  std::vector<Polygon> all;
+  for (const Annotation& annotation : read_annotations(file)) {
+    if (!annotation.cut_outs.empty())
+      throw UsageError(file + ": only 'nuclei --roi' takes negative regions; remove them");
+    all.insert(all.end(), annotation.polygons.begin(), annotation.polygons.end());
+  }
+  return all;
+}
+
 }  // namespace
 
 Argument Parameter::checked(const Argument& argument) const {
   if (is_path || is_text) return argument;
-  if (is_polygons)
-    return argument.polygons() != nullptr ? argument : read_annotations(argument.text());
+  if (is_polygons) return argument.polygons() != nullptr ? argument : polygons_in(argument.text());
   if (read_resource) {
     const bool is_built_in = fallback && argument.text() == fallback->text();
     if (is_built_in || argument.resource() != nullptr) return argument;

@@ -4,6 +4,7 @@
 
 #include "tilewave/graph/dag.hpp"
 #include "tilewave/graph/planner/plan.hpp"
+#include "tilewave/io/files/gzip.hpp"
 #include "tilewave/io/limits.hpp"
 
 namespace tilewave {
@@ -24,6 +25,12 @@ NodeData sink(std::string name, std::string details, const Node& input, double c
               Pattern pattern, std::filesystem::path written = {}) {
   return {std::move(name),    std::move(details), input.kind(), input.info(), cost,
           std::move(pattern), std::move(written)};
+}
+
+TableSummary summary_of_nothing(const Table& table) {
+  TableSummary empty;
+  for (const std::string& name : table.columns()) empty.columns.push_back({name});
+  return empty;
 }
 
 }  // namespace
@@ -107,15 +114,24 @@ void Workflow::write(const Table& table, const std::filesystem::path& path,
                      const TableOptions& options) {
   if (options.rows_per_file < 0) throw UsageError(path.string() + ": rows_per_file is negative");
   check_unused(path, true);
-  const TableSink format = table_sink_for(path, table.columns(), table.info());
-  std::vector<Node> inputs{table};
-  if (format.needs_objects) {
-    inputs.insert(inputs.begin(), detail::subject_of(table));
-    if (inputs[0].kind() == NodeKind::regions || table.info().size.depth > 1)
-      throw UsageError(
-          path.string() +
-          ": regions have no outlines, nor have objects in a volume; write their table as .csv");
+  const Node subject = detail::subject_of(table);
+  TableLayout layout{table.column_info(),
+                     {},
+                     table.info(),
+                     subject.kind() == NodeKind::objects && table.info().size.depth == 1};
+  layout.texts.resize(layout.columns.size());
+  for (const auto& [name, texts] : options.texts)
+    layout.texts[layout.columns.place_of(name)] = texts;
+  const TableSink format = table_sink_for(path, layout);
+  if (format.needs_objects && !layout.has_outlines) {
+    throw UsageError(
+        path.string() +
+        ": regions have no outlines, nor have objects in a volume; write their table as .csv");
   }
+  if (format.make_encoder && (options.rows_per_file > 0 || detail::is_gzip_path(path)))
+    throw UsageError(path.string() + ": only files of text can be split, or compressed by gzip");
+  std::vector<Node> inputs{table};
+  if (format.needs_objects) inputs.insert(inputs.begin(), subject);
   NodeAccess::add(
       dag_,
       sink("write", path.string(), table, 3,
@@ -155,9 +171,13 @@ Result<std::vector<double>> Workflow::collect(const Statistic& statistic) {
 Result<TableSummary> Workflow::summarise(const Table& table) {
   if (table.columns().empty()) throw UsageError("summarise: the table has no columns");
   Result<TableSummary> result;
-  NodeAccess::add(
-      dag_, sink("summarise", "", table, 0.1, detail::Summarise{result.value_, table.columns()}),
-      {table}, result.value_);
+  const auto take = [value = result.value_,
+                     empty = summary_of_nothing(table)](std::map<Index, TableSummary> found) {
+    found.try_emplace(0, empty);
+    *value = std::move(found.at(0));
+  };
+  NodeAccess::add(dag_, sink("summarise", "", table, 0.1, detail::Summarise{take, table.columns()}),
+                  {table}, result.value_);
   return result;
 }
 
@@ -170,17 +190,14 @@ Result<std::vector<TableSummary>> Workflow::summarise_groups(const Table& table,
   if (groups < 1 || groups > 100'000)
     throw UsageError("summarise_groups: takes 1 to 100000 groups");
   Result<std::vector<TableSummary>> result;
-  TableSummary empty;
-  for (const std::string& name : columns) empty.columns.push_back({name});
-  const auto take = [value = result.value_, groups,
-                     empty](const std::map<Index, TableSummary>& found) {
+  const auto take = [value = result.value_, groups, empty = summary_of_nothing(table)](
+                        const std::map<Index, TableSummary>& found) {
     std::vector<TableSummary>& all = value->emplace();
     for (Index group = 1; group <= groups; ++group)
       all.push_back(found.contains(group) ? found.at(group) : empty);
   };
   NodeAccess::add(
-      dag_,
-      sink("summarise", "by " + key, table, 0.1, detail::SummariseGroups{take, columns, place}),
+      dag_, sink("summarise", "by " + key, table, 0.1, detail::Summarise{take, columns, place}),
       {table}, result.value_);
   return result;
 }
@@ -198,7 +215,7 @@ Result<std::map<Index, TableSummary>> Workflow::summarise_by(const Table& table,
   };
   NodeAccess::add(dag_,
                   sink("summarise", "by " + key.info().name, keyed, 0.1,
-                       detail::SummariseGroups{take, keyed.columns(), std::ssize(table.columns())}),
+                       detail::Summarise{take, keyed.columns(), std::ssize(table.columns())}),
                   {keyed}, result.value_);
   return result;
 }

@@ -25,6 +25,8 @@ struct ReadOptions {
 struct TableOptions {
   /// Above 0, it splits "name.csv" into "name-0001.csv" and so on, each of which is a whole file.
   Index rows_per_file = 0;
+  /// By the names of columns: what is written in place of their values 1, 2 and so on.
+  std::map<std::string, std::vector<std::string>> texts;
 };
 
 /// A value that every rank has once its workflow has run.
@@ -63,7 +65,7 @@ class Workflow {
   /// `.jpg`, `.nii`, `.nii.gz`.
   void write(const Image& image, const std::filesystem::path& path);
   /// By the extension: `.csv`, or for objects `.geojson` with their outlines; compressed if `.gz`
-  /// follows.
+  /// follows. `.parquet` has the outlines where there are any, and is then GeoParquet.
   void write(const Table& table, const std::filesystem::path& path,
              const TableOptions& options = {});
 
@@ -82,7 +84,7 @@ class Workflow {
   /// Exact, however many rows there are.
   Result<TableSummary> summarise(const Table& table);
   /// One for the rows whose `key` column is 1, one for 2, and so on up to `groups`. These have no
-  /// quartiles or histograms.
+  /// histograms.
   Result<std::vector<TableSummary>> summarise_groups(const Table& table, const std::string& key,
                                                      Index groups);
   /// The same for each value of an integer or a boolean. Rows where it is NaN are in no group.

@@ -60,12 +60,11 @@ ImageSink image_sink_for(const fs::path& path, const ImageInfo& image) {
                                suffixes_of_written_images()));
 }
 
-TableSink table_sink_for(const fs::path& path, const std::vector<std::string>& columns,
-                         const ImageInfo& image) {
+TableSink table_sink_for(const fs::path& path, const TableLayout& table) {
   for (const FormatDeclaration* format : formats()) {
     if (format->write_table &&
         has_suffix_of(*format, detail::is_gzip_path(path) ? path.stem() : path))
-      return format->write_table(columns, image);
+      return format->write_table(table);
   }
   throw UsageError(fmt::format("{}: a table's name must end in {}, and .gz if wanted",
                                path.string(), suffixes_of_written_tables()));

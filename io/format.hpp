@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "tilewave/core/objects/object.hpp"
+#include "tilewave/core/tables/columns.hpp"
 #include "tilewave/io/image_source.hpp"
 
 /// The registry of file formats. `read`, `write`, folders of inputs, help and errors follow from
@@ -30,7 +31,28 @@ using PyramidSink = std::shared_ptr<const detail::PyramidWriter>;
 
 using ImageSink = std::variant<WholeImageSink, RowSink, PyramidSink>;
 
-/// A text file with a row per object. A row is `before_id`, the id, and the rest, so that the
+/// What a sink knows of a table.
+struct TableLayout {
+  Columns columns;
+  /// For each column. If it has any, they are written in place of its values 1, 2 and so on.
+  std::vector<std::vector<std::string>> texts;
+  ImageInfo image;            ///< In which the objects were found.
+  bool has_outlines = false;  ///< Regions have none, nor have the objects of a volume.
+};
+
+/// The place of the text that a value stands for, if any.
+inline std::optional<std::size_t> text_for(double value, const std::vector<std::string>& texts) {
+  if (!(value >= 1 && value <= static_cast<double>(texts.size()))) return std::nullopt;
+  return static_cast<std::size_t>(value) - 1;
+}
+
+/// Gets what `TableSink::append_rest` has made of each row, in the order of the ids.
+struct RowEncoder {
+  std::function<void(std::string_view row)> add;
+  std::function<void()> finish;
+};
+
+/// A file with a row per object. A row is `before_id`, the id, and the rest, so that the
 /// costly rest can be written before ids are known.
 struct TableSink {
   std::string header;
@@ -39,8 +61,10 @@ struct TableSink {
       append_rest;
   std::string between_rows;
   std::string footer;
-  bool needs_objects =
-      false;  ///< If not, it also takes the rows of regions, whose objects are empty.
+  /// If not, it also takes the rows of regions, whose objects are empty.
+  bool needs_objects = false;
+  /// For a file that is no text. The first rank's encoder then writes all of it.
+  std::function<RowEncoder(std::function<void(std::string_view bytes)> write)> make_encoder;
 };
 
 /// All that there is to say about a format. It may leave out what it cannot do.
@@ -59,8 +83,8 @@ struct FormatDeclaration {
   bool holds_slides = true;     ///< If not, a folder of slides passes over its files.
   /// Throws a `UsageError` if such a file cannot hold the image.
   std::function<ImageSink(const Path&, const ImageInfo&)> write_image;
-  /// The image is the one in which the objects were found. The file may be compressed by gzip.
-  std::function<TableSink(const std::vector<std::string>& columns, const ImageInfo&)> write_table;
+  /// A file of text may be compressed by gzip.
+  std::function<TableSink(const TableLayout&)> write_table;
 };
 
 /// Define one as a constant at namespace scope. It is listed in `formats()` while it exists.
@@ -84,8 +108,7 @@ std::string suffixes_of_written_tables();
 
 /// These throw a `UsageError` if no format has the path's suffix.
 ImageSink image_sink_for(const std::filesystem::path& path, const ImageInfo& image);
-TableSink table_sink_for(const std::filesystem::path& path, const std::vector<std::string>& columns,
-                         const ImageInfo& image);
+TableSink table_sink_for(const std::filesystem::path& path, const TableLayout& table);
 
 /// By its suffix or its contents. It may still be damaged, or of a scanner that no format reads.
 bool seems_a_slide(const std::filesystem::path& file);

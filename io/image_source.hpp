@@ -23,6 +23,8 @@ struct SourceInfo {
   Index stored_tile = 0;
   /// All that it reads, as they were when it was opened. A run fails if one has changed since.
   std::vector<FileStamp> files;
+  /// If it is cut to the bounds of what was scanned: where those begin in the scanner's whole area.
+  Point bounds_corner;
 
   /// The nearest side for tiles that decode nothing twice.
   Index in_stored_tiles(Index side) const {

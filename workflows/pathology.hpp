@@ -10,6 +10,7 @@
 #include "tilewave/workflows/cores/cores.hpp"
 #include "tilewave/workflows/nuclei/cohort/cohort.hpp"
 #include "tilewave/workflows/nuclei/fields.hpp"
+#include "tilewave/workflows/nuclei/fluorescence/levels.hpp"
 #include "tilewave/workflows/nuclei/nuclei.hpp"
 #include "tilewave/workflows/nuclei/plan.hpp"
 #include "tilewave/workflows/synthetic_slide.hpp"

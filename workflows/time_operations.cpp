@@ -87,7 +87,9 @@ Arguments arguments_for(const Declaration& declaration, double length, Size size
     if (parameter.name == "height") number = 0.75 * static_cast<double>(size.height);
     number = std::clamp(parameter.whole ? std::ceil(number) : number, parameter.lowest,
                         parameter.highest);
-    if (!parameter.choices.empty()) {
+    if (parameter.is_polygons) {
+      arguments.emplace(parameter.name, std::vector<Polygon>(1, {{{0, 0}, {2000, 0}, {0, 2000}}}));
+    } else if (!parameter.choices.empty()) {
       arguments.emplace(parameter.name, parameter.choices.back());
     } else if (parameter.is_array && !is_length(parameter)) {
       arguments.emplace(parameter.name, Array({3, 3}, std::vector<double>(9, number)));

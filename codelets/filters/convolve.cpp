@@ -19,7 +19,7 @@ const Operation convolve_operation({
     .cost =
         [](const Call& call) {
           return channels_of(call) *
-                 (0.5 + 0.1 * static_cast<double>(taps_of(call.array("kernel")).size()));
+                 (1 + 0.1 * static_cast<double>(taps_of(call.array("kernel")).size()));
         },
     .build = [](const Call& call) -> Node {
       const PixelFormat format = call.image().format();

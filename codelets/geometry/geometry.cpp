@@ -57,7 +57,7 @@ const Operation resize_operation({
     .summary = "Resamples, by averaging over the area of each new pixel",
     .inputs = {{"image"}},
     .parameters = {side_parameter("width"), side_parameter("height")},
-    .cost = 2,
+    .cost = per_byte(0.5),
     .build = [](const Call& call) -> Node {
       const ImageInfo& input = call.image().info();
       ImageInfo output =

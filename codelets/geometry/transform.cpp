@@ -95,6 +95,7 @@ const Operation flip_operation({
     .summary = "Mirrors the image",
     .inputs = {{"image"}},
     .parameters = {axis_choice.parameter(Axis::x)},
+    .cost = per_byte(0.15),
     .build =
         [](const Call& call) {
           const Size size = call.image().size();

@@ -19,7 +19,15 @@ double pixels_of_element(const Call& call) {
 double cost_of_extremum(const Call& call) {
   const double passes =
       diagonal_of(call) ? 4 * std::log2(1 + call.number("radius")) : pixels_of_element(call);
-  return 0.1 + 0.02 * passes * static_cast<double>(call.image().format().row_bytes(64)) / 64;
+  return per_byte(0.1 + 0.03 * passes)(call);
+}
+
+/// Small squares have a sorting network. Else each bit of a sample takes a pass over the element.
+double cost_of_median(const Call& call) {
+  const auto bytes = static_cast<double>(call.image().format().pixel_bytes()) / channels_of(call);
+  const double pixels = pixels_of_element(call);
+  const bool is_sorted = bytes <= 2 && (pixels == 9 || pixels == 25);
+  return channels_of(call) * pixels * bytes * (is_sorted ? 0.03 : 0.17 * bytes);
 }
 
 Declaration morphological(std::string name, std::string summary,
@@ -123,7 +131,7 @@ const Operation median_operation({
     .summary = "Takes the middle value around each pixel",
     .inputs = {{"image"}},
     .parameters = with_border(element_parameters("square")),
-    .cost = [](const Call& call) { return 0.2 * channels_of(call) * pixels_of_element(call); },
+    .cost = cost_of_median,
     .build =
         [](const Call& call) {
           if (call.image().format().is_binary()) return through_bytes(call);

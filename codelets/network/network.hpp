@@ -14,6 +14,8 @@ Resource read_model(const std::filesystem::path& path);
 
 /// The weights that are built into the library, for the nuclei of bright-field images.
 Resource nuclei_model();
+/// The same for the levels of a nuclear stain that glows, as `fluorescence_levels` gives them.
+Resource fluorescence_model();
 
 /// What a model's file says of it.
 struct ModelInfo {

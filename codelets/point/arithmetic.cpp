@@ -16,6 +16,18 @@ Node emit(const Call& call, const Calculation& calculation) {
                              bind_cuda<cuda::calculate>(calculation)});
 }
 
+/// Integers are multiplied and divided as doubles, to round exactly.
+Cost cost_of(Operator kind, double inputs) {
+  const bool divides = kind == Operator::divide || kind == Operator::divide_into;
+  return [=](const Call& call) {
+    const PixelFormat format = call.image().format();
+    const double moving = 0.05 * (1 + inputs) * static_cast<double>(format.pixel_bytes());
+    if (format.type == SampleType::float32 || (!divides && kind != Operator::multiply))
+      return moving;
+    return moving + format.channels * (divides ? 1.5 : 1);
+  };
+}
+
 Node emit_with_statistic(const Call& call, Operator kind) {
   Pointwise pattern{call.image().format(), [kind](const KernelCall& pixels) {
                       cpu::calculate({kind, first_number(pixels.statistics)}, pixels);
@@ -37,7 +49,7 @@ class WithOperand {
                       .summary = summary,
                       .inputs = {{"image", numeric_types()}},
                       .parameters = {{"value", "the number"}},
-                      .cost = 0.1,
+                      .cost = cost_of(kind, 1),
                       .build =
                           [kind](const Call& call) {
                             return emit(call, {kind, call.number("value")});
@@ -46,7 +58,7 @@ class WithOperand {
             {.name = name + "-statistic",
              .summary = summary + "; a statistic gives the number",
              .inputs = {{"image", numeric_types()}, statistic_input("number")},
-             .cost = 0.1,
+             .cost = cost_of(kind, 1),
              .build = [kind](const Call& call) { return emit_with_statistic(call, kind); }}) {}
 
   Image operator()(const Image& image, const Operand& operand) const {
@@ -63,7 +75,7 @@ Declaration of_two(Operator kind, std::string name, std::string summary) {
   return {.name = std::move(name),
           .summary = std::move(summary),
           .inputs = {{"first", numeric_types()}, {"second", numeric_types()}},
-          .cost = 0.05,
+          .cost = cost_of(kind, 2),
           .build = [kind](const Call& call) { return emit(call, {kind}); }};
 }
 
@@ -107,7 +119,7 @@ const Operation replace_nan_operation({
     .summary = "Puts a number in place of NaN",
     .inputs = {{"image"}},
     .parameters = {{"value", "the number", 0}},
-    .cost = 0.2,
+    .cost = per_byte(0.2),
     .build =
         [](const Call& call) {
           if (call.image().format().type != SampleType::float32) return call.input(0);
@@ -119,7 +131,7 @@ const Operation invert_operation({
     .name = "invert",
     .summary = "Turns dark into bright",
     .inputs = {{"image"}},
-    .cost = 0.05,
+    .cost = per_byte(0.1),
     .build = [](const Call& call) -> Node {
       if (call.image().format().is_binary()) return ~call.image();
       return emit(call, {Operator::invert});
@@ -130,7 +142,7 @@ const Operation abs_operation({
     .name = "abs",
     .summary = "Drops the sign; integers saturate",
     .inputs = {{"image", numeric_types()}},
-    .cost = 0.1,
+    .cost = per_byte(0.1),
     .build = [](const Call& call) { return emit(call, {Operator::absolute}); },
 });
 
@@ -140,7 +152,7 @@ Declaration on_floats(Operator kind, std::string name, const std::string& summar
           .summary = summary + ", as float32",
           .inputs = {{"image", numeric_types()}},
           .parameters = std::move(parameters),
-          .cost = kind == Operator::root ? 0.3 : 2,
+          .cost = per_byte(kind == Operator::root ? 0.15 : 1.2),
           .build = [kind](const Call& call) {
             if (call.image().format().type != SampleType::float32) {
               return call.again({cast(call.image(), SampleType::float32)});

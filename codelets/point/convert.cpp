@@ -23,7 +23,7 @@ const Operation cast_operation({
     .summary = "Changes the type and keeps the values; integers round and saturate",
     .inputs = {{"image"}},
     .parameters = {type_choice.parameter(SampleType::float32)},
-    .cost = 0.2,
+    .cost = per_byte(0.4),
     .build = [](const Call& call) -> Node {
       const PixelFormat format{type_choice.of(call), call.image().format().channels};
       if (format == call.image().format()) return call.image();
@@ -41,7 +41,7 @@ const Operation look_up_operation({
     .parameters = {array_parameter("table",
                                    "for 0, 1, 2 and so on; the last serves all higher samples"),
                    type_choice.parameter(SampleType::uint8)},
-    .cost = 0.5,
+    .cost = per_byte(0.8),
     .build = [](const Call& call) -> Node {
       const SampleType type = type_choice.of(call);
       const std::vector<double> entries = call.array("table").values();
@@ -60,7 +60,7 @@ const Operation select_operation({
     .name = "select",
     .summary = "Takes the first image where the mask is set, and the second elsewhere",
     .inputs = {mask_input(), {"first"}, {"second"}},
-    .cost = 0.2,
+    .cost = per_byte(0.4, 1),
     .build = [](const Call& call) -> Node {
       const PixelFormat format = call.image(1).format();
       if (format != call.image(2).format()) {
@@ -89,7 +89,7 @@ const Operation join_operation({
     .name = "join-channels",
     .summary = "Puts the channels of the second image after those of the first",
     .inputs = {{"first", numeric_types()}, {"second", numeric_types()}},
-    .cost = 0.5,
+    .cost = per_byte(0.8),
     .build =
         [](const Call& call) {
           const PixelFormat first = call.image().format();

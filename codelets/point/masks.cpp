@@ -42,7 +42,7 @@ const Operation threshold_operation({
     .summary = "Sets the pixels that are above a value, or otherwise related to it",
     .inputs = {grey_input()},
     .parameters = {{"value", "what to compare with"}, relation_parameter()},
-    .cost = 0.05,
+    .cost = per_byte(0.05),
     .build =
         [](const Call& call) {
           const ValueRange range = range_for(call.text("relation"), call.number("value"));
@@ -56,7 +56,7 @@ const Operation threshold_at_operation({
     .summary = "Like threshold, with the value taken from a statistic",
     .inputs = {grey_input(), {.name = "level", .kind = NodeKind::statistic}},
     .parameters = {relation_parameter()},
-    .cost = 0.05,
+    .cost = per_byte(0.05),
     .build =
         [](const Call& call) {
           const std::string relation = call.text("relation");
@@ -71,7 +71,7 @@ const Operation exceeds_operation({
     .summary = "Sets the pixels where the first image is above a multiple of the second",
     .inputs = {grey_input("first"), grey_input("second")},
     .parameters = {{"factor", "for the second image", 1, 1, 255, true}},
-    .cost = 0.1,
+    .cost = per_byte(0.15),
     .build =
         [](const Call& call) {
           call.require_same_format();
@@ -87,7 +87,7 @@ const Operation compare_operation({
         "Sets the pixels where the first image is above the second, or otherwise related to it",
     .inputs = {grey_input("first"), grey_input("second")},
     .parameters = {relation_parameter()},
-    .cost = 0.1,
+    .cost = per_byte(0.15),
     .build = [](const Call& call) -> Node {
       call.require_same_format();
       const std::string relation = call.text("relation");

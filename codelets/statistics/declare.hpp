@@ -14,6 +14,7 @@ inline Declaration of_samples(std::string name, std::string summary,
           .summary = std::move(summary),
           .inputs = {{"image"}},
           .parameters = std::move(parameters),
+          .cost = per_byte(0.5),
           .build = [build](const Call& call) {
             if (!call.image().format().is_binary()) return build(call);
             return call.again({cast(call.image(), SampleType::uint8)});

@@ -50,7 +50,7 @@ const Operation reconstruct_operation({
     .summary = "Spreads the marker under the mask, by dilation",
     .inputs = {{"marker", {}, 1}, {"mask", {}, 1}},
     .parameters = {spreading_parameter()},
-    .cost = 3,
+    .cost = per_byte(4),
     .build = [](const Call& call) -> Node {
       call.require_same_format();
       const Image marker = call.image(0);
@@ -62,7 +62,7 @@ const Operation reconstruct_operation({
 });
 
 /// No ghost zone would reach a marker that lies only on the image's border.
-const Operation from_border_step(step_of("reconstruct-from-border", 2, 3,
+const Operation from_border_step(step_of("reconstruct-from-border", 2, per_byte(4),
                                          [](const Call& call) { return spread_under(call, false); },
                                          {spreading_parameter()}));
 

@@ -18,6 +18,8 @@ PolygonSet::PolygonSet(const std::vector<Polygon>& polygons) {
       }
     }
   }
+  // A file may have thousands of small polygons, each in a set of its own.
+  bands_ = decltype(bands_)(std::min(band_count, edges_.size() / 4 + 1));
   for (std::uint32_t edge = 0; edge < edges_.size(); ++edge) {
     const std::size_t last = band_of(edges_[edge].bottom.y);
     for (std::size_t band = band_of(edges_[edge].top.y); band <= last; ++band)
@@ -26,7 +28,8 @@ PolygonSet::PolygonSet(const std::vector<Polygon>& polygons) {
 }
 
 std::size_t PolygonSet::band_of(double y) const {
-  return static_cast<std::size_t>((y - top_) / (bottom_ - top_) * (band_count - 1));
+  return static_cast<std::size_t>((y - top_) / (bottom_ - top_) *
+                                  static_cast<double>(bands_.size() - 1));
 }
 
 std::vector<PolygonSet::Span> PolygonSet::spans(double y) const {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <thread>
 
+#include <map>
 #include <mutex>
 #include "tilewave/core/files/leftovers.hpp"
 #include "tilewave/core/files/temporary_path.hpp"
@@ -35,13 +36,24 @@ void set_open_mpi_defaults(std::optional<TemporaryPath>& session) {
   setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   setenv("OMPI_MCA_pml", "ob1", 0);
   setenv("OMPI_MCA_btl", "self", 0);
-  // Else it takes any process in a Slurm step for one that srun's PMI serves, and aborts.
-  setenv("OMPI_MCA_schizo", "^slurm", 0);
   // Lone processes would all share one session directory, and the first to end removes it.
   if (std::getenv(session_variable) != nullptr) return;
   const std::filesystem::path own = temporary_name_in(temporary_directory(), ".scratch");
   session.emplace(own);
   setenv(session_variable, own.c_str(), 1);
+}
+
+/// Open MPI takes any process in a step of Slurm for one that srun's PMI serves, and else aborts.
+void start_mpi() {
+  std::map<std::string, std::string> hidden;
+  for (const char* name : {"SLURM_JOBID", "SLURM_NODELIST", "SLURM_STEP_ID"}) {
+    if (started_by_launcher() || std::getenv(name) == nullptr) continue;
+    hidden[name] = std::getenv(name);
+    unsetenv(name);
+  }
+  int threading = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &threading);
+  for (const auto& [name, value] : hidden) setenv(name.c_str(), value.c_str(), 1);
 }
 
 /// Runs a non-blocking call to its end. MPI's own wait would spin for all of it. But a collective
@@ -80,7 +92,7 @@ MpiRanks::MpiRanks(double timeout_seconds) : communicators_(std::make_unique<Com
   started_mpi_ = started == 0;
   if (started_mpi_) {
     set_open_mpi_defaults(communicators_->session);
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &threading);
+    start_mpi();
     // A program that this one starts needs a directory of its own.
     if (communicators_->session) unsetenv(session_variable);
   }

@@ -115,7 +115,9 @@ Forecast forecast(const Plan& plan, const RunOptions& options, int ranks, Engine
     const auto* table = node.pattern.as<WriteTable>();
     const double bytes =
         table != nullptr ? text_bytes(*table, content.objects) : image_bytes(node, content);
-    output += table != nullptr && is_gzip_path(node.written) ? bytes / 4 : bytes;
+    const bool is_packed =
+        table != nullptr && (table->sink.make_encoder || is_gzip_path(node.written));
+    output += is_packed ? bytes / 4 : bytes;
     const double share =
         std::min(1.0, 2 * workers * ranks / static_cast<double>(grid.tiles().height));
     if (table != nullptr) text_at_once = std::max(text_at_once, bytes * share);

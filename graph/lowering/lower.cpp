@@ -69,8 +69,8 @@ constexpr auto lower_node =
                  FindObjects, LocalObjects, ObjectFilter, ObjectTransform, Measure, Paint, MapRows,
                  ObjectsWithRows, NearRows, GatherRows, CompareObjects, ReshapeObjects,
                  ObjectsFromLabels, BlockObjects, LineSweep, MergeTree, PaintRegions,
-                 MeasureRegions, CollectImage, CollectStatistic, CollectRows, Summarise,
-                 SummariseGroups, WriteImage, WriteTable>;
+                 MeasureRegions, CollectImage, CollectStatistic, CollectRows, Summarise, WriteImage,
+                 WriteTable>;
 
 }  // namespace
 

@@ -68,7 +68,6 @@ void lower(const Site&, const CollectImage&, Schedule&);
 void lower(const Site&, const CollectStatistic&, Schedule&);
 void lower(const Site&, const CollectRows&, Schedule&);
 void lower(const Site&, const Summarise&, Schedule&);
-void lower(const Site&, const SummariseGroups&, Schedule&);
 void lower(const Site&, const WriteImage&, Schedule&);
 void lower(const Site&, const WriteTable&, Schedule&);
 

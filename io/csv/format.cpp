@@ -8,18 +8,26 @@ namespace {
 
 using namespace detail;
 
-TableSink csv_sink(const std::vector<std::string>& columns, const ImageInfo& /*image*/) {
+TableSink csv_sink(const TableLayout& table) {
   TableSink sink{.header = "id"};
-  for (const std::string& column : columns) sink.header += ',' + csv_field(column);
+  for (const ColumnInfo& column : table.columns) sink.header += ',' + csv_field(column.name);
   sink.header += '\n';
-  sink.append_rest = [](Object, std::span<const double> values, std::string& text,
-                        Scratch& scratch) {
+  std::vector<std::vector<std::string>> fields = table.texts;
+  for (std::vector<std::string>& texts : fields)
+    std::transform(texts.begin(), texts.end(), texts.begin(), csv_field);
+  sink.append_rest = [fields](Object, std::span<const double> values, std::string& text,
+                              Scratch& scratch) {
     const Scratch::Scope scope(scratch);
     char* const row = scratch.array<char>(std::ssize(values) * (longest_number + 1) + 1).data();
     char* end = row;
-    for (const double value : values) {
+    for (std::size_t column = 0; column < values.size(); ++column) {
       *end++ = ',';
-      if (std::isfinite(value)) end = write_measurement(end, value);
+      if (fields[column].empty()) {
+        if (std::isfinite(values[column])) end = write_measurement(end, values[column]);
+      } else if (const auto place = text_for(values[column], fields[column])) {
+        text.append(row, end - row).append(fields[column][*place]);
+        end = row;
+      }
     }
     *end++ = '\n';
     text.append(row, end - row);

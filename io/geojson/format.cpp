@@ -50,26 +50,46 @@ void append_ring(std::string& text, const Ring& ring, const ImageInfo& image, Sc
   text.append(first, end - first);
 }
 
-constexpr const char* positive_class =
-    R"(,"classification":{"name":"Positive","color":[200,50,50]})";
-constexpr const char* negative_class =
-    R"(,"classification":{"name":"Negative","color":[90,90,180]})";
+/// QuPath's own names and colours.
+constexpr std::array classes{R"(,"classification":{"name":"Negative","color":[90,90,180]})",
+                             R"(,"classification":{"name":"1+","color":[255,215,0]})",
+                             R"(,"classification":{"name":"2+","color":[225,150,50]})",
+                             R"(,"classification":{"name":"3+","color":[200,50,50]})",
+                             R"(,"classification":{"name":"Positive","color":[200,50,50]})"};
 
-TableSink geojson_sink(const std::vector<std::string>& columns, const ImageInfo& image) {
+std::string in_quotes(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+TableSink geojson_sink(const TableLayout& table) {
+  const std::vector<std::string> names = table.columns.names();
   std::vector<std::string> keys;
-  keys.reserve(columns.size());
-  for (const nlohmann::json column : columns) {
-    keys.push_back(column.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + ':');
+  std::vector<std::vector<std::string>> properties = table.texts;
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    keys.push_back(in_quotes(names[column]) + ':');
+    for (std::string& text : properties[column]) text = ',' + keys.back() + in_quotes(text);
   }
-  const std::size_t verdict =
-      std::find(columns.begin(), columns.end(), "positive") - columns.begin();
-  const auto append_rest = [keys, image, verdict](Object object, std::span<const double> values,
-                                                  std::string& text, Scratch& scratch) {
+  const auto place_of = [&](const char* name) -> std::size_t {
+    return std::find(names.begin(), names.end(), name) - names.begin();
+  };
+  const auto append_rest = [keys, properties, image = table.image, verdict = place_of("positive"),
+                            grade = place_of("grade")](Object object,
+                                                       std::span<const double> values,
+                                                       std::string& text, Scratch& scratch) {
     text += '"';
-    if (verdict < values.size()) text += values[verdict] > 0 ? positive_class : negative_class;
+    if (verdict < values.size()) {
+      const bool is_graded = grade < values.size() && values[grade] >= 1 && values[grade] <= 3;
+      const std::size_t positive = is_graded ? static_cast<std::size_t>(values[grade]) : 4;
+      text += classes.at(values[verdict] > 0 ? positive : 0);
+    }
+    // QuPath takes only numbers as measurements.
+    for (std::size_t column = 0; column < values.size(); ++column) {
+      if (const auto place = text_for(values[column], properties[column]))
+        text += properties[column][*place];
+    }
     text += R"(,"measurements":{)";
     for (std::size_t column = 0; column < values.size(); ++column) {
-      if (!std::isfinite(values[column])) continue;
+      if (!std::isfinite(values[column]) || !properties[column].empty()) continue;
       if (text.back() != '{') text += ',';
       text += keys[column];
       std::array<char, longest_number> digits{};

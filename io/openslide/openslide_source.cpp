@@ -95,6 +95,7 @@ SourceInfo describe(const Slide& slide, const std::filesystem::path& path) {
                                number(slide, OPENSLIDE_PROPERTY_NAME_OBJECTIVE_POWER))};
   const Box bounds = bounds_of(slide);
   full.size = bounds.size();
+  info.bounds_corner = bounds.begin;
   Size canvas;
   openslide_get_level0_dimensions(slide.get(), &canvas.width, &canvas.height);
   for (int level = 0; level < openslide_get_level_count(slide.get()); ++level) {

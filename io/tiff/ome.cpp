@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <functional>
 #include <map>
 #include <pugixml.hpp>
@@ -166,7 +167,6 @@ std::string describe_as_ome(const ImageInfo& image) {
                             {"xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance"},
                             {"xsi:schemaLocation", schema + ' ' + schema + "/ome.xsd"},
                             {"Creator", "Tilewave"}});
-  // Micrometres are the default unit, which keeps the description in ASCII, as TIFF demands.
   const Element pixels =
       add(add(root, "Image", {{"ID", "Image:0"}}), "Pixels",
           {{"ID", "Pixels:0"},
@@ -188,10 +188,31 @@ std::string describe_as_ome(const ImageInfo& image) {
          {"SamplesPerPixel", text(image.format.channels / planes)}});
   }
   add(pixels, "TiffData", {{"IFD", "0"}, {"PlaneCount", text(image.size.depth * planes)}});
+  if (image.origin != PerAxis() || image.scale != PerAxis{1, 1}) {
+    const PerAxis unit = image.mpp.value_or(image.scale);
+    add(pixels, "Plane",
+        {{"TheZ", "0"},
+         {"TheT", "0"},
+         {"TheC", "0"},
+         {"PositionX", text(image.origin.x * unit.x / image.scale.x)},
+         {"PositionXUnit", image.mpp ? "µm" : "pixel"},
+         {"PositionY", text(image.origin.y * unit.y / image.scale.y)},
+         {"PositionYUnit", image.mpp ? "µm" : "pixel"}});
+    add(pixels.parent(), "AnnotationRef", {{"ID", "Annotation:0"}});
+    const Element values = add(add(add(root, "StructuredAnnotations", {}), "MapAnnotation",
+                                   {{"ID", "Annotation:0"}, {"Namespace", "tilewave/place"}}),
+                               "Value", {});
+    for (const auto& [key, value] : {std::pair{"origin_x", image.origin.x},
+                                     {"origin_y", image.origin.y},
+                                     {"scale_x", image.scale.x},
+                                     {"scale_y", image.scale.y}})
+      add(values, "M", {{"K", key}}).text() = text(value).c_str();
+  }
   std::ostringstream xml;
   xml << R"(<?xml version="1.0" encoding="UTF-8"?>)";
   document.save(xml, "", pugi::format_raw | pugi::format_no_declaration);
-  return xml.str();
+  // TIFF wants a description in ASCII.
+  return boost::replace_all_copy(xml.str(), "µ", "&#181;");
 }
 
 }  // namespace tilewave::detail

@@ -9,7 +9,7 @@ set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS
 
 add_library(tilewave_emulated SHARED ${kernels}
   block.cpp counts.cpp grid.cpp memory.cpp runtime_devices.cpp runtime_memory.cpp stream.cpp)
-set_target_properties(tilewave_emulated PROPERTIES OUTPUT_NAME tilewave
+set_target_properties(tilewave_emulated PROPERTIES OUTPUT_NAME tilewave BUILD_RPATH ${TILEWAVE_MODULES}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/emulated)
 target_include_directories(tilewave_emulated PRIVATE include ..)

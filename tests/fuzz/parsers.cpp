@@ -43,9 +43,8 @@ void read_if_small(const SourcePtr& source) {
 }  // namespace
 
 void annotations(const fs::path& file) {
-  const std::vector<Polygon> polygons = read_annotations(file);
-  const PolygonSet set(polygons);
-  for (const Polygon& polygon : polygons) set.holds(polygon[0][1]);
+  for (const Annotation& annotation : read_annotations(file))
+    PolygonSet(annotation.polygons).holds(annotation.polygons[0][0][1]);
 }
 
 void array(const fs::path& file) {

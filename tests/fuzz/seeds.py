@@ -83,7 +83,16 @@ def annotations():
     feature = {"geometry": {"type": "Polygon", "coordinates": [ring]}}
     feature["properties"] = {"objectType": "annotation"}
     several = {"geometries": [{"type": "MultiPolygon", "coordinates": [[ring, ring]]}]}
-    return in_both_encodings(json.dumps({"features": [feature]}), json.dumps([several]))
+    corners = '<Vertex Order="1" X="0" Y="0"/><Vertex X="9,5" Y="1"/><Vertex X="4" Y="7e1"/>'
+    region = f'<Region Type="0" NegativeROA="0"><Vertices>{corners}</Vertices></Region>'
+    layers = (
+        f'<Annotations><Annotation Name="a"><Regions>{region}</Regions></Annotation></Annotations>'
+    )
+    spline = f'<Annotation Type="Spline"><Coordinates>{corners.replace("Vertex", "Coordinate")}</Coordinates></Annotation>'
+    groups = f"<ASAP_Annotations><Annotations>{spline}</Annotations></ASAP_Annotations>"
+    return in_both_encodings(
+        json.dumps({"features": [feature]}), json.dumps([several]), layers, groups
+    )
 
 
 def array():

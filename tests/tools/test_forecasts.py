@@ -10,7 +10,7 @@ import pytest
     "line",
     [
         "nuclei {} -o out --gzip --split 100 --write table,geojson,labels,overlay",
-        "apply h-maxima {} -o out.tif --height 9 --report report.json",
+        "apply fill-holes {} -o out.tif --report report.json",
         "apply mean {} -o out.txt",
         "diffuse {} -o out.tif --lambda 8",
         "regions {} -o out.png --table out.csv",

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -90,10 +91,14 @@ def test_every_command_of_the_tutorial(tilewave, prefix):
     ]
     spots = Path("spots.csv").read_text().count("\n") - 1
     assert spots > 100
-    assert outputs[-1].endswith(f"\n{spots} spots" * 2 + "\n")
+    assert outputs[-2].endswith(f"\n{spots} spots" * 2 + "\n")
     assert Path("cohort/summary.csv").read_text().count("\n") == 3
     for name in ["report.html", "nuclei.geojson", "overlay.jpg"]:
         assert Path("results/slide", name).exists()
+    python = replace(tilewave, path=Path(sys.executable))
+    assert python("-c", first_block("docs/tutorial.md", "python")).stdout.count("_median") >= 4
+    shell("-c", "tilewave nuclei slide.svs -o results --write parquet", env=installed)
+    assert Path("results/slide/nuclei.parquet").read_bytes().startswith(b"PAR1")
 
 
 def test_the_tutorials_tables_are_the_tested_example():

@@ -64,18 +64,20 @@ ip link add near type veth peer name far netns $far
 ip address add 10.9.0.1/24 dev near && ip link set near up
 nsenter -t $far -n sh -c 'ip address add 10.9.0.2/24 dev far && ip link set far up'
 printf '#!/bin/sh\\nshift\\nexec nsenter -t %s -n -u sh -c "$*"\\n' $far >agent && chmod +x agent
-if [ -n "$CUT" ]; then
-  (until ls out/.*.journal >/dev/null 2>&1; do sleep 0.01; done; ip link set near down) &
-fi
 mpirun --quiet --host 10.9.0.1,10.9.0.2 --bind-to none --mca plm_rsh_agent "$PWD/agent" \\
-  --mca pml ob1 --mca btl self,tcp "$@"
+  --mca pml ob1 --mca btl self,tcp "$@" &
+[ -n "$CUT" ] || { wait $!; exit; }
+until ls out/.*.journal >/dev/null 2>&1; do sleep 0.01; done
+ip link set near down
+# Only the ranks are waited for, since mpirun goes on waiting for its helper on the far host.
+while grep -qs '(tilewave) [^Z]' /proc/[0-9]*/stat; do sleep 0.1; done
 """
 
 
 @pytest.fixture
 def on_two_hosts(tilewave):
     start = ["--map-root-user", "--net", "--uts", "--pid", "--fork", "--mount-proc", "--kill-child"]
-    probe = ["unshare", *start, "ip", "link", "add", "a", "type", "veth"]
+    probe = ["unshare", *start, "ip", "link", "add", "near", "type", "veth"]
     if not shutil.which("ip") or subprocess.run(probe, capture_output=True, check=False).returncode:
         pytest.skip("cannot make network namespaces")
     launcher = replace(tilewave, path=Path("unshare"))
@@ -89,7 +91,7 @@ def test_two_hosts_give_the_same_files_also_after_their_link_went_down(
 ):
     command = ["nuclei", long_slide, "--tile", 480, "--rank-timeout", 3, "--resume", "-o"]
     tilewave(*command, "alone")
-    errors = on_two_hosts(*command, "out", env={"CUT": "1"}, status=1).stderr
+    errors = on_two_hosts(*command, "out", env={"CUT": "1"}).stderr
     assert "rank 1 on far has not answered" in errors
     on_two_hosts(*command, "out")
     for name in ["nuclei.csv", "nuclei.geojson", "overlay.jpg"]:

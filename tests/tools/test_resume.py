@@ -56,18 +56,18 @@ def interrupt(tilewave, work, share, *options, ranks=1, cause=signal.SIGKILL, pa
 )
 def test_other_ranks_go_on_where_it_stopped(tilewave, work, cause, before, after):
     command, undisturbed = work
-    interrupt(tilewave, work, 0.6, "--tile", 480, ranks=before, cause=cause)
+    interrupt(tilewave, work, 0.6, "--tile", 512, ranks=before, cause=cause)
     assert not Path("out/slide").exists()
     tilewave(*command, "out", "--resume", ranks=after)
     assert files_in("out") == files_in(undisturbed)
-    assert report_of("out")["tile_size"] == 480
+    assert report_of("out")["tile_size"] == 512
     assert report_of("out")["decodes"] < 0.8 * report_of(undisturbed)["decodes"]
     assert not list(Path().rglob(".*"))
 
 
 def test_a_damaged_journal_counts_as_far_as_it_is_whole(tilewave, work):
     command, undisturbed = work
-    interrupt(tilewave, work, 0.4, "--tile", 480)
+    interrupt(tilewave, work, 0.4, "--tile", 512)
     (journal,) = Path("out").glob(".*.journal/*")
     content = bytearray(journal.read_bytes())
     content[len(content) // 2] ^= 1

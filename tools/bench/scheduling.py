@@ -42,7 +42,7 @@ class Study:
 
     def slide(self, name: str, side: int, layout: str = "") -> Path:
         path = self.scratch / f"{name}.svs"
-        thumbnail = next(self.data.glob(f"thumbnails/{layout}*")) if layout else None
+        thumbnail = next(self.data.glob(f"thumbnails/*{layout}*")) if layout else None
         if not path.exists():
             path.parent.mkdir(exist_ok=True)
             write_slide(path, (side, side), self.data / "nuclei/monuseg", thumbnail)

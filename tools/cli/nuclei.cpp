@@ -9,7 +9,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const NucleiOutputs all_outputs{true, true, true, true, true};
+const NucleiOutputs all_outputs{.labels = true, .mask = true, .parquet = true, .density = true};
 
 void check_cohort(const Cohort& cohort, const NucleiCommand& command, const CommonOptions& common,
                   Runtime& runtime) {
@@ -24,7 +24,10 @@ void check_cohort(const Cohort& cohort, const NucleiCommand& command, const Comm
   std::vector<fs::path> files{slide.input,
                               cohort.directory / "summary.csv",
                               cohort.directory / "failures.csv",
+                              cohort.directory / "per-class.csv",
+                              cohort.directory / "index.html",
                               slide.roi,
+                              slide.directory / "per-annotation.csv",
                               slide.directory / "per-core.csv",
                               options.roi,
                               slide.labels,

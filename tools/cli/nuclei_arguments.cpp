@@ -16,18 +16,18 @@ std::string group_of(NucleiMethod method) {
 }
 
 void parse_outputs(const std::string& list, NucleiOutputs& outputs) {
-  const std::map<std::string, bool*> switches{{"table", &outputs.table},
-                                              {"geojson", &outputs.geojson},
-                                              {"labels", &outputs.labels},
-                                              {"mask", &outputs.mask},
-                                              {"overlay", &outputs.overlay}};
+  const std::map<std::string, bool*> switches{
+      {"table", &outputs.table},    {"geojson", &outputs.geojson}, {"labels", &outputs.labels},
+      {"mask", &outputs.mask},      {"overlay", &outputs.overlay}, {"parquet", &outputs.parquet},
+      {"density", &outputs.density}};
   for (const auto& [name, is_on] : switches) *is_on = false;
   std::istringstream names(list);
   for (std::string name; std::getline(names, name, ',');) {
     std::erase(name, ' ');
     if (!switches.contains(name)) {
-      throw UsageError(
-          fmt::format("--write takes table, geojson, labels, mask and overlay, not '{}'", name));
+      throw UsageError(fmt::format(
+          "--write takes table, geojson, parquet, labels, mask, density and overlay, not '{}'",
+          name));
     }
     *switches.at(name) = true;
   }
@@ -35,11 +35,20 @@ void parse_outputs(const std::string& list, NucleiOutputs& outputs) {
 
 void add_outputs(CLI::App& app, NucleiOutputs& outputs) {
   add_text(app, "--write", "LIST",
-           "Of table,geojson,labels,mask,overlay (default: table,geojson,overlay)",
+           "Of table,geojson,parquet,labels,mask,density,overlay (default: table,geojson,overlay)",
            [&](const std::string& list) { parse_outputs(list, outputs); });
   app.add_flag("--gzip", outputs.gzip, "Compress the GeoJSON");
   add_whole_number(app, "--split", "Split the GeoJSON into files of this many nuclei", 1,
                    Index{1} << 40, [&](Index nuclei) { outputs.nuclei_per_file = nuclei; });
+  add_text(app, "--geojson-columns", "basic|all",
+           "Whether it also has those of --features and of each channel (default: basic)",
+           [&](const std::string& text) {
+             if (text != "basic" && text != "all")
+               throw UsageError("--geojson-columns must be basic or all, not " + text);
+             outputs.all_geojson_columns = text == "all";
+           });
+  add_number(app, "--density-um", "The size of the density map's pixels (default: 100)",
+             [&](double size) { outputs.density_um = size; });
 }
 
 /// The first option of a method that was given, or null.
@@ -75,8 +84,9 @@ void refuse_idle_options(const CLI::App& app, const NucleiOptions& options) {
     if (field.applies)
       require("--" + field.parameter.name, field.applies(options.settled()), field.needs);
   }
-  for (const char* name : {"--gzip", "--split"})
+  for (const char* name : {"--gzip", "--split", "--geojson-columns"})
     require(name, options.outputs.geojson, "geojson in --write");
+  require("--density-um", options.outputs.density, "density in --write");
 }
 
 void add_analysis(CLI::App& app, NucleiOptions& options) {

@@ -10,7 +10,7 @@ BUILD_PACKAGES=(
   nlohmann-json3-dev ocl-icd-opencl-dev openmpi-bin rapidjson-dev zlib1g-dev
 )
 TEST_PACKAGES=(
-  dpkg-dev file iproute2 libboost-context-dev libgmock-dev libgtest-dev libopencv-dnn-dev locales
+  chromium chromium-driver dpkg-dev file iproute2 libboost-context-dev libgmock-dev libgtest-dev libopencv-dnn-dev locales
   pocl-opencl-icd strace
 )
 SANITIZER_PACKAGES=(clang libclang-rt-dev llvm)

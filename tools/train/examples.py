@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import tifffile
+from fluorescence import mpp_by_nuclei, stretched
 from PIL import Image
 from scipy import ndimage
 
@@ -25,7 +26,8 @@ class Pair:
 @dataclass
 class Example:
     mpp: float
-    rgb: np.ndarray
+    # Bytes of RGB, or one channel of fluorescence from about 0 to 1.
+    pixels: np.ndarray
     labels: np.ndarray
     # Bytes: inside a nucleus, depth within it, and a cell membrane for repainting as IHC.
     planes: np.ndarray
@@ -34,8 +36,11 @@ class Example:
     radii: np.ndarray
 
 
-def find_pairs(folder: Path, mpp: float) -> list[Pair]:
-    """Pairs each NAME.png, .jpg or .tif with NAME.labels.png or .tif. None may be left over."""
+def find_pairs(folder: Path, mpp: float | None) -> list[Pair]:
+    """Pairs each NAME.png, .jpg or .tif with NAME.labels.png or .tif. None may be left over.
+
+    Without a pixel size, each gets the one that gives its nuclei a typical size.
+    """
     if not folder.is_dir():
         raise BadInputError(f"{folder}: no such directory")
     pictures: dict[str, Path] = {}
@@ -53,7 +58,10 @@ def find_pairs(folder: Path, mpp: float) -> list[Pair]:
         raise BadInputError(f"{labels[name]} has no picture of the same name")
     if not pictures:
         raise BadInputError(f"{folder} has no pictures: NAME.png beside NAME.labels.png")
-    return [Pair(path, labels[name], mpp) for name, path in pictures.items()]
+    return [
+        Pair(path, labels[name], mpp or mpp_by_nuclei(read_labels(labels[name])))
+        for name, path in pictures.items()
+    ]
 
 
 def read_rgb(path: Path) -> np.ndarray:
@@ -62,6 +70,16 @@ def read_rgb(path: Path) -> np.ndarray:
             if picture.mode not in ("RGB", "RGBA", "P"):
                 raise BadInputError(f"{path} is not an 8-bit RGB picture")
             return np.array(picture.convert("RGB"))
+    except OSError as error:
+        raise BadInputError(f"{path}: {error}") from error
+
+
+def read_glow(path: Path) -> np.ndarray:
+    try:
+        with Image.open(path) as picture:
+            if len(picture.getbands()) > 1:
+                raise BadInputError(f"{path} must have only the nuclear channel")
+            return stretched(np.array(picture, np.float32))
     except OSError as error:
         raise BadInputError(f"{path}: {error}") from error
 
@@ -100,16 +118,16 @@ def membranes(labels: np.ndarray, mpp: float) -> np.ndarray:
     return lines.clip(0, 1)
 
 
-def load_example(pair: Pair) -> Example:
-    rgb, labels = read_rgb(pair.picture), read_labels(pair.labels)
-    if rgb.shape[:2] != labels.shape:
+def load_example(pair: Pair, glows: bool) -> Example:
+    pixels, labels = (read_glow if glows else read_rgb)(pair.picture), read_labels(pair.labels)
+    if pixels.shape[:2] != labels.shape:
         raise BadInputError(f"{pair.labels} and {pair.picture.name} differ in size")
     areas = np.maximum(np.bincount(labels.ravel()), 1)
     centres = [np.bincount(labels.ravel(), at.ravel()) / areas for at in np.indices(labels.shape)]
     planes = np.dstack([labels > 0, depths(labels), membranes(labels, pair.mpp)])
     return Example(
         pair.mpp,
-        rgb,
+        pixels,
         labels,
         (planes * 255).round().astype(np.uint8),
         np.stack(centres[::-1], 1).astype(np.float32),
@@ -119,6 +137,6 @@ def load_example(pair: Pair) -> Example:
 
 def glass_of(examples: list[Example]) -> np.ndarray:
     """The colour of the lamp, from 0 to 1. Many images show no glass, so their set decides."""
-    brightest = [np.percentile(example.rgb[::4, ::4], 99.5, axis=(0, 1)) for example in examples]
+    brightest = [np.percentile(example.pixels[::4, ::4], 99.5, axis=(0, 1)) for example in examples]
     glass: np.ndarray = np.percentile(brightest, 85, axis=0) / 255
     return glass.astype(np.float32)

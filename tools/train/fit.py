@@ -69,10 +69,9 @@ class Muon(torch.optim.Optimizer):  # type: ignore[misc]
             weight.data.mul_(length / weight.data.norm())
 
 
-def optimisers_for(network: Network, is_fresh: bool) -> list[torch.optim.Optimizer]:
+def optimisers_for(network: Network, pace: float) -> list[torch.optim.Optimizer]:
     filters = [layer.weight for layer in network.convolutions.values()][1:-1]
     others = [p for p in network.parameters() if all(p is not weight for weight in filters)]
-    pace = 1 if is_fresh else 0.08
     return [
         Muon(filters, 0.007 * pace),
         torch.optim.AdamW(others, 3e-3 * pace, (0.9, 0.98), weight_decay=0.01, fused=True),
@@ -89,14 +88,18 @@ def fit(
     network: Network,
     patches: Patches,
     steps: int,
-    is_fresh: bool,
+    pace: float,
     state_file: Path,
     job: str,
 ) -> Network:
-    """Gives the running mean of the weights. Goes on from a state of the same `job`."""
+    """Gives the running mean of the weights. Goes on from a state of the same `job`.
+
+    `pace` is 1 for a fresh network, which is also pruned, and less for one that has learned.
+    """
+    is_fresh = pace == 1
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     mean: Network = copy.deepcopy(network.to(device).train())
-    optimisers = optimisers_for(network, is_fresh)
+    optimisers = optimisers_for(network, pace)
     rates = [optimiser.defaults["lr"] for optimiser in optimisers]
     parts, done = [network, mean, *optimisers], 0
     if state_file.exists():
@@ -114,9 +117,11 @@ def fit(
     start, total = time.monotonic(), 0.0
     for step in range(done + 1, steps + 1):
         if step > ROUND_FROM * steps and not network.rounding:
-            start_rounding(network, torch.cat([patches.batch().rgb for _ in range(8)]).to(device))
+            start_rounding(
+                network, torch.cat([patches.batch().pixels for _ in range(8)]).to(device)
+            )
         truth = patches.batch().to(device)
-        loss = loss_of(network(truth.rgb), truth)
+        loss = loss_of(network(truth.pixels), truth)
         network.zero_grad()
         loss.backward()
         pruner.mask_gradients()

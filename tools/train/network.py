@@ -56,14 +56,14 @@ def spread(image: torch.Tensor, factor: int) -> torch.Tensor:
 
 
 class Network(nn.Module):  # type: ignore[misc]
-    def __init__(self, layers: list[Layer], normalised: bool) -> None:
+    def __init__(self, layers: list[Layer], normalised: bool, input_channels: int = 3) -> None:
         """Batch normalisation helps to train from nothing, and is then folded away."""
         super().__init__()
         self.layers = layers
         # The size of a level in each channel, of the layers that are to round as integers will.
         self.rounding: dict[str, torch.Tensor] = {}
         self.convolutions, self.norms = nn.ModuleDict(), nn.ModuleDict()
-        channels = {INPUT: 3}
+        channels = {INPUT: input_channels}
         for layer in layers:
             outputs = layer.channels * layer.upsample**2
             has_norm = normalised and layer is not layers[-1]
@@ -75,9 +75,9 @@ class Network(nn.Module):  # type: ignore[misc]
             channels[layer.name] = layer.channels
         self.to(memory_format=torch.channels_last)
 
-    def activations(self, rgb: torch.Tensor) -> dict[str, torch.Tensor]:
+    def activations(self, pixels: torch.Tensor) -> dict[str, torch.Tensor]:
         """Takes bytes by patch, row, column and channel; gives channels before rows."""
-        images = {INPUT: (rgb * INPUT_SCALE + INPUT_SHIFT).permute(0, 3, 1, 2)}
+        images = {INPUT: (pixels * INPUT_SCALE + INPUT_SHIFT).permute(0, 3, 1, 2)}
         for layer in self.layers:
             sums = self.norms[layer.name](self.convolutions[layer.name](images[layer.input]))
             sums = spread(sums, layer.upsample)
@@ -89,5 +89,5 @@ class Network(nn.Module):  # type: ignore[misc]
             images[layer.name] = sums if layer is self.layers[-1] else sums.relu_()
         return images
 
-    def forward(self, rgb: torch.Tensor) -> torch.Tensor:
-        return self.activations(rgb)[self.layers[-1].name]
+    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
+        return self.activations(pixels)[self.layers[-1].name]

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import torch
 from examples import Example, glass_of
+from fluorescence import empty_field, vary_glow
 from stains import restain, vary_slightly
 
 SIDE, BATCH = 96, 16
@@ -16,7 +17,7 @@ PIXELS = np.stack(np.meshgrid(np.arange(SIDE), np.arange(SIDE)), -1).astype(np.f
 class Batch:
     """Indexed by patch, row and column; then by channel, where there are several."""
 
-    rgb: torch.Tensor
+    pixels: torch.Tensor
     inside: torch.Tensor
     depth: torch.Tensor
     offsets: torch.Tensor
@@ -49,7 +50,13 @@ class Patches:
         uniform = self.random.uniform
         angle = uniform(0, 2 * np.pi)
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-        stretch = np.exp(uniform(-0.3, 0.35) + uniform(-0.12, 0.12, 2)) * self.mpp / example.mpp
+        # Cells in culture have nuclei twice as wide as those of a section.
+        zoom = (
+            self.random.triangular(-0.95, 0, 0.55)
+            if example.pixels.ndim == 2
+            else uniform(-0.3, 0.35)
+        )
+        stretch = np.exp(zoom + uniform(-0.12, 0.12, 2)) * self.mpp / example.mpp
         linear = turn * stretch[:, None] * (1, self.random.choice((-1, 1)))
         size = np.array(example.labels.shape[::-1])
         margin = np.minimum(0.42 * SIDE * stretch, size / 2)
@@ -63,7 +70,7 @@ class Patches:
             flags = how | cv2.WARP_INVERSE_MAP
             return np.asarray(cv2.warpAffine(image, matrix, (SIDE, SIDE), None, flags, border))
 
-        rgb = warp(example.rgb, cv2.INTER_LINEAR, cv2.BORDER_REFLECT)
+        pixels = warp(example.pixels, cv2.INTER_LINEAR, cv2.BORDER_REFLECT)
         planes = warp(example.planes, cv2.INTER_LINEAR, cv2.BORDER_REFLECT) / np.float32(255)
         labels = warp(example.labels.view(np.float32), cv2.INTER_NEAREST, cv2.BORDER_REFLECT)
         labels = labels.view(np.int32)
@@ -73,12 +80,16 @@ class Patches:
         back = cv2.invertAffineTransform(matrix).astype(np.float32)
         centres = example.centres @ back[:, :2].T + back[:, 2]
         radii = example.radii * np.sqrt(abs(np.linalg.det(back[:, :2])))
-        if self.as_other_stains:
-            rgb = restain(rgb, glass, labels, planes[..., 2], self.random)
+        if pixels.ndim == 2 and self.random.random() < 0.02:
+            pixels, planes, labels = empty_field(SIDE, self.random), 0 * planes, 0 * labels
+        elif pixels.ndim == 2:
+            pixels = vary_glow(pixels, labels, self.random)
+        elif self.as_other_stains:
+            pixels = restain(pixels, glass, labels, planes[..., 2], self.random)
         else:
-            rgb = vary_slightly(rgb, self.random)
+            pixels = vary_slightly(pixels, self.random)
         return [
-            rgb,
+            np.atleast_3d(pixels),
             planes[..., 0],
             planes[..., 1],
             centres.take(labels, axis=0) - PIXELS,

@@ -33,3 +33,9 @@ TRAINING_SETS = (
     # Their scale is unknown, and mixed.
     PublicSet("DSB 2018", "training/dsb2018-colour", 0.35, 0.3),
 )
+
+
+def fluorescence_pairs(data: Path, held_out: bool) -> list[Pair]:
+    """Every fifth by name is held out. The names begin with the size, which tells the experiment."""
+    everything = find_pairs(data / "training/dsb2018-fluorescence", None)
+    return [pair for place, pair in enumerate(everything) if (place % 5 == 2) == held_out]

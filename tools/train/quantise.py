@@ -34,7 +34,10 @@ def folded(network: Network, layer: Layer) -> tuple[torch.Tensor, torch.Tensor]:
 
 def level_sizes(layers: list[Layer], images: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
     """What one level stands for, in each channel of each layer."""
-    sizes = {INPUT: torch.full((3,), INPUT_SCALE), layers[-1].name: 1 / MAP_LEVELS}
+    sizes = {
+        INPUT: torch.full(images[INPUT].shape[1:2], INPUT_SCALE),
+        layers[-1].name: 1 / MAP_LEVELS,
+    }
     for layer in layers[:-1]:
         values = images[layer.name].transpose(0, 1).flatten(1)
         highest = values.topk(values.shape[1] // 3000 + 1).values[:, -1]
@@ -96,10 +99,10 @@ def quantise_layer(
     )
 
 
-def quantise(network: Network, rgb: torch.Tensor) -> list[IntegerLayer]:
-    """The patches in `rgb` tell the range of each channel."""
+def quantise(network: Network, pixels: torch.Tensor) -> list[IntegerLayer]:
+    """The patches in `pixels` tell the range of each channel."""
     with torch.no_grad():
-        images = network.eval().activations(rgb)
+        images = network.eval().activations(pixels)
         sizes = level_sizes(network.layers, images)
         return [quantise_layer(network, each, images[each.input], sizes) for each in network.layers]
 
@@ -112,7 +115,7 @@ def dequantise(integers: list[IntegerLayer]) -> Network:
         shape = len(each.weight) // upsample**2, each.weight.shape[1], int(entry.get("stride", 1))
         add = str(entry["add"]) if "add" in entry else None
         layers.append(Layer(str(entry["name"]), str(entry["input"]), *shape, upsample, add))
-    network = Network(layers, normalised=False)
+    network = Network(layers, normalised=False, input_channels=integers[0].weight.shape[3])
     # Keeps the values near 1, as the optimisers expect.
     hidden = 4 / CEILING
     for layer, each in zip(layers, integers, strict=True):
@@ -126,3 +129,13 @@ def dequantise(integers: list[IntegerLayer]) -> Network:
             bias -= INPUT_SHIFT * weight.sum((1, 2, 3))
         network.convolutions[layer.name].load_state_dict({"weight": weight, "bias": bias})
     return network
+
+
+def for_fluorescence(network: Network) -> Network:
+    """A network of one channel, which at first sees a glow as this one sees a dark nucleus."""
+    glowing, state = Network(network.layers, False, 1), network.state_dict()
+    first = f"convolutions.{network.layers[0].name}"
+    weight = state[f"{first}.weight"].sum(1, keepdim=True)
+    state[f"{first}.bias"] += weight.sum((1, 2, 3)) * (255 * INPUT_SCALE + 2 * INPUT_SHIFT)
+    glowing.load_state_dict(state | {f"{first}.weight": -weight})
+    return glowing

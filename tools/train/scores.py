@@ -1,5 +1,6 @@
 """Scores what `tilewave nuclei` finds against labelled images."""
 
+import csv
 import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
@@ -70,3 +71,30 @@ def mean_scores(method: Method, pairs: list[Pair], reduction: int = 1) -> np.nda
 
 def as_row(*cells: object) -> str:
     return "| " + " | ".join(c if isinstance(c, str) else f"{c:.3f}" for c in cells) + " |"
+
+
+def fluorescence_scores(program: Path, options: Sequence[object], pairs: list[Pair]) -> np.ndarray:
+    """Each has its own pixel size."""
+    with tempfile.TemporaryDirectory() as name:
+        listing, output = Path(name, "list.csv"), Path(name, "out")
+        with listing.open("w", newline="") as file:
+            rows = [(pair.picture.resolve(), pair.mpp) for pair in pairs]
+            csv.writer(file).writerows([("path", "mpp"), *rows])
+        run(
+            program,
+            "nuclei",
+            listing,
+            "-o",
+            output,
+            "--write=labels",
+            "--nuclear-channel=0",
+            *options,
+        )
+        with (output / "summary.csv").open(newline="") as file:
+            found = [
+                tifffile.imread(output / row["slide"] / "labels.ome.tif")
+                for row in csv.DictReader(file)
+            ]
+    truths = (read_labels(pair.labels) for pair in pairs)
+    means: np.ndarray = np.mean([score(*both) for both in zip(truths, found, strict=True)], axis=0)
+    return means

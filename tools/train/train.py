@@ -19,14 +19,16 @@ from model_file import read_model, write_model
 from network import Network, u_net
 from patches import Patches
 from PIL import Image
-from public_sets import TRAINING_SETS
-from quantise import dequantise, maps_as_bytes, quantise
-from scores import NAMES, Method, as_row, mean_scores, run, run_nuclei
+from public_sets import TRAINING_SETS, fluorescence_pairs
+from quantise import dequantise, for_fluorescence, maps_as_bytes, quantise
+from scores import NAMES, Method, as_row, fluorescence_scores, mean_scores, run, run_nuclei
 
 BUILT_IN = Path(__file__).resolve().parents[2] / "codelets/network/nuclei.safetensors"
 WORKING_MPP = 0.5
 WIDTHS = (16, 32, 64, 64)
-FRESH_STEPS, TUNING_STEPS = 62000, 1500
+FRESH_STEPS, FLUORESCENCE_STEPS, TUNING_STEPS = 62000, 9000, 1500
+FLUORESCENCE_PACE, TUNING_PACE = 0.4, 0.08
+HEADER = as_row("Weights", "Images", *NAMES)
 
 
 def run_in_floats(
@@ -65,6 +67,54 @@ def split_own(folder: Path, mpp: float) -> tuple[list[Pair], list[Pair]]:
     return pairs[:-count], pairs[-count:]
 
 
+def fit_and_write(
+    network: Network,
+    patches: Patches,
+    steps: int,
+    pace: float,
+    pairs: list[Pair],
+    arguments: argparse.Namespace,
+) -> Network:
+    state = arguments.output.with_name(arguments.output.name + ".state")
+    files = [(str(pair.labels.resolve()), pair.mpp, pair.labels.stat().st_mtime) for pair in pairs]
+    job = repr((files, arguments.start))
+    network = fit(network, patches, arguments.steps or steps, pace, state, job)
+    sample = torch.cat([patches.batch().pixels for _ in range(12)])
+    write_model(arguments.output, quantise(network, sample), patches.mpp)
+    state.unlink(missing_ok=True)
+    print(f"{arguments.output} is written\n{HEADER}")
+    return network
+
+
+def train_fluorescence(arguments: argparse.Namespace) -> None:
+    program = arguments.build / "bin/tilewave"
+    if arguments.folder is None:
+        data = Path(os.environ["TILEWAVE_TEST_DATA"])
+        pairs, held_out = fluorescence_pairs(data, False), fluorescence_pairs(data, True)
+        layers, mpp = read_model(BUILT_IN)
+        network = for_fluorescence(dequantise(layers))
+        steps, pace = FLUORESCENCE_STEPS, FLUORESCENCE_PACE
+    else:
+        pairs, held_out = split_own(arguments.folder, arguments.mpp)
+        start = (
+            BUILT_IN.with_stem("fluorescence") if arguments.start == BUILT_IN else arguments.start
+        )
+        print(HEADER)
+        print(
+            as_row(
+                "before", "held out", *fluorescence_scores(program, ["--model", start], held_out)
+            )
+        )
+        layers, mpp = read_model(start)
+        network, steps, pace = dequantise(layers), TUNING_STEPS, TUNING_PACE
+    patches = Patches(
+        [([load_example(pair, True) for pair in pairs], 1)], mpp, as_other_stains=False
+    )
+    fit_and_write(network, patches, steps, pace, pairs, arguments)
+    scores = fluorescence_scores(program, ["--model", arguments.output], held_out)
+    print(as_row("after", "held out", *scores))
+
+
 def train(arguments: argparse.Namespace) -> None:
     program, output = arguments.build / "bin/tilewave", arguments.output
     is_fresh = arguments.folder is None
@@ -75,29 +125,23 @@ def train(arguments: argparse.Namespace) -> None:
     else:
         own, kept = split_own(arguments.folder, arguments.mpp)
         sets, held_out = [(own, 1.0)], {"held out": kept}
-    examples = [([load_example(pair) for pair in pairs], weight) for pairs, weight in sets]
+    examples = [([load_example(pair, False) for pair in pairs], weight) for pairs, weight in sets]
 
     torch.manual_seed(0)
-    header = as_row("Weights", "Images", *NAMES)
     if is_fresh:
         network, mpp = Network(u_net(*WIDTHS), normalised=True), WORKING_MPP
     else:
-        print(header)
+        print(HEADER)
         print_scores("before", partial(run_nuclei, program, ["--model", arguments.start]), held_out)
         layers, mpp = read_model(arguments.start)
         network = dequantise(layers)
     patches = Patches(examples, mpp, as_other_stains=is_fresh)
-    steps = arguments.steps or (FRESH_STEPS if is_fresh else TUNING_STEPS)
-    state = output.with_name(output.name + ".state")
-    files = [(str(p.labels.resolve()), p.mpp, p.labels.stat().st_mtime) for s, _ in sets for p in s]
-    network = fit(network, patches, steps, is_fresh, state, repr((files, arguments.start)))
-
-    sample = torch.cat([patches.batch().rgb for _ in range(12)])
-    write_model(output, quantise(network, sample), mpp)
-    print(f"{output} is written\n{header}")
+    steps, pace = (FRESH_STEPS, 1) if is_fresh else (TUNING_STEPS, TUNING_PACE)
+    network = fit_and_write(
+        network, patches, steps, pace, [p for s, _ in sets for p in s], arguments
+    )
     print_scores("after, in floats", partial(run_in_floats, program, network, mpp), held_out)
     print_scores("after", partial(run_nuclei, program, ["--model", output]), held_out)
-    state.unlink(missing_ok=True)
 
 
 def main() -> None:
@@ -105,6 +149,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, nargs="?", help="NAME.png beside NAME.labels.png")
     parser.add_argument("-o", "--output", type=Path, required=True, help="a new .safetensors file")
     parser.add_argument("--mpp", type=float, help="the micrometres per pixel of the folder")
+    parser.add_argument("--fluorescence", action="store_true", help="the other built-in network")
     parser.add_argument("--start", type=Path, default=BUILT_IN, help="the weights to fine-tune")
     parser.add_argument(
         "--steps", type=int, help=f"default: {TUNING_STEPS}, or {FRESH_STEPS} afresh"
@@ -126,7 +171,7 @@ def main() -> None:
     # Tiny gradients would be denormal, and slow.
     torch.set_flush_denormal(True)
     try:
-        train(arguments)
+        (train_fluorescence if arguments.fluorescence else train)(arguments)
     except BadInputError as error:
         raise SystemExit(f"tools/dev train: {error}") from error
 

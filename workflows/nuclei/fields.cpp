@@ -12,6 +12,63 @@ Fields<Options> within(Part Options::*part, const Fields<Part>& fields) {
   return all;
 }
 
+/// One threshold, or those of 1+, 2+ and 3+.
+Field<Options> with_grades(Field<Options> field) {
+  field.parameter.is_array = true;
+  field.parameter.help += "; or three, for 1+, 2+ and 3+ and the H-score";
+  field.get = [](const Options& options) -> Argument {
+    const double first = options.measure.dab_threshold;
+    const auto& grades = options.study.dab_grades;
+    return grades ? Argument(Array{first, grades->at(0), grades->at(1)}) : first;
+  };
+  field.set = [](Options& options, const Argument& given) {
+    const std::vector<double>& values = given.array()->values();
+    if (values.size() != 1 && values.size() != 3)
+      throw UsageError("dab-threshold takes one value or three, not " + given.text());
+    options.measure.dab_threshold = values[0];
+    options.study.dab_grades.reset();
+    if (values.size() == 3) options.study.dab_grades = {values[1], values[2]};
+  };
+  return field;
+}
+
+Fields<Options> study_fields() {
+  using Study = StudyOptions;
+  const Fields<Study> own{
+      Param<&Study::expand_um>{"expand-um",
+                               "measure the cells that reach this far beyond the nuclei; 5 for "
+                               "fluorescence, and for --dab-compartment cell",
+                               0.1, 20},
+      Param<&Study::neighbours_um>{"neighbours-um",
+                                   "count the other nuclei within these distances, such as 25,50",
+                                   0.1, 1000},
+      Param<&Study::dab_compartment>{.name = "dab-compartment",
+                                     .help = "where DAB makes a nucleus positive",
+                                     .choices = {"nucleus", "cell"},
+                                     .needs = "--stains hdab"},
+      Param<&Study::hot_spot_mm2>{
+          .name = "hot-spot-mm2",
+          .help = "find the square of this area with the highest positive fraction",
+          .lowest = 0.01,
+          .highest = 100,
+          .needs = "--stains hdab"},
+      Param<&Study::hot_spot_nuclei>{
+          .name = "hot-spot-nuclei",
+          .help = "the fewest that it may have",
+          .lowest = 1,
+          .highest = 1e9,
+          .applies = [](const Study& study) { return study.hot_spot_mm2.has_value(); },
+          .needs = "--hot-spot-mm2"}};
+  Fields<Options> fields = within(&Options::study, own);
+  for (Field<Options>& field : fields) {
+    if (field.needs != "--stains hdab") continue;
+    field.applies = [](const Options& options) {
+      return options.measure.second_stain == SecondStain::dab;
+    };
+  }
+  return fields;
+}
+
 Fields<Options> make_analysis_fields() {
   Fields<Options> fields{
       Param<&Options::second_stain>{.name = "stains",
@@ -25,8 +82,9 @@ Fields<Options> make_analysis_fields() {
   for (Field<Options> field : within(&Options::measure, measure_fields())) {
     if (field.parameter.name == "second-stain") continue;  // The stains decide it.
     if (!field.unit.empty()) field.parameter.name += '-' + field.unit;
-    fields.push_back(std::move(field));
+    fields.push_back(field.parameter.name == "dab-threshold" ? with_grades(field) : field);
   }
+  for (const Field<Options>& field : study_fields()) fields.push_back(field);
   return fields;
 }
 
@@ -52,12 +110,16 @@ const Fields<Options>& survey_fields() {
                              1 << 20},
       Param<&Options::plane>{"plane", "only this focal plane of a slide or a TIFF stack, from 1", 1,
                              1 << 20},
+      Param<&Options::nuclear_channel>{"nuclear-channel",
+                                       "for fluorescence: its name, or its index from 0 (default: "
+                                       "the one named DAPI or Hoechst)"},
       Param<&Options::region>{"region",
                               "only the nuclei centred in this box of full-resolution pixels",
                               INT32_MIN, INT32_MAX},
-      Param<&Options::roi>{"roi",
-                           "only those in these GeoJSON annotations, or cores; or a directory with "
-                           "a file for each slide"}};
+      Param<&Options::roi>{
+          "roi",
+          "only those in these annotations (GeoJSON or XML) or cores; or a directory with "
+          "a file for each slide"}};
   return fields;
 }
 

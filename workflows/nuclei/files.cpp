@@ -5,6 +5,7 @@
 #include <regex>
 #include <set>
 
+#include <fstream>
 #include "tilewave/io/files/file.hpp"
 #include "tilewave/io/files/save.hpp"
 
@@ -22,6 +23,8 @@ std::vector<std::string> nuclei_files(const NucleiOutputs& outputs, Index nuclei
     for (Index part = 0; part <= std::max<Index>(0, nuclei - 1) / outputs.nuclei_per_file; ++part)
       names.push_back(path_of_part(geojson_name(outputs), part + 1));
   }
+  if (outputs.parquet) names.emplace_back(parquet_name);
+  if (outputs.density) names.emplace_back(density_name);
   if (outputs.labels) names.emplace_back(labels_name);
   if (outputs.mask) names.emplace_back(mask_name);
   if (outputs.overlay) names.insert(names.end(), {overlay_name, page_name});
@@ -37,8 +40,9 @@ bool is_outlines_name(const std::string& name) {
 }
 
 std::vector<std::string> results_in(const fs::path& directory) {
-  static const std::set<std::string> names{table_name, labels_name, mask_name,    overlay_name,
-                                           page_name,  report_name, per_core_name};
+  static const std::set<std::string> names{
+      table_name,  labels_name,   mask_name,           overlay_name, page_name,
+      report_name, per_core_name, per_annotation_name, parquet_name, density_name};
   std::vector<std::string> found;
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(directory, ignored)) {
@@ -76,13 +80,19 @@ fs::path file_for(const fs::path& slide, const fs::path& given, std::optional<in
 
 fs::path roi_file(const fs::path& slide, const NucleiOptions& options) {
   return file_for(slide, options.roi, options.scene,
-                  {".geojson", ".csv", ".json", ".tsv", ".GeoJSON", ".CSV"});
+                  {".geojson", ".csv", ".json", ".tsv", ".GeoJSON", ".CSV", ".xml", ".XML"});
 }
 
 fs::path labels_file(const fs::path& slide, const NucleiOptions& options) {
   return file_for(slide, options.labels, options.scene,
                   {".labels.tif", ".labels.png", "_cp_masks.tif", "_cp_masks.png",
                    "/labels.ome.tif", ".ome.tif", ".tif", ".tiff", ".png"});
+}
+
+bool begins_with(const fs::path& file, std::string_view text) {
+  std::string beginning(text.size(), '\0');
+  std::ifstream(file).read(beginning.data(), std::ssize(beginning));
+  return beginning == text;
 }
 
 bool is_table_of_cores(const fs::path& roi) {
@@ -96,11 +106,15 @@ std::vector<fs::path> inputs_of(const fs::path& slide, const NucleiOptions& opti
 
 std::vector<fs::path> outputs_in(const fs::path& directory, const NucleiOptions& options) {
   std::vector<fs::path> outputs;
-  if (!options.roi.empty()) outputs.push_back(directory / per_core_name);
+  if (!options.roi.empty()) outputs = {directory / per_core_name, directory / per_annotation_name};
   for (const std::string& name : nuclei_files(options.outputs, 0))
     outputs.push_back(directory / name);
   for (const std::string& name : results_in(directory)) outputs.push_back(directory / name);
   return outputs;
+}
+
+std::vector<fs::path> cohort_outputs_in(const fs::path& directory) {
+  return {directory / summary_name, directory / failures_name, directory / per_class_name};
 }
 
 fs::path resolved(const fs::path& path) {

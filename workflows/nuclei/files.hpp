@@ -11,8 +11,16 @@ constexpr const char* overlay_name = "overlay.jpg";
 constexpr const char* page_name = "report.html";
 constexpr const char* report_name = "report.json";
 constexpr const char* per_core_name = "per-core.csv";
+constexpr const char* per_annotation_name = "per-annotation.csv";
+constexpr const char* parquet_name = "nuclei.parquet";
+constexpr const char* density_name = "density.ome.tif";
+constexpr const char* per_class_name = "per-class.csv";
+constexpr const char* index_name = "index.html";
+constexpr const char* other_index_name = "tilewave-index.html";
 constexpr const char* summary_name = "summary.csv";
 constexpr const char* failures_name = "failures.csv";
+inline constexpr std::array cohort_file_names{summary_name, failures_name, per_class_name,
+                                              index_name, other_index_name};
 
 inline const char* geojson_name(const NucleiOutputs& outputs) {
   return outputs.gzip ? "nuclei.geojson.gz" : "nuclei.geojson";
@@ -31,6 +39,7 @@ std::filesystem::path roi_file(const std::filesystem::path& slide, const NucleiO
 /// The same for its label image.
 std::filesystem::path labels_file(const std::filesystem::path& slide, const NucleiOptions& options);
 
+bool begins_with(const std::filesystem::path& file, std::string_view text);
 bool is_table_of_cores(const std::filesystem::path& roi);
 
 /// All the files that a slide's run reads, and those that it may write or move.
@@ -38,6 +47,8 @@ std::vector<std::filesystem::path> inputs_of(const std::filesystem::path& slide,
                                              const NucleiOptions& options);
 std::vector<std::filesystem::path> outputs_in(const std::filesystem::path& directory,
                                               const NucleiOptions& options);
+
+std::vector<std::filesystem::path> cohort_outputs_in(const std::filesystem::path& directory);
 
 /// Whatever way leads there. It may name what the user has not, so it goes into no output.
 std::filesystem::path resolved(const std::filesystem::path& path);

@@ -1,8 +1,8 @@
 #include "tilewave/workflows/nuclei/graph.hpp"
 
 #include "tilewave/tilewave.hpp"
-#include "tilewave/workflows/cores/per_core.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
+#include "tilewave/workflows/nuclei/study/table.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -16,6 +16,7 @@ struct Prepared {
   /// Not normalised. The network knows real stains, and takes stretched cytoplasm for nuclei.
   Image scanned;
   std::optional<Image> cells;
+  std::optional<Image> channels;  ///< Of fluorescence, whose `scanned` is one channel.
 };
 
 /// Lossy files do not keep their fill quite black.
@@ -23,15 +24,40 @@ Image is_black(const Image& rgb) {
   return maximum(maximum(channel(rgb, 0), channel(rgb, 1)), channel(rgb, 2)) <= 24;
 }
 
+Image as_grey_rgb(const Image& levels) { return join_channels({levels, levels, levels}); }
+
+Image levels_of(const Image& channels, const Survey& survey, const OpenedSlide& opened) {
+  return fluorescence_levels(channel(channels, *opened.nuclear_channel), *survey.glow);
+}
+
+Image at_working_size(const Image& full, const OpenedSlide& opened) {
+  const SourcePtr& labels = opened.labels.source;
+  return labels ? at_size(full, labels->info().levels[0].size)
+                : at_resolution(full, opened.options);
+}
+
+/// Another tool may have found nuclei in what looks like glass.
+std::optional<Image> cells_to_work_on(Workflow& flow, const Survey& survey,
+                                      const OpenedSlide& opened) {
+  if (!survey.cells || opened.labels.source) return std::nullopt;
+  return flow.read(memory_source(*survey.cells));
+}
+
+Prepared prepare_fluorescence(Workflow& flow, const Image& full, const Survey& survey,
+                              const OpenedSlide& opened) {
+  const Image channels = at_working_size(full, opened);
+  const Image levels = levels_of(channels, survey, opened);
+  const Image rgb = as_grey_rgb(levels);
+  return {rgb, rgb, levels, cells_to_work_on(flow, survey, opened), channels};
+}
+
 Prepared prepare(Workflow& flow, const Image& full, const SourcePtr& target, const Survey& survey,
                  const OpenedSlide& opened) {
   const NucleiOptions& options = opened.options;
-  const SourcePtr& labels = opened.labels.source;
   const auto on_white_glass = [&](const Image& image) {
     return scale_colours(image, survey.glass.gains());
   };
-  Image rgb = on_white_glass(labels ? at_size(full, labels->info().levels[0].size)
-                                    : at_resolution(full, options));
+  Image rgb = on_white_glass(at_working_size(full, opened));
   const auto pixels_of = [&](const Raster& cells) {
     return resize(flow.read(memory_source(cells)), rgb.size(), Sampling::nearest);
   };
@@ -49,11 +75,8 @@ Prepared prepare(Workflow& flow, const Image& full, const SourcePtr& target, con
     if (target) how.target = flow.read(target, {.level = target->level_for({2048, 2048})});
     slide = {normalise(slide.rgb, how), normalise(slide.sample, how), rgb};
   }
-  // Another tool may have found nuclei in what looks like glass.
-  if (survey.cells && !labels) {
-    slide.cells = flow.read(memory_source(*survey.cells));
-    slide.rgb = keep_where(slide.rgb, *slide.cells, 255);
-  }
+  slide.cells = cells_to_work_on(flow, survey, opened);
+  if (slide.cells) slide.rgb = keep_where(slide.rgb, *slide.cells, 255);
   return slide;
 }
 
@@ -63,20 +86,15 @@ Segmentation imported(Workflow& flow, const ImportedLabels& labels, const Image&
 }
 
 Segmentation segment(Workflow& flow, const Prepared& slide, SecondStain second,
-                     const Selection& selection, const OpenedSlide& opened) {
+                     const OpenedSlide& opened) {
   const NucleiOptions& options = opened.options;
   const NucleiMethod method = options.chosen_method();
-  Segmentation found =
-      method == NucleiMethod::labels ? imported(flow, opened.labels, slide.rgb)
-      : method == NucleiMethod::learned
-          ? segment_by_network(slide.scanned, options.learned, slide.cells)
-      : method == NucleiMethod::stain
-          ? segment_by_stain(slide.rgb, options.stain, {second, slide.cells, slide.sample})
-          : segment_morphologically(slide.rgb, options.morphological, slide.cells);
-  for (const std::vector<Polygon>& polygons : selection.areas())
-    found.nuclei = select_inside(found.nuclei, polygons);
-  if (method != NucleiMethod::morphological) found.mask = label(found.nuclei) > 0;
-  return found;
+  return method == NucleiMethod::labels ? imported(flow, opened.labels, slide.rgb)
+         : method == NucleiMethod::learned
+             ? segment_by_network(slide.scanned, options.learned, slide.cells)
+         : method == NucleiMethod::stain
+             ? segment_by_stain(slide.rgb, options.stain, {second, slide.cells, slide.sample})
+             : segment_morphologically(slide.rgb, options.morphological, slide.cells);
 }
 
 Image within_region(const Image& image, Size full, const std::optional<Box>& region) {
@@ -84,16 +102,18 @@ Image within_region(const Image& image, Size full, const std::optional<Box>& reg
                 : image;
 }
 
-void add_outputs(Workflow& flow, const Segmentation& found, const Table& table, Size full,
+void add_outputs(Workflow& flow, const Image& mask, const NucleiTable& table, Size full,
                  const fs::path& directory, const NucleiOptions& options) {
   const NucleiOutputs& outputs = options.outputs;
-  if (outputs.table) flow.write(table, directory / table_name);
-  if (outputs.geojson)
-    flow.write(table, directory / geojson_name(outputs), {outputs.nuclei_per_file});
+  if (outputs.table) flow.write(table.all, directory / table_name, table.writing);
+  if (outputs.geojson) {
+    flow.write(outputs.all_geojson_columns ? table.all : table.basic,
+               directory / geojson_name(outputs), {outputs.nuclei_per_file, table.writing.texts});
+  }
+  if (outputs.parquet) flow.write(table.all, directory / parquet_name, table.writing);
   if (outputs.labels)
-    flow.write(within_region(label(found.nuclei), full, options.region), directory / labels_name);
-  if (outputs.mask)
-    flow.write(within_region(found.mask, full, options.region), directory / mask_name);
+    flow.write(within_region(label(table.nuclei), full, options.region), directory / labels_name);
+  if (outputs.mask) flow.write(within_region(mask, full, options.region), directory / mask_name);
 }
 
 }  // namespace
@@ -104,22 +124,33 @@ NucleiGraph build_nuclei_graph(const OpenedSlide& opened, const Selection& selec
   const NucleiOptions& options = opened.options;
   Workflow flow;
   const Image full = flow.read(opened.source, {.mpp = options.mpp});
-  MeasureOptions measuring = options.measure;
-  measuring.second_stain = second;
-  const Prepared slide = prepare(flow, full, target, survey, opened);
-  const Segmentation found = segment(flow, slide, second, selection, opened);
-  Table table = measure_nuclei(found.nuclei, slide.rgb, measuring);
-  if (found.maps) table = with_confidence(table, *found.maps);
-  std::optional<Result<std::vector<TableSummary>>> per_core;
-  if (!selection.cores().empty()) {
-    table = with_cores(table, selection.cores());
-    per_core = flow.summarise_groups(table, "core", std::ssize(selection.cores()));
+  const Prepared slide = survey.glow ? prepare_fluorescence(flow, full, survey, opened)
+                                     : prepare(flow, full, target, survey, opened);
+  const Segmentation found = segment(flow, slide, second, opened);
+  const NucleiTable table =
+      tabulate_nuclei(found, {slide.rgb, second, slide.channels}, selection, opened);
+  const Image mask =
+      options.chosen_method() == NucleiMethod::morphological ? found.mask : label(table.nuclei) > 0;
+  add_outputs(flow, mask, table, full.size(), directory, options);
+
+  const Table summarised = for_signatures(table.all);
+  NucleiGraph graph{flow, slide.rgb.info(), flow.summarise(summarised)};
+  if (!selection.cores().empty())
+    graph.per_core = flow.summarise_groups(summarised, "core", std::ssize(selection.cores()));
+  if (const auto& map = selection.annotations()) {
+    graph.per_annotation =
+        flow.summarise_groups(summarised, "annotation", std::ssize(map->names()));
+    graph.per_class = flow.summarise_groups(summarised, "class", std::ssize(map->classes()));
   }
-  add_outputs(flow, found, table, full.size(), directory, options);
-  const auto summary = flow.summarise(table);
-  std::optional<Overlay> overlay;
-  if (options.outputs.overlay) overlay.emplace(flow, full, found, survey);
-  return {flow, slide.rgb.info(), summary, per_core, overlay};
+  const bool has_hot_spot = options.study.hot_spot_mm2 && second == SecondStain::dab;
+  std::vector places{table.all["x"], table.all["y"]};
+  if (has_hot_spot) places.push_back(table.all["positive"]);
+  if (has_hot_spot || options.outputs.density) graph.places = flow.collect(tabulate(places));
+  if (options.outputs.overlay) {
+    graph.overlay.emplace(flow, survey.glow ? as_grey_rgb(levels_of(full, survey, opened)) : full,
+                          mask, table, survey);
+  }
+  return graph;
 }
 
 }  // namespace tilewave::detail

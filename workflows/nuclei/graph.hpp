@@ -11,6 +11,9 @@ struct NucleiGraph {
   ImageInfo working;  ///< The slide as it is segmented.
   Result<TableSummary> summary;
   std::optional<Result<std::vector<TableSummary>>> per_core;
+  std::optional<Result<std::vector<TableSummary>>> per_annotation;
+  std::optional<Result<std::vector<TableSummary>>> per_class;
+  std::optional<Result<Rows>> places;  ///< For a hot spot or a density map.
   std::optional<Overlay> overlay;
 };
 

@@ -4,13 +4,16 @@
 
 #include "tilewave/tilewave.hpp"
 #include "tilewave/workflows/nuclei/analysis.hpp"
-#include "tilewave/workflows/nuclei/cohort/summary.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
 #include "tilewave/workflows/nuclei/graph.hpp"
+#include "tilewave/workflows/nuclei/report/html.hpp"
 #include "tilewave/workflows/nuclei/report/page.hpp"
 #include "tilewave/workflows/nuclei/report/record.hpp"
+#include "tilewave/workflows/nuclei/report/signature.hpp"
 #include "tilewave/workflows/nuclei/saved_plan.hpp"
 #include "tilewave/workflows/nuclei/slide.hpp"
+#include "tilewave/workflows/nuclei/study/places.hpp"
+#include "tilewave/workflows/nuclei/survey/quality.hpp"
 #include "tilewave/workflows/nuclei/survey/stains.hpp"
 
 namespace tilewave {
@@ -37,6 +40,28 @@ std::optional<JournalOptions> journal_for(Runtime& runtime, const NucleiOptions&
       runtime.from_first_rank(key), options.resume};
 }
 
+/// Adds to the record what stands for the slide and its classes, and saves the other tables.
+void add_signatures(const NucleiGraph& graph, const Selection& selection, const Survey& survey,
+                    const fs::path& directory, Record& record) {
+  record.add("signature", signature_of(graph.summary.get(), survey.square_millimetres));
+  if (graph.per_core)
+    save_text(directory / per_core_name, per_core_table(selection.cores(), graph.per_core->get()));
+  if (!graph.per_annotation) return;
+  const AnnotationMap& map = *selection.annotations();
+  record.add("classes", signatures_by_class(map, survey.annotated_areas, graph.per_class->get()));
+  save_text(directory / per_annotation_name,
+            per_annotation_table(map, survey.annotated_areas, graph.per_annotation->get()));
+}
+
+void add_hot_spot(const HotSpot& spot, Record& record) {
+  record.add("signature", {{"hot_spot_positive_fraction", spot.positive_fraction},
+                           {"hot_spot_nuclei", spot.nuclei},
+                           {"hot_spot_x", spot.corner.x},
+                           {"hot_spot_y", spot.corner.y},
+                           {"hot_spot_width", spot.size.x},
+                           {"hot_spot_height", spot.size.y}});
+}
+
 /// The files go to `directory`. Only the first rank has a record, which this completes.
 NucleiResult analyse(Runtime& runtime, const OpenedSlide& opened, const Selection& selection,
                      const fs::path& directory, std::optional<Record>& record,
@@ -50,7 +75,7 @@ NucleiResult analyse(Runtime& runtime, const OpenedSlide& opened, const Selectio
 
   const double surveying = source->info().levels.size() > 1 ? 0.02 : 0.3;
   const Survey survey =
-      survey_slide(runtime, source, full, selection, for_stretch(options, 0, surveying));
+      survey_slide(runtime, opened, selection, for_stretch(options, 0, surveying).run);
   NucleiResult result{.warnings = opened.warnings};
   SecondStain second{};
   runtime.on_every_rank(
@@ -71,18 +96,25 @@ NucleiResult analyse(Runtime& runtime, const OpenedSlide& opened, const Selectio
   result.report = runtime.run(graph.flow, run);
   result.report.include(survey.report);
   result.nuclei = graph.summary.get().rows;
+  if (options.outputs.density) {
+    write_density(runtime, graph.places->get(), full, selection.box(), options.outputs.density_um,
+                  directory / density_name);
+  }
   runtime.on_first_rank([&] {
-    record->add_findings(second, survey.glass, result.warnings);
-    record->add_results(full, graph.working, survey.square_millimetres, graph.summary.get(),
-                        result.report);
+    record->add_findings(survey.glow ? "fluorescence" : name_of(second), survey.glass,
+                         result.warnings);
+    record->add_results(full, graph.working, result.nuclei, result.report);
+    add_signatures(graph, selection, survey, directory, *record);
+    if (options.study.hot_spot_mm2 && second == SecondStain::dab)
+      add_hot_spot(find_hot_spot(graph.places->get(), full, options.study), *record);
+    for (const auto& [name, value] : judge_quality(survey, second))
+      record->add("quality", {{name, value}});
+    record->add("thumbnail", jpeg_in_base64(thumbnail_of(survey.overview)));
     if (graph.overlay) {
       save_picture(directory / overlay_name, graph.overlay->draw().view());
       save_text(directory / page_name,
                 report_page(record->json(), graph.summary.get(), *graph.overlay));
     }
-    if (graph.per_core)
-      save_text(directory / per_core_name,
-                per_core_table(selection.cores(), graph.per_core->get()));
   });
   for (std::string& warning : result.warnings) warning.insert(0, path.string() + ": ");
   return result;
@@ -94,7 +126,7 @@ NucleiResult analyse_and_publish(Runtime& runtime, const OpenedSlide& slide,
   const NucleiOptions& options = slide.options;
   const SourceInfo& file = slide.source->info();
   Selection selection;
-  runtime.on_every_rank([&] { selection = Selection(file.path, file.levels[0].size, options); });
+  runtime.on_every_rank([&] { selection = Selection(file, options); });
   OutputDirectory beside;
   std::optional<PendingResults> pending;
   runtime.on_first_rank([&] {
@@ -120,6 +152,7 @@ NucleiResult analyse_and_publish(Runtime& runtime, const OpenedSlide& slide,
     runtime.on_first_rank([&] {
       std::vector<std::string> files = nuclei_files(options.outputs, result.nuclei);
       if (!selection.cores().empty()) files.emplace_back(per_core_name);
+      if (selection.annotations()) files.emplace_back(per_annotation_name);
       pending->publish(*record, files, next, result);
     });
     result.report_json = runtime.from_first_rank(result.report_json);

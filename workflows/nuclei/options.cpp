@@ -67,6 +67,14 @@ void check_options(const NucleiOptions& options) {
     throw UsageError("labels are measured at their own resolution; leave --working-mpp out");
   if (!options.labels.empty() && options.chosen_method() != NucleiMethod::labels)
     throw UsageError("labels take the place of a segmentation; leave --method and its options out");
+  if (const auto& grades = options.study.dab_grades;
+      grades && !(options.measure.dab_threshold < grades->at(0) && grades->at(0) < grades->at(1)))
+    throw UsageError("the three values of dab-threshold must rise, as in 0.2,0.4,0.6");
+  if (!(options.outputs.density_um >= 10 && options.outputs.density_um <= 1e4))
+    throw UsageError(
+        fmt::format("density-um must be from 10 to 10000, not {}", options.outputs.density_um));
+  if (options.study.neighbours_um && options.study.neighbours_um->empty())
+    throw UsageError("neighbours-um needs a distance");
   if (options.region && options.region->empty()) throw UsageError("the region has no pixels");
   if (options.normalisation == Normalisation::none && !options.normalisation_target.empty())
     throw UsageError("a target image needs --normalize reinhard or macenko");

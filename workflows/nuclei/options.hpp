@@ -4,6 +4,7 @@
 #include "tilewave/workflows/nuclei/methods/by_network.hpp"
 #include "tilewave/workflows/nuclei/methods/by_stain.hpp"
 #include "tilewave/workflows/nuclei/methods/morphological.hpp"
+#include "tilewave/workflows/nuclei/study/options.hpp"
 #include "tilewave/workflows/nuclei/survey/costs.hpp"
 
 namespace tilewave {
@@ -18,6 +19,24 @@ struct NucleiOutputs {
   /// These two are for the GeoJSON. 0 keeps all nuclei in one file.
   bool gzip = false;
   Index nuclei_per_file = 0;
+  bool all_geojson_columns = false;  ///< Also those of further features, and of each channel.
+  bool parquet = false;
+  bool density = false;
+  double density_um = 100;  ///< About the size of that map's pixels.
+};
+
+/// A channel by its name, or by its index from 0.
+class ChannelChoice {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor): it is written as either.
+  ChannelChoice(std::string name) : text_(std::move(name)) {}
+  ChannelChoice(int index) : text_(std::to_string(index)) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
 };
 
 enum class NucleiMethod { learned, stain, morphological, labels };
@@ -39,8 +58,8 @@ struct NucleiOptions {
   double working_mpp = 0.5;
   bool tissue_mask = true;
   /// Only the nuclei whose centroids lie in these count. The region is in full-resolution pixels.
-  /// `roi` is a GeoJSON file, a CSV table of cores, or a directory with one that is named as the
-  /// slide. Cores also give `per-core.csv`.
+  /// `roi` is a file of annotations, a CSV table of cores, or a directory with one that is named as
+  /// the slide. They also give `per-annotation.csv` or `per-core.csv`.
   std::optional<Box> region;
   std::filesystem::path roi;
 
@@ -56,7 +75,10 @@ struct NucleiOptions {
   std::filesystem::path labels;
   /// By default it is told from the slide, unless `measure` has DAB.
   std::optional<SecondStain> second_stain;
+  /// For fluorescence. By default, a slide is that if it has a channel named DAPI or Hoechst.
+  std::optional<ChannelChoice> nuclear_channel;
   MeasureOptions measure;
+  StudyOptions study;
 
   NucleiOutputs outputs;
   /// Names and values that pass into `report.json` and `summary.csv`, such as a patient's group.

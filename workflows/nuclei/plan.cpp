@@ -25,14 +25,13 @@ struct Prelude {
     });
     opened.labels = detail::import_labels(runtime, opened);
     const NucleiOptions& options = opened.options;
-    const ImageInfo full = Workflow().read(opened.source, {.mpp = options.mpp}).info();
     detail::Selection selection;
     SourcePtr target;
     runtime.on_every_rank([&] {
-      selection = detail::Selection(slide, full.size, options);
+      selection = detail::Selection(opened.source->info(), options);
       target = detail::open_target(options);
     });
-    survey = detail::survey_slide(runtime, opened.source, full, selection, options);
+    survey = detail::survey_slide(runtime, opened, selection, options.run);
     const SecondStain second =
         options.stated_stain().value_or(survey.second_stain.value_or(SecondStain::eosin));
     graph.emplace(detail::build_nuclei_graph(opened, selection, survey, target, second,

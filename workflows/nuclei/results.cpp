@@ -81,7 +81,7 @@ void PendingResults::merge_into(const fs::path& directory, Record& record,
     if (matches && written.contains(name)) continue;
     // Parts of another split would pass for this one's.
     if (matches && !(has_outlines && is_outlines_name(name))) {
-      record.add_file(directory / name);
+      if (name != report_name) record.keep_file(directory / name, earlier);
     } else {
       stale.insert(name == report_name ? stale.begin() : stale.end(), name);
     }

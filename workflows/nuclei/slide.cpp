@@ -4,18 +4,22 @@
 
 #include "tilewave/io/eight_bits.hpp"
 #include "tilewave/tilewave.hpp"
+#include "tilewave/workflows/nuclei/fluorescence/channels.hpp"
 
 namespace tilewave::detail {
 namespace {
 
 namespace fs = std::filesystem;
 
-void check_pixels(const fs::path& path, const ImageInfo& slide) {
-  if (slide.format != rgb_format) {
-    throw Error(
-        fmt::format("{}: its pixels are {}; nuclei needs a bright-field image in 16- or 8-bit RGB",
-                    path.string(), to_string(slide.format)));
+void check_pixels(const fs::path& path, const ImageInfo& slide, bool glows) {
+  if (glows ? slide.format.is_binary() : slide.format != rgb_format) {
+    throw Error(fmt::format(
+        "{}: its pixels are {}; nuclei needs a bright-field image in 16- or 8-bit RGB, or "
+        "fluorescence with --nuclear-channel",
+        path.string(), to_string(slide.format)));
   }
+  if (glows && slide.time_step)
+    throw Error(path.string() + ": it is a series in time; export one of its frames");
   if (slide.size.depth > 1) {
     throw Error(fmt::format(
         "{}: it is a stack of {} slices or focal planes; choose the sharpest with --plane, from 1",
@@ -47,16 +51,44 @@ void check_pixel_size(const fs::path& path, std::optional<PerAxis> stated,
   }
 }
 
+void check_model(const fs::path& path, const OpenedSlide& slide) {
+  const Resource& model = slide.options.learned.model;
+  if (slide.options.chosen_method() != NucleiMethod::learned ||
+      (describe_model(model).input_channels == 1) == slide.nuclear_channel.has_value())
+    return;
+  throw Error(fmt::format("{}: for {}, a model must take {}; leave --model out, or give another",
+                          model.name(), path.string(),
+                          slide.nuclear_channel ? "one channel" : "RGB"));
+}
+
+Image at_mpp(const Image& slide, double wanted, bool enlarges) {
+  const auto along = [&](Index pixels, double mpp) {
+    const double share = mpp / wanted;
+    if (share >= 0.9 && (share <= 1.1 || !enlarges)) return pixels;
+    return std::max<Index>(1, std::llround(static_cast<double>(pixels) * share));
+  };
+  const PerAxis mpp = slide.info().mpp.value();
+  return at_size(slide, {along(slide.size().width, mpp.x), along(slide.size().height, mpp.y)});
+}
+
 }  // namespace
 
 OpenedSlide open_slide(const fs::path& path, const NucleiOptions& options) {
   if (options.chosen_method() == NucleiMethod::labels && options.labels.empty())
     throw UsageError(path.string() +
                      ": it has no labels; give --labels, or a list's column labels");
-  OpenedSlide slide{in_eight_bits(open_image(path, {options.scene, options.plane})), options};
+  OpenedSlide slide{open_image(path, {options.scene, options.plane}), options};
+  slide.nuclear_channel = find_nuclear_channel(slide.source->info(), options);
+  if (slide.nuclear_channel) {
+    adapt_to_fluorescence(path, slide.options);
+    slide.options.nuclear_channel = *slide.nuclear_channel;
+  } else {
+    slide.source = in_eight_bits(slide.source);
+  }
   const ImageInfo& image = slide.source->info().levels[0];
   if (!options.mpp && !image.mpp) slide.options.mpp = options.default_mpp;
-  check_pixels(path, image);
+  check_pixels(path, image, slide.nuclear_channel.has_value());
+  check_model(path, slide);
   check_pixel_size(path, image.mpp, slide.options.mpp);
   if (const std::string doubt = mpp_contradiction(image.mpp, options.mpp); !doubt.empty())
     slide.warnings.push_back(doubt + "; --default-mpp is for files that state none");
@@ -92,16 +124,10 @@ Box rescale(const Box& box, Size from, Size to) {
 }
 
 Image at_resolution(const Image& slide, const NucleiOptions& options) {
-  const double working_mpp = options.chosen_mpp();
-  const bool enlarges = options.chosen_method() == NucleiMethod::learned;
-  const auto along = [&](Index pixels, double mpp) {
-    const double share = mpp / working_mpp;
-    if (share >= 0.9 && (share <= 1.1 || !enlarges)) return pixels;
-    return std::max<Index>(1, std::llround(static_cast<double>(pixels) * share));
-  };
-  const PerAxis mpp = slide.info().mpp.value();
-  return at_size(slide, {along(slide.size().width, mpp.x), along(slide.size().height, mpp.y)});
+  return at_mpp(slide, options.chosen_mpp(), options.chosen_method() == NucleiMethod::learned);
 }
+
+Image at_most_resolution(const Image& slide, double mpp) { return at_mpp(slide, mpp, false); }
 
 Image at_size(const Image& slide, Size size) {
   const Size least = intersection(Box::of(size), Box::of(slide.size())).size();

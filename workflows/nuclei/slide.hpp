@@ -5,13 +5,14 @@
 namespace tilewave::detail {
 
 struct OpenedSlide {
-  SourcePtr source;                   ///< In 8-bit RGB.
-  NucleiOptions options;              ///< Their `mpp` is the default one, if that applies.
-  std::vector<std::string> warnings;  ///< Without the slide's path.
-  ImportedLabels labels;              ///< Once they have been imported.
+  SourcePtr source;                    ///< In 8-bit RGB, unless it is fluorescence.
+  NucleiOptions options;               ///< Their `mpp` is the default one, if that applies.
+  std::vector<std::string> warnings;   ///< Without the slide's path.
+  ImportedLabels labels;               ///< Once they have been imported.
+  std::optional<int> nuclear_channel;  ///< If it is fluorescence.
 };
 
-/// Throws unless it is a flat colour image with a pixel size that suits the method.
+/// Throws unless it is a flat image in colour or of fluorescence, that suits the options.
 OpenedSlide open_slide(const std::filesystem::path& path, const NucleiOptions& options);
 
 /// The image that the options normalise to, or null.
@@ -20,6 +21,8 @@ SourcePtr open_target(const NucleiOptions& options);
 /// Input is resampled unless it is within 10% of the working resolution. Only the learned method
 /// enlarges it; the others scale their sizes.
 Image at_resolution(const Image& slide, const NucleiOptions& options);
+/// The same for a sample, which is never enlarged.
+Image at_most_resolution(const Image& slide, double mpp);
 Image at_size(const Image& slide, Size size);
 
 /// Reports a run's progress as a stretch of the whole.

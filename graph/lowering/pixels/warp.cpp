@@ -13,8 +13,8 @@ class WarpStep final : public Step {
         lent_(source != nullptr ? run.in_place(*source->source) : nullptr),
         result_(result) {
     const auto input_pixels = warp.footprint(grid.bounds()).size().pixels();
-    cost = (cost + (source != nullptr ? Read::cost : 0)) * static_cast<double>(input_pixels) /
-           static_cast<double>(grid.image_size().pixels());
+    cost = (cost + (source != nullptr && lent_ == nullptr ? Read::cost : 0)) *
+           static_cast<double>(input_pixels) / static_cast<double>(grid.image_size().pixels());
     supplies(&result);
     // Blocks of a reduced image are small, and are best made in the order of their inputs.
     visits_all = &result != site.output && source == nullptr && !warp.whole_lines;

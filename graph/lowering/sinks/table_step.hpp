@@ -59,6 +59,9 @@ class TableStep : public Step {
   Index rows_ = 0;
 };
 
+/// For a format with an encoder.
+void lower_encoded_table(const Site& site, const WriteTable& write, Schedule& schedule);
+
 /// For a table that is compressed, or split into parts.
 void lower_packed_table(const Site& site, const WriteTable& write, Schedule& schedule);
 

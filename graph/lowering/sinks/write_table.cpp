@@ -68,6 +68,7 @@ class WriteTableStep final : public TableStep {
 }  // namespace
 
 void lower(const Site& site, const WriteTable& write, Schedule& schedule) {
+  if (write.sink.make_encoder) return lower_encoded_table(site, write, schedule);
   if (write.rows_per_file > 0 || is_gzip_path(write.path))
     return lower_packed_table(site, write, schedule);
   schedule.add<WriteTableStep>(site, write);

@@ -1,5 +1,6 @@
 #include "tilewave/graph/lowering/tables/column_tally.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 
@@ -21,9 +22,7 @@ double deviation_of(const ColumnTotals& totals) {
   return std::sqrt(spread / (count - 1)) / unit;
 }
 
-}  // namespace
-
-ColumnSummary summary_of(std::string name, const ColumnTotals& totals) {
+ColumnSummary summary_of_totals(std::string name, const ColumnTotals& totals) {
   ColumnSummary summary{std::move(name), totals.count};
   if (totals.count == 0) return summary;
   summary.sum = static_cast<double>(totals.sum) / unit;
@@ -34,16 +33,50 @@ ColumnSummary summary_of(std::string name, const ColumnTotals& totals) {
   return summary;
 }
 
+using Beside = std::array<Index, QuartileSearch::sought>;
+
+/// Of the two values beside each quartile, among so many in order.
+Beside places_among(Index count) {
+  Beside places{};
+  for (int index = 0; index < QuartileSearch::sought; ++index) {
+    const Index quarters = (index / 2 + 1) * (count - 1);
+    places.at(index) = index % 2 == 0 ? quarters / 4 : divide_up(quarters, 4);
+  }
+  return places;
+}
+
+ColumnSummary with_quartiles(ColumnSummary summary, const Beside& values) {
+  const auto quartile = [&](int number) {
+    return std::lerp(static_cast<double>(values.at(2 * number - 2)),
+                     static_cast<double>(values.at(2 * number - 1)),
+                     static_cast<double>(number * (summary.count - 1) % 4) / 4) /
+           unit;
+  };
+  summary.lower_quartile = quartile(1);
+  summary.median = quartile(2);
+  summary.upper_quartile = quartile(3);
+  return summary;
+}
+
+}  // namespace
+
+ColumnSummary summary_of(std::string name, std::vector<Index> units) {
+  if (units.empty()) return {std::move(name)};
+  ColumnTotals totals;
+  for (const Index value : units) totals.add(value);
+  std::sort(units.begin(), units.end());
+  Beside values = places_among(totals.count);
+  for (Index& value : values) value = units[value];
+  return with_quartiles(summary_of_totals(std::move(name), totals), values);
+}
+
 QuartileSearch::QuartileSearch(std::string name, const ColumnTotals& totals)
-    : totals_(totals), summary_(summary_of(std::move(name), totals)) {
+    : totals_(totals), summary_(summary_of_totals(std::move(name), totals)) {
   if (totals.count == 0) return;
   unknown_bits_ = std::bit_width(static_cast<std::uint64_t>(totals.highest - totals.lowest));
   summary_.bin_width = std::ldexp(1 / unit, unknown_bits_ - next_bits());
   if (is_done()) summary_.histogram = {totals.count};
-  for (int index = 0; index < sought; ++index) {
-    const Index quarters = (index / 2 + 1) * (totals.count - 1);
-    places_.at(index) = index % 2 == 0 ? quarters / 4 : divide_up(quarters, 4);
-  }
+  places_ = places_among(totals.count);
 }
 
 void QuartileSearch::count(Index units, std::span<Index> tally) const {
@@ -76,18 +109,10 @@ void QuartileSearch::narrow(std::span<const Index> tally) {
 }
 
 ColumnSummary QuartileSearch::summary() const {
-  ColumnSummary summary = summary_;
-  if (totals_.count == 0) return summary;
-  const auto quartile = [&](int number) {
-    return std::lerp(static_cast<double>(totals_.lowest + prefixes_.at(2 * number - 2)),
-                     static_cast<double>(totals_.lowest + prefixes_.at(2 * number - 1)),
-                     static_cast<double>(number * (totals_.count - 1) % 4) / 4) /
-           unit;
-  };
-  summary.lower_quartile = quartile(1);
-  summary.median = quartile(2);
-  summary.upper_quartile = quartile(3);
-  return summary;
+  if (totals_.count == 0) return summary_;
+  Beside values = prefixes_;
+  for (Index& value : values) value += totals_.lowest;
+  return with_quartiles(summary_, values);
 }
 
 }  // namespace tilewave::detail

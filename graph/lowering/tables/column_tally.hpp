@@ -37,8 +37,8 @@ struct ColumnTotals {
   Index highest = INT64_MIN;
 };
 
-/// Without quartiles or a histogram.
-ColumnSummary summary_of(std::string name, const ColumnTotals& totals);
+/// Of values in millionths. It has no histogram.
+ColumnSummary summary_of(std::string name, std::vector<Index> units);
 
 /// Finds the two values beside each quartile, ten bits in each further pass, highest first.
 class QuartileSearch {

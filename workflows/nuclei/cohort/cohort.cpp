@@ -124,8 +124,7 @@ bool is_failure(const UnusedInput& unused) { return unused.kind == UnusedInput::
 /// One slide's output may be another's input.
 void check_cohort_survives(const Cohort& cohort, const NucleiOptions& options) {
   std::vector<std::filesystem::path> inputs;
-  std::vector<std::filesystem::path> outputs{cohort.directory / summary_name,
-                                             cohort.directory / failures_name};
+  std::vector<std::filesystem::path> outputs = cohort_outputs_in(cohort.directory);
   for (const CohortSlide& slide : cohort.slides) {
     for (const auto& input : inputs_of(slide.input, for_slide(options, slide)))
       inputs.push_back(input);
@@ -177,8 +176,14 @@ Index analyse_cohort(Runtime& runtime, const Cohort& cohort, const NucleiOptions
     }
   }
   runtime.on_first_rank([&] {
+    // The page lists the failures, but a fault of their table must not cost the summary.
+    try {
+      write_failures(ended);
+    } catch (const Error&) {
+      write_summary(cohort.directory, directories);
+      throw;
+    }
     write_summary(cohort.directory, directories);
-    write_failures(ended);
   });
   return std::count_if(ended.unused.begin(), ended.unused.end(), is_failure);
 }

@@ -99,7 +99,7 @@ class Directories {
   }
 
   std::map<std::string, Namesakes> families_;
-  std::set<std::string> taken_{summary_name, failures_name};
+  std::set<std::string> taken_{cohort_file_names.begin(), cohort_file_names.end()};
   std::set<std::string> claimed_;
 };
 

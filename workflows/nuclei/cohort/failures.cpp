@@ -34,13 +34,12 @@ std::string line_of(const std::vector<std::string>& cells) {
   return line;
 }
 
+bool is_header(const SheetRow& row) { return row.cell(0) == "path" && row.cell(3) == "key"; }
+
 /// The lines of earlier commands, but for the inputs, folders and lists that this one has tried
 /// again.
 std::set<std::string> lines_to_keep(const fs::path& file, const Cohort& cohort) {
   if (!exists(file)) return {};
-  const auto is_header = [](const SheetRow& row) {
-    return row.cell(0) == "path" && row.cell(3) == "key";
-  };
   const std::optional<Sheet> earlier = find_sheet(file, read_text(file), is_header);
   if (!earlier)
     throw Error(file.string() + ": it is not Tilewave's table of failures; move it away");
@@ -60,6 +59,21 @@ std::set<std::string> lines_to_keep(const fs::path& file, const Cohort& cohort) 
 }
 
 }  // namespace
+
+std::vector<Failure> read_failures(const fs::path& directory) {
+  const fs::path file = directory / failures_name;
+  std::vector<Failure> all;
+  try {
+    for (const SheetRow& row :
+         find_sheet(file, read_text(file), is_header).value_or(Sheet()).rows) {
+      if (row.cell(1) == "failed")
+        all.push_back({std::string(row.cell(0)), std::string(row.cell(2))});
+    }
+  } catch (const Error&) {
+    // There is none, or another command has just removed it.
+  }
+  return all;
+}
 
 void write_failures(const Cohort& cohort) {
   const fs::path file = cohort.directory / failures_name;

@@ -8,4 +8,12 @@ namespace tilewave::detail {
 /// tried again. Without any, there is no such file.
 void write_failures(const Cohort& cohort);
 
+struct Failure {
+  std::string path;
+  std::string reason;
+};
+
+/// The inputs that have failed, by that table.
+std::vector<Failure> read_failures(const std::filesystem::path& directory);
+
 }  // namespace tilewave::detail

@@ -49,7 +49,7 @@ Cohort find_cohort(Runtime& runtime, const std::vector<fs::path>& inputs, const 
   using namespace detail;
   std::string bytes;
   runtime.on_first_rank([&] {
-    check_inputs_survive(inputs, {directory / summary_name, directory / failures_name});
+    check_inputs_survive(inputs, cohort_outputs_in(directory));
     Cohort cohort = gather_inputs(inputs, directory, options);
     assign_directories(cohort);
     bytes = packed(cohort);

@@ -135,7 +135,8 @@ class Gatherer {
     if (name.string().starts_with(".tilewave-") || resolved(entry) == resolved(cohort_.directory))
       return true;
     if (resolved(entry.parent_path()) != resolved(cohort_.directory)) return false;
-    return name == summary_name || name == failures_name || !read_record(entry).is_null();
+    return std::count(cohort_file_names.begin(), cohort_file_names.end(), name) > 0 ||
+           !read_record(entry).is_null();
   }
 
   void add_folder(CohortSlide slide, const fs::path& source) {

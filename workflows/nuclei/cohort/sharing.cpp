@@ -32,7 +32,9 @@ Index pixels_to_do(const CohortSlide& slide, const NucleiOptions& options) {
     const SourceInfo& file = opened.source->info();
     const bool is_finished =
         options.resume && Record(file, opened.options).is_finished_in(slide.directory);
-    return is_finished ? 0 : file.levels[0].size.pixels();
+    return is_finished ? 0
+                       : file.levels[0].size.pixels() *
+                             std::max<Index>(1, file.levels[0].format.pixel_bytes() / 3);
   } catch (const Error&) {
     return 0;
   }

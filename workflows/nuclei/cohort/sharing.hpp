@@ -7,7 +7,8 @@ namespace tilewave::detail {
 /// With what a list says of the slide. `--mpp` overrides that too.
 NucleiOptions for_slide(NucleiOptions options, const CohortSlide& slide);
 
-/// None for a slide that is finished, or will fail at once.
+/// A pixel of many channels counts as several. None for a slide that is finished, or will fail at
+/// once.
 Index pixels_to_do(const CohortSlide& slide, const NucleiOptions& options);
 
 enum class Sharing { all_ranks, one_rank, side_by_side };

@@ -24,13 +24,13 @@ void check_recipe(const LearnedRecipe& recipe) {
     throw Error(fmt::format("{}: a model for nuclei must {}; give one that 'tools/dev train' wrote",
                             recipe.model.name(), need));
   };
-  require(info.input_channels == 3, "take RGB");
+  require(info.input_channels == 3 || info.input_channels == 1, "take RGB, or one channel");
   require(info.outputs == vote_maps && info.output_channels == 4,
           fmt::format("have the outputs {}", vote_maps));
   require(info.mpp >= 0.1 && info.mpp <= 2, "state an mpp from 0.1 to 2");
 }
 
-Segmentation segment_by_network(const Image& rgb, const LearnedRecipe& recipe,
+Segmentation segment_by_network(const Image& image, const LearnedRecipe& recipe,
                                 const std::optional<Image>& tissue) {
   check_recipe(recipe);
   const Resource& model = recipe.model;
@@ -39,15 +39,16 @@ Segmentation segment_by_network(const Image& rgb, const LearnedRecipe& recipe,
     // A tiny image cannot be resampled more exactly than to a pixel.
     return std::abs(mpp / trained - 1) <= 0.11 + 1 / static_cast<double>(pixels);
   };
-  const std::optional<PerAxis> pixel = rgb.info().mpp;
-  if (!pixel || !suits(rgb.size().width, pixel->x) || !suits(rgb.size().height, pixel->y)) {
+  const std::optional<PerAxis> pixel = image.info().mpp;
+  if (!pixel || !suits(image.size().width, pixel->x) || !suits(image.size().height, pixel->y)) {
     throw UsageError(fmt::format(
         "the learned method needs an image with pixels of {} um; state its size, and resize it",
         trained));
   }
   // The second gate spares the network the tiles that are glass.
-  const Image maps =
-      tissue ? keep_where(infer(keep_where(rgb, *tissue, 255), model), *tissue) : infer(rgb, model);
+  const double glass = image.format().channels == 1 ? 0 : 255;
+  const Image maps = tissue ? keep_where(infer(keep_where(image, *tissue, glass), model), *tissue)
+                            : infer(image, model);
   constexpr double least_square_micrometres = 2.75;
   const Objects nuclei =
       group_votes(maps, {recipe.min_confidence, least_square_micrometres / (pixel->x * pixel->y)});

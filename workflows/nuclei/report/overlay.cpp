@@ -1,5 +1,7 @@
 #include "tilewave/workflows/nuclei/report/overlay.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <opencv2/imgproc.hpp>
 
@@ -12,7 +14,7 @@ namespace {
 using Colour = std::array<double, 3>;
 const cv::Scalar tissue_outline{0, 110, 255};
 const cv::Scalar nucleus_outline{0, 255, 60};
-const cv::Scalar crop_marker{0, 0, 0};
+const cv::Scalar positive_outline{255, 0, 40};
 constexpr Colour crowded{255, 225, 0};
 constexpr Index gutter = 12;
 
@@ -67,41 +69,74 @@ void outline(const View& picture, const cv::Scalar& colour, const LabelAt& label
   canvas.setTo(colour, (steps != 0) & (labels != 0));
 }
 
-/// How much red the cells that are worked on absorb there, as both nuclear stains do.
-template <class Test>
-Index darkness_of(const Box& box, const ConstView& overview, Size full, const Test& is_worked_on) {
-  const Box seen = rescale(box, full, overview.box.size());
-  Index sum = 0;
-  for_each_pixel(seen, [&](Point at) {
-    if (is_worked_on(at)) sum += 255 - overview.row<std::uint8_t>(at.y)[3 * at.x];
-  });
-  return 16 * sum / seen.size().pixels();
-}
-
-/// They have to be chosen before the nuclei are known: the darkest place, then smaller ones of more
-/// usual tissue.
-std::vector<Box> choose_crops(const Survey& survey, Size full) {
-  const Size size{std::min(overlay_side, full.width), std::min(overlay_side, full.height)};
-  const Index step = std::max(overlay_side / 3, full.width / survey.overview.size().width);
+/// The boxes on a lattice that have any stain where it is worked on, from the most to the least.
+/// Both nuclear stains absorb red.
+std::vector<Box> places_by_stain(const Survey& survey, Size full, Index side, Index least_step) {
+  const Size size{std::min(side, full.width), std::min(side, full.height)};
+  const ConstView overview = survey.overview.view();
+  const Index step = std::max(least_step, full.width / overview.width());
   const auto is_worked_on = cell_test(survey);
   std::vector<std::pair<Index, Box>> places;
   for (Index y = 0; y + size.height <= full.height; y += step) {
     for (Index x = 0; x + size.width <= full.width; x += step) {
-      const Box box = Box::at({x, y}, size);
-      const Index darkness = darkness_of(box, survey.overview.view(), full, is_worked_on);
-      if (darkness > 0) places.emplace_back(darkness, box);
+      const Box seen = rescale(Box::at({x, y}, size), full, overview.box.size());
+      Index sum = 0;
+      for_each_pixel(seen, [&](Point at) {
+        const int red = overview.row<std::uint8_t>(at.y)[3 * at.x];
+        if (is_worked_on(at)) sum += survey.glow ? red : 255 - red;
+      });
+      if (const Index stain = 16 * sum / seen.size().pixels(); stain > 0)
+        places.emplace_back(stain, Box::at({x, y}, size));
     }
   }
   std::stable_sort(places.begin(), places.end(),
                    [](const auto& a, const auto& b) { return a.first > b.first; });
-  std::vector<Box> crops{places.empty() ? Box::of(size) : places[0].second};
-  for (std::size_t fifths = 1; fifths <= 3 && !places.empty(); ++fifths) {
-    const Box box =
-        places[places.size() * fifths / 5].second.grown({-size.width / 4, -size.height / 4});
-    const auto overlaps = [&](const Box& other) { return !intersection(box, other).empty(); };
-    if (std::none_of(crops.begin(), crops.end(), overlaps)) crops.push_back(box);
-  }
+  std::vector<Box> boxes(std::max<std::size_t>(1, places.size()), Box::of(size));
+  std::transform(places.begin(), places.end(), boxes.begin(),
+                 [](auto place) { return place.second; });
+  return boxes;
+}
+
+/// They have to be chosen before the nuclei are known. The palest places are mostly glass.
+std::vector<Box> choose_crops(const Survey& survey, Size full) {
+  constexpr Index example_side = 400;
+  std::vector crops{places_by_stain(survey, full, overlay_side, overlay_side / 3)[0]};
+  const std::vector<Box> places = places_by_stain(survey, full, example_side, example_side);
+  const Index usable = divide_up(4 * std::ssize(places), 5);
+  const Index count = std::min<Index>(12, usable);
+  for (Index index = 0; index < count; ++index) crops.push_back(places[index * usable / count]);
   return crops;
+}
+
+bool has_column(const Table& table, const char* name) {
+  return std::count(table.columns().begin(), table.columns().end(), name) > 0;
+}
+
+Image paint_marks(const Table& table) {
+  Column mark = has_column(table, "confidence") ? table["confidence"] : table["area"] * 0.0;
+  if (has_column(table, "positive")) mark = mark + 2 * table["positive"];
+  return cast(paint(mark), SampleType::float32);
+}
+
+struct Census {
+  const Overlay::Crop* crop;
+  Index nuclei;
+  double confidence;
+};
+
+Census census_of(const Overlay::Crop& crop) {
+  const ConstView labels = crop.labels.get().view();
+  const ConstView marks = crop.marks.get().view();
+  std::map<std::int32_t, float> nuclei;
+  for_each_pixel(labels.box, [&](Point at) {
+    const std::int32_t* row = labels.row<std::int32_t>(at.y);
+    if (row[at.x] != 0 && (at.x == 0 || row[at.x - 1] != row[at.x]))
+      nuclei[row[at.x]] = marks.row<float>(at.y)[at.x];
+  });
+  double sum = 0;
+  for (const auto& [id, mark] : nuclei) sum += std::fmod(mark, 2);
+  return {&crop, std::ssize(nuclei),
+          nuclei.empty() ? INFINITY : sum / static_cast<double>(nuclei.size())};
 }
 
 /// Where a fine pixel lies between the centres of two coarse ones.
@@ -153,51 +188,84 @@ Size fit_within(Size size, Index side) {
           std::max<Index>(1, size.height * side / longest)};
 }
 
-Overlay::Overlay(Workflow& flow, const Image& slide, const Segmentation& found,
+Raster thumbnail_of(const Raster& overview) {
+  Raster small(fit_within(overview.size(), 128), rgb_format);
+  cv::Mat canvas = mat_of(small.view());
+  cv::resize(to_mat(overview.view()), canvas, canvas.size(), 0, 0, cv::INTER_AREA);
+  return small;
+}
+
+Overlay::Overlay(Workflow& flow, const Image& slide, const Image& mask, const NucleiTable& table,
                  const Survey& survey)
     : survey_(survey),
       full_(slide.size()),
-      working_(found.mask.size()),
-      density_(flow.collect(density_of(found.mask))) {
+      working_(mask.size()),
+      has_confidence_(has_column(table.all, "confidence")),
+      density_(flow.collect(density_of(mask))) {
+  const Image marks = paint_marks(table.all);
   for (const Box& box : choose_crops(survey, full_)) {
     const Box labels_box = rescale(box, full_, working_);
     crops_.push_back({box, labels_box, flow.collect(crop(slide, box)),
-                      flow.collect(crop(label(found.nuclei), labels_box))});
+                      flow.collect(crop(label(table.nuclei), labels_box)),
+                      flow.collect(crop(marks, labels_box))});
   }
 }
 
-Raster Overlay::draw_overview(std::size_t marked_crops) const {
+Raster Overlay::draw_overview(const std::vector<Box>& marked) const {
   Raster picture = survey_.overview;
   const Size size = picture.size();
   tint_by_density(picture.view(), density_.get().view());
   if (survey_.cells) outline(picture.view(), tissue_outline, cell_test(survey_));
   cv::Mat canvas = mat_of(picture.view());
-  for (const Crop& marked : std::span(crops_).first(marked_crops)) {
+  for (const Box& box : marked) {
     for (const Index away : {1, 2}) {
-      const Box marker = rescale(marked.box, full_, size).grown({away, away});
+      const Box marker = rescale(box, full_, size).grown({away, away});
       cv::rectangle(canvas,
                     cv::Rect(marker.begin.x, marker.begin.y, marker.width(), marker.height()),
-                    crop_marker);
+                    cv::Scalar::all(survey_.glow ? 255 : 0));
     }
   }
   return picture;
 }
 
-Raster Overlay::draw_crop(std::size_t index) const {
-  const Crop& shown = crops_[index];
-  Raster picture = shown.pixels.get();
-  const ConstView labels = shown.labels.get().view();
-  const Rescaler working_place(shown.box, full_, working_);
-  outline(picture.view(), nucleus_outline, [&](Point at) {
-    const Point place = working_place(at) - shown.labels_box.begin;
-    return labels.row<std::int32_t>(place.y)[place.x];
-  });
+Raster Overlay::draw_outlines(const Crop& crop) const {
+  Raster picture = crop.pixels.get();
+  const ConstView labels = crop.labels.get().view();
+  const ConstView marks = crop.marks.get().view();
+  const Rescaler working_place(crop.box, full_, working_);
+  for (const bool positive : {false, true}) {
+    outline(picture.view(), positive ? positive_outline : nucleus_outline, [&](Point at) {
+      const Point place = working_place(at) - crop.labels_box.begin;
+      const bool is_positive = marks.row<float>(place.y)[place.x] >= 2;
+      return is_positive == positive ? labels.row<std::int32_t>(place.y)[place.x] : 0;
+    });
+  }
   return picture;
 }
 
+std::vector<Overlay::Example> Overlay::examples() const {
+  std::vector<Census> left;
+  std::transform(crops_.begin() + 1, crops_.end(), std::back_inserter(left), census_of);
+  std::vector<Example> chosen;
+  const auto choose = [&](const char* title, const auto& measure) {
+    if (left.empty()) return;
+    const auto best =
+        std::min_element(left.begin(), left.end(),
+                         [&](const Census& a, const Census& b) { return measure(a) < measure(b); });
+    chosen.push_back({fmt::format("{}: {} nuclei", title, best->nuclei), best->crop});
+    if (has_confidence_ && best->nuclei > 0)
+      chosen.back().title += fmt::format(", of confidence {:.2f}", best->confidence);
+    left.erase(best);
+  };
+  choose("Dense", [](const Census& census) { return -census.nuclei; });
+  if (has_confidence_) choose("Least confident", std::mem_fn(&Census::confidence));
+  choose("Sparse", std::mem_fn(&Census::nuclei));
+  return chosen;
+}
+
 Raster Overlay::draw() const {
-  const Raster left = draw_overview(1);
-  const Raster right = draw_crop(0);
+  const Raster left = draw_overview({crops_[0].box});
+  const Raster right = draw_outlines(crops_[0]);
   const Index height = std::max(left.size().height, right.size().height);
   Raster picture({left.size().width + gutter + right.size().width, height}, rgb_format);
   fill_pixels(picture.view(), picture.view().box, Pixel(rgb_format, 255));

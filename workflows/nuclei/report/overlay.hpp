@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tilewave/workflows/nuclei/study/table.hpp"
 #include "tilewave/workflows/nuclei/survey/survey.hpp"
 
 namespace tilewave::detail {
@@ -10,33 +11,42 @@ constexpr Index overlay_side = 900;
 /// Keeps the proportions, and never enlarges.
 Size fit_within(Size size, Index side);
 
-/// A picture for judging a result at a glance: the slide's overview with the outline of its tissue
-/// and the density of its nuclei, beside a full-resolution crop with their outlines.
+Raster thumbnail_of(const Raster& overview);
+
+/// Pictures for judging a result at a glance: the slide's overview with the outline of its tissue
+/// and the density of its nuclei, and full-resolution crops with their outlines.
 class Overlay {
  public:
-  /// Asks the workflow for what the picture needs.
-  Overlay(Workflow& flow, const Image& slide, const Segmentation& found, const Survey& survey);
-
-  /// These are for after the workflow has run. The whole picture has the first crop.
-  Raster draw() const;
-  Raster draw_overview(std::size_t marked_crops) const;
-  Raster draw_crop(std::size_t index) const;
-
-  std::size_t crop_count() const { return crops_.size(); }
-  const Box& crop_box(std::size_t index) const { return crops_[index].box; }
-
- private:
   struct Crop {
     Box box;
     Box labels_box;  ///< The same region at the working resolution.
     Result<Raster> pixels;
     Result<Raster> labels;
+    Result<Raster> marks;  ///< Each nucleus's confidence, and 2 more if it is positive.
+  };
+  struct Example {
+    std::string title;
+    const Crop* crop;
   };
 
+  /// Asks the workflow for what the pictures need.
+  Overlay(Workflow& flow, const Image& slide, const Image& mask, const NucleiTable& table,
+          const Survey& survey);
+
+  /// These are for after the workflow has run. This one is an overview beside a large crop.
+  Raster draw() const;
+  Raster draw_overview(const std::vector<Box>& marked) const;
+  Raster draw_outlines(const Crop& crop) const;
+  const Raster& plain_overview() const { return survey_.overview; }
+  /// The densest, the sparsest and the least confident of a few places across the tissue.
+  std::vector<Example> examples() const;
+
+ private:
   const Survey& survey_;
   Size full_;
   Size working_;
-  std::vector<Crop> crops_;
+  bool has_confidence_;
+  std::vector<Crop> crops_;  ///< The large one comes first.
   Result<Raster> density_;
 };
 

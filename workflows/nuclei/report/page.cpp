@@ -2,45 +2,51 @@
 
 #include <fmt/core.h>
 
-#include <boost/archive/iterators/base64_from_binary.hpp>
-#include <boost/archive/iterators/transform_width.hpp>
-#include <mustache.hpp>
-
-#include "tilewave/io/files/save.hpp"
+#include "tilewave/workflows/nuclei/report/html.hpp"
 #include "tilewave/workflows/nuclei/report/page_template.hpp"
+#include "tilewave/workflows/nuclei/report/signature.hpp"
 
 namespace tilewave::detail {
 namespace {
-
-using List = kainjow::mustache::list;
-using Values = kainjow::mustache::object;
-
-std::string rounded(double value) {
-  if (!std::isfinite(value)) return "none";
-  return std::abs(value) >= 1000 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
-}
 
 Values named(const std::string& name, const std::string& value) {
   return {{"name", name}, {"value", value}};
 }
 
-Values picture(const Raster& pixels, const std::string& caption) {
-  using namespace boost::archive::iterators;
-  using Base64 = base64_from_binary<transform_width<const char*, 6, 8>>;
-  const std::vector<std::byte> jpeg = encode_picture("picture.jpg", pixels.view());
-  const auto* bytes = reinterpret_cast<const char*>(jpeg.data());
-  std::string text{Base64(bytes), Base64(bytes + jpeg.size())};
-  text.resize(round_up(std::ssize(text), 4), '=');
-  return {{"caption", caption}, {"jpeg", text}};
+/// The second can be laid over the first.
+Values picture(const Raster& plain, const Raster& marked, const std::string& caption) {
+  return {
+      {"caption", caption}, {"plain", jpeg_in_base64(plain)}, {"marked", jpeg_in_base64(marked)}};
 }
 
-List facts(const Json& signature) {
-  List all{named("nuclei", signature.at("nuclei").dump()),
-           named("mm² of tissue", rounded(signature.at("tissue_area_mm2"))),
-           named("nuclei per mm²", rounded(signature.at("nuclei_per_mm2")))};
-  if (signature.contains("positive_fraction"))
-    all.emplace_back(named("% positive for DAB",
-                           rounded(100 * signature.at("positive_fraction").get<double>())));
+List facts(const Json& record) {
+  List all;
+  for (const auto& [key, factor, name] : {std::tuple{"nuclei", 1, "nuclei"},
+                                          {"tissue_area_mm2", 1, "mm² of tissue"},
+                                          {"nuclei_per_mm2", 1, "nuclei per mm²"},
+                                          {"positive_fraction", 100, "% positive for DAB"},
+                                          {"h_score", 1, "H-score"},
+                                          {"hot_spot_positive_fraction", 100, "% in the hot spot"},
+                                          {"blurred_fraction", 100, "% blurred"},
+                                          {"pen_fraction", 100, "% under pen"}}) {
+    for (const Json* part : {&record.at("signature"), &record.at("quality")}) {
+      if (part->contains(key))
+        all.emplace_back(named(name, rounded(factor * part->at(key).get<double>())));
+    }
+  }
+  return all;
+}
+
+List classes(const Json& record) {
+  List all;
+  for (const Json& own : record.value("classes", Json())) {
+    std::string text = fmt::format("{} nuclei in {} mm² of tissue", own.at("nuclei").dump(),
+                                   rounded(own.at("tissue_area_mm2")));
+    if (own.contains("positive_fraction") && own.at("nuclei") > 0)
+      text +=
+          fmt::format(", {}% positive", rounded(100 * own.at("positive_fraction").get<double>()));
+    all.emplace_back(named(own.at("class"), text));
+  }
   return all;
 }
 
@@ -50,16 +56,6 @@ List warnings(const Json& record) {
     all.emplace_back(fmt::format(
         "{} bad tile(s) of the file were taken as glass. report.json lists them.", count));
   for (const Json& text : record.at("warnings")) all.emplace_back(text.get<std::string>());
-  return all;
-}
-
-List crops(const Overlay& overlay) {
-  List all;
-  for (std::size_t index = 0; index < overlay.crop_count(); ++index) {
-    const Point corner = overlay.crop_box(index).begin;
-    all.emplace_back(picture(overlay.draw_crop(index),
-                             fmt::format("Outlines from x = {}, y = {}", corner.x, corner.y)));
-  }
   return all;
 }
 
@@ -141,19 +137,27 @@ std::string report_page(const Json& record, const TableSummary& summary, const O
   List features;
   List more;
   for (const ColumnSummary& column : summary.columns) {
-    if (is_position(column.name) || column.count == 0) continue;
+    if (!is_measurement(column.name) || column.count == 0) continue;
     (features.size() < always_shown ? features : more).emplace_back(histogram(column));
+  }
+  List crops;
+  std::vector<Box> boxes;
+  for (const auto& [kind, crop] : overlay.examples()) {
+    const Point corner = boxes.emplace_back(crop->box).begin;
+    crops.emplace_back(picture(crop->pixels.get(), overlay.draw_outlines(*crop),
+                               fmt::format("{}, from x = {}, y = {}", kind, corner.x, corner.y)));
   }
   const Values values{
       {"picture", partial(picture_template)},
       {"histogram", partial(histogram_template)},
       {"title", title},
-      {"facts", facts(record.at("signature"))},
+      {"facts", facts(record)},
       {"warnings", warnings(record)},
-      {"overview", picture(overlay.draw_overview(overlay.crop_count()),
-                           "Blue outlines the tissue. Yellow grows with the density of nuclei. "
-                           "Black marks the crops.")},
-      {"crops", crops(overlay)},
+      {"classes", classes(record)},
+      {"overview",
+       picture(overlay.plain_overview(), overlay.draw_overview(boxes), "The whole slide")},
+      {"crops", crops},
+      {"has_dab", record.at("signature").contains("positive_fraction")},
       {"has_nuclei", summary.rows > 0},
       {"features", features},
       {"has_more", !more.empty()},

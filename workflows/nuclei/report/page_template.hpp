@@ -2,7 +2,7 @@
 
 namespace tilewave::detail {
 
-/// report.html, for mustache, which escapes every value in two braces.
+/// report.html, for mustache.
 constexpr const char* page_template = R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
@@ -18,6 +18,11 @@ h2 { border-bottom: 1px solid #ddd; margin-top: 1.6em; }
 figure { margin: 0; max-width: 100%; }
 figcaption, small { color: #555; font-size: 13px; }
 img { display: block; max-width: 100%; border: 1px solid #ddd; }
+section figure { margin-top: 8px; }
+section .row { gap: 0 16px; }
+section .row figure { width: 402px; }
+.marked, :checked ~ * .plain { display: none; }
+:checked ~ * .marked { display: block; }
 .fact b { display: block; font-size: 26px; }
 .feature { width: 220px; overflow-wrap: anywhere; }
 svg text { font-size: 11px; fill: #555; }
@@ -30,10 +35,24 @@ summary { cursor: pointer; margin: 1em 0; }
 {{#warnings}}
 <p><b>{{.}}</b></p>
 {{/warnings}}
+<table>
+{{#classes}}
+<tr><th>{{name}}</th><td>{{value}}</td></tr>
+{{/classes}}
+</table>
 <h2>Overview</h2>
+<section>
+<input type="checkbox" id="density">
+<label for="density">Show the density of nuclei in yellow, what was searched in blue, and the crops</label>
 {{#overview}}{{>picture}}{{/overview}}
+</section>
 <h2>Crops</h2>
+<section>
+<input type="checkbox" id="outlines" checked>
+<label for="outlines">Show the outlines{{#has_dab}}: positive nuclei in red, and the others in green{{/has_dab}}</label>
 <div class="row">{{#crops}}{{>picture}}{{/crops}}</div>
+<p><small>These are chosen among up to twelve places across the tissue.</small></p>
+</section>
 <h2>Features</h2>
 {{^has_nuclei}}
 <p>There are no nuclei.</p>
@@ -65,7 +84,8 @@ The workers spent most on:</p>
 )";
 
 constexpr const char* picture_template =
-    R"(<figure><img alt="{{caption}}" src="data:image/jpeg;base64,{{jpeg}}">
+    R"(<figure><img class="plain" alt="{{caption}}" src="data:image/jpeg;base64,{{plain}}">
+<img class="marked" alt="{{caption}}" src="data:image/jpeg;base64,{{marked}}">
 <figcaption>{{caption}}</figcaption></figure>
 )";
 

@@ -43,24 +43,6 @@ Json describe(const ImageInfo& image) {
           {"mpp", std::sqrt(image.mpp->x * image.mpp->y)}};
 }
 
-Json signature_of(const TableSummary& summary, double square_millimetres) {
-  Json signature{{"nuclei", summary.rows},
-                 {"tissue_area_mm2", square_millimetres},
-                 {"nuclei_per_mm2", static_cast<double>(summary.rows) / square_millimetres}};
-  for (const ColumnSummary& column : summary.columns) {
-    if (column.name == "positive") signature["positive_fraction"] = column.mean;
-  }
-  for (const ColumnSummary& column : summary.columns) {
-    if (is_position(column.name) || column.name == "positive") continue;
-    signature.update({{column.name + "_mean", column.mean},
-                      {column.name + "_sd", column.deviation},
-                      {column.name + "_q1", column.lower_quartile},
-                      {column.name + "_median", column.median},
-                      {column.name + "_q3", column.upper_quartile}});
-  }
-  return signature;
-}
-
 std::string text_of(const Json& record) {
   return record.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
@@ -94,7 +76,9 @@ Record::Record(const SourceInfo& slide, const NucleiOptions& options)
             {"tilewave_version", version()},
             {"input", Json::object()},
             {"parameters", Json::object()},
-            {"nuclei_per_file", outputs_.nuclei_per_file}} {
+            {"nuclei_per_file", outputs_.nuclei_per_file},
+            {"geojson_columns", outputs_.all_geojson_columns ? "all" : "basic"},
+            {"density_um", outputs_.density_um}} {
   const NucleiOptions counted = recorded(slide.path, options);
   for (const auto* fields :
        {&survey_fields(), &analysis_fields(), &method_fields(*counted.method)}) {
@@ -127,28 +111,41 @@ Json Record::input() const {
   return input;
 }
 
-void Record::add_findings(SecondStain stain, const Glass& glass,
+void Record::add_findings(const std::string& stains, const Glass& glass,
                           const std::vector<std::string>& warnings) {
-  json_["stains"] = name_of(stain);
+  json_["stains"] = stains;
   json_["colour_gains"] = glass.gains();
   json_["warnings"] = Json::array();
   for (const std::string& warning : warnings) json_["warnings"].push_back(as_utf8(warning));
 }
 
-void Record::add_results(const ImageInfo& full, const ImageInfo& working, double square_millimetres,
-                         const TableSummary& summary, const Report& report) {
+void Record::add_results(const ImageInfo& full, const ImageInfo& working, Index nuclei,
+                         const Report& report) {
   check_unchanged(files_);
   json_["input"] = input();
   json_["input"].update(describe(full));
   json_["working_resolution"] = describe(working);
-  json_["nuclei"] = summary.rows;
+  json_["nuclei"] = nuclei;
   json_.update(Json::parse(report.to_json()));
-  json_["signature"] = signature_of(summary, square_millimetres);
+}
+
+void Record::add(const std::string& key, const Json& value) {
+  if (json_.contains(key)) return json_[key].update(value);
+  json_[key] = value;
 }
 
 void Record::add_file(const fs::path& file) {
   if (!json_.contains("files")) json_["files"] = Json::object();
   if (file.filename() != report_name) json_["files"][file.filename()] = file_size(file);
+}
+
+void Record::keep_file(const fs::path& file, const Json& earlier) {
+  add_file(file);
+  const auto keep = [&](const char* key) { json_[key] = earlier.value(key, Json()); };
+  if (file.filename() == density_name) keep("density_um");
+  if (!is_outlines_name(file.filename())) return;
+  keep("nuclei_per_file");
+  keep("geojson_columns");
 }
 
 void Record::inherit_columns(const Json& earlier) {
@@ -179,9 +176,13 @@ bool Record::has_results_of(const Json& other) const {
 bool Record::is_finished_in(const fs::path& directory) const {
   Json earlier = read_record(directory);
   if (!has_work_of(earlier) || (!skips_bad_tiles_ && !earlier["bad_tiles"].empty())) return false;
-  if (outputs_.geojson && earlier["nuclei_per_file"] != outputs_.nuclei_per_file) return false;
+  const auto differs = [&](const char* key) { return earlier[key] != json_.at(key); };
+  if (outputs_.geojson && (differs("nuclei_per_file") || differs("geojson_columns"))) return false;
+  if (outputs_.density && differs("density_um")) return false;
   std::vector<std::string> names = nuclei_files(outputs_, earlier["nuclei"]);
-  if (earlier["files"].contains(per_core_name)) names.emplace_back(per_core_name);
+  for (const char* name : {per_core_name, per_annotation_name}) {
+    if (earlier["files"].contains(name)) names.emplace_back(name);
+  }
   return std::all_of(names.begin(), names.end(), [&](const std::string& name) {
     std::error_code ignored;
     return name == report_name ||
@@ -207,11 +208,6 @@ Json read_record(const fs::path& directory) {
       record["input"]["path"].is_string() && record["input"]["file"].is_object();
   if (!names_input || !record["nuclei"].is_number_unsigned()) return nullptr;
   return record;
-}
-
-bool is_position(const std::string& column) {
-  return column == "x" || column == "y" || column == "label" || column.starts_with("box_x") ||
-         column.starts_with("box_y") || column.starts_with("core");
 }
 
 }  // namespace tilewave::detail

@@ -15,12 +15,16 @@ class Record {
   Record(const SourceInfo& slide, const NucleiOptions& options);
 
   const Identity& identity() const { return identity_; }
-  void add_findings(SecondStain stain, const Glass& glass,
+  void add_findings(const std::string& stains, const Glass& glass,
                     const std::vector<std::string>& warnings);
   /// Throws an `Error` if an input has changed since.
-  void add_results(const ImageInfo& full, const ImageInfo& working, double square_millimetres,
-                   const TableSummary& summary, const Report& report);
+  void add_results(const ImageInfo& full, const ImageInfo& working, Index nuclei,
+                   const Report& report);
+  /// An object's members follow those that the key has already.
+  void add(const std::string& key, const Json& value);
   void add_file(const std::filesystem::path& file);
+  /// The same for one that an earlier run wrote, in its own way.
+  void keep_file(const std::filesystem::path& file, const Json& earlier);
   /// A slide that is run again by itself keeps what a list has said of it.
   void inherit_columns(const Json& earlier);
   const Json& json() const { return json_; }
@@ -48,8 +52,5 @@ class Record {
 
 /// Null unless the directory has a report that this version understands.
 Json read_record(const std::filesystem::path& directory);
-
-/// Whether a column says where a nucleus is, and so nothing of the slide.
-bool is_position(const std::string& column);
 
 }  // namespace tilewave::detail

@@ -73,14 +73,33 @@ void check_bright_field(const std::filesystem::path& slide, const Raster& overvi
   if ((is_dark_field(census) && !is_merely_dim(census)) ||
       (is_grey && 2 * census.black > census.all)) {
     fail_on(slide,
-            "it is bright on dark, as fluorescence is, but nuclei needs a bright-field stain",
-            "segment it with 'apply threshold' and 'apply watershed'");
+            "it is bright on dark, as fluorescence is, and no channel is named DAPI or Hoechst",
+            "name the nuclear one, as in --nuclear-channel blue");
   }
   const bool needs_colours =
       options.tissue_mask || options.chosen_method() != NucleiMethod::morphological;
   if (is_grey && needs_colours && 100 * (census.all - census.glass) > census.all) {
     fail_on(slide, "it is grey, but tissue and stains are told by their colours",
             "give a colour scan, or try --method morphological --no-tissue-mask");
+  }
+}
+
+void check_dark_field(const std::filesystem::path& slide, const Raster& sample) {
+  const Size size = sample.size();
+  std::vector<double> values;
+  for (Index at = 0; at < size.pixels(); at += size.pixels() >> 14 | 1) {
+    if (const double value = sample.get({at % size.width, at / size.width}); std::isfinite(value))
+      values.push_back(value);
+  }
+  if (values.empty()) return;
+  std::sort(values.begin(), values.end());
+  const double low = values[values.size() / 100];
+  const double middle = values[values.size() / 2];
+  const double high = values[values.size() * 99 / 100];
+  // In fluorescence a few pixels are far brighter than most. Noise alone is as far to either side.
+  if (middle - low > 1.2 * (high - middle) && middle > 0.6 * high && low < 0.7 * high) {
+    fail_on(slide, "its nuclear channel is dark on bright, as a bright-field stain is",
+            "give a colour scan without --nuclear-channel, or invert it with 'apply invert'");
   }
 }
 

@@ -9,4 +9,7 @@ namespace tilewave::detail {
 void check_bright_field(const std::filesystem::path& slide, const Raster& overview,
                         const NucleiOptions& options);
 
+/// Throws if a sample of what is said to be a nuclear channel, in `float32`, is dark on bright.
+void check_dark_field(const std::filesystem::path& slide, const Raster& sample);
+
 }  // namespace tilewave::detail

@@ -7,7 +7,6 @@
 namespace tilewave::detail {
 namespace {
 
-constexpr Index patches_across = 6;
 constexpr Index patch_count = patches_across * patches_across;
 constexpr double patch_micrometres = 128;
 

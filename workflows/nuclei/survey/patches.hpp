@@ -6,6 +6,8 @@
 /// `full` describes the first level, with its pixel size.
 namespace tilewave::detail {
 
+constexpr Index patches_across = 6;
+
 /// If not, the whole slide is no more work than a sample.
 bool is_worth_sampling(const ImageInfo& full);
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "tilewave/io/text/annotations.hpp"
+#include "tilewave/io/files/file.hpp"
 #include "tilewave/workflows/cores/per_core.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
 
@@ -22,12 +22,33 @@ Spans common_to(const Spans& first, const Spans& second) {
   return common;
 }
 
-Polygon outline_of(const Box& box) {
-  const auto corner = [](Index x, Index y) {
-    return PerAxis{static_cast<double>(x), static_cast<double>(y)};
-  };
-  return {{corner(box.begin.x, box.begin.y), corner(box.end.x, box.begin.y),
-           corner(box.end.x, box.end.y), corner(box.begin.x, box.end.y)}};
+/// `from` and `to` count in cells.
+double length_covered(const Raster& cells, Index y, double from, double to) {
+  const std::uint8_t* row = cells.view().row<std::uint8_t>(y);
+  const Index end = std::min(static_cast<Index>(std::ceil(to)), cells.size().width);
+  double length = 0;
+  for (auto x = static_cast<Index>(from); x < end; ++x) {
+    const auto left = static_cast<double>(x);
+    length += (std::min(to, left + 1) - std::max(from, left)) * row[x] / 255;
+  }
+  return length;
+}
+
+std::shared_ptr<const AnnotationMap> map_annotations(const std::filesystem::path& file,
+                                                     const SourceInfo& slide, const Box& box) {
+  std::vector<Annotation> all = read_annotations(file);
+  if (slide.bounds_corner != Point() && are_annotations_in_xml(file)) {
+    fail_on(file,
+            fmt::format("it does not say whether it counts from the corner of {}, or from that of "
+                        "its scanned part",
+                        slide.path.string()),
+            "give the annotations as GeoJSON from QuPath");
+  }
+  if (std::ssize(all) > AnnotationMap::most_annotations) {
+    fail_on(file, fmt::format("it has over {} annotations", AnnotationMap::most_annotations),
+            "merge those of each class");
+  }
+  return std::make_shared<const AnnotationMap>(std::move(all), box);
 }
 
 Box box_around(const Polygon& polygon) {
@@ -41,23 +62,27 @@ Box box_around(const Polygon& polygon) {
 
 }  // namespace
 
-Selection::Selection(const std::filesystem::path& slide, Size size, const NucleiOptions& options)
-    : size_(size) {
-  const Box left = intersection(options.region.value_or(Box::of(size)), Box::of(size));
-  if (left.empty()) {
+Selection::Selection(const SourceInfo& source, const NucleiOptions& options)
+    : size_(source.levels[0].size),
+      box_(intersection(options.region.value_or(Box::of(size_)), Box::of(size_))) {
+  const std::filesystem::path& slide = source.path;
+  if (box_.empty()) {
     throw Error(
         fmt::format("{}: the region lies outside its {} pixels; give X,Y,W,H at full resolution",
-                    slide.string(), to_string(size)));
+                    slide.string(), to_string(size_)));
   }
-  if (options.region) areas_.push_back({outline_of(left)});
+  if (options.region) areas_.push_back({outline_of(box_)});
   if (options.roi.empty()) return;
   const std::filesystem::path file = roi_file(slide, options);
   if (is_table_of_cores(file)) cores_ = read_cores(file);
   std::vector<Polygon>& polygons = areas_.emplace_back();
   for (const Core& core : cores_) polygons.push_back(outline_of(core));
-  if (cores_.empty()) polygons = read_annotations(file);
+  if (cores_.empty()) {
+    annotations_ = map_annotations(file, source, box_);
+    polygons = annotations_->polygons();
+  }
   const auto is_outside = [&](const Polygon& polygon) {
-    return intersection(box_around(polygon), left).empty();
+    return intersection(box_around(polygon), box_).empty();
   };
   if (std::all_of(polygons.begin(), polygons.end(), is_outside)) {
     throw Error(
@@ -102,16 +127,27 @@ Raster Selection::cells_near(Size cells, Index margin) const {
 
 double Selection::pixels_in(const Raster& cells) const {
   double length = 0;
-  scan(cells.size(), [&](Index y, double from, double to) {
-    const std::uint8_t* row = cells.view().row<std::uint8_t>(y);
-    const Index end = std::min(static_cast<Index>(std::ceil(to)), cells.size().width);
-    for (auto x = static_cast<Index>(from); x < end; ++x) {
-      const auto left = static_cast<double>(x);
-      length += (std::min(to, left + 1) - std::max(from, left)) * row[x] / 255;
-    }
-  });
+  scan(cells.size(),
+       [&](Index y, double from, double to) { length += length_covered(cells, y, from, to); });
   return length / static_cast<double>(cells.size().pixels() * lines_per_row(cells.size())) *
          static_cast<double>(size_.pixels());
+}
+
+std::vector<AnnotatedArea> Selection::annotated_areas(const Raster& cells, PerAxis mpp) const {
+  const PerAxis cell{static_cast<double>(size_.width) / static_cast<double>(cells.size().width),
+                     static_cast<double>(size_.height) / static_cast<double>(cells.size().height)};
+  std::vector<AnnotatedArea> areas(annotations_->names().size());
+  for (Index index = 0; AnnotatedArea & area : areas) {
+    annotations_->scan(index++, cell.y, [&](double y, double height, const Spans& spans) {
+      const Index row = std::min(static_cast<Index>(y / cell.y), cells.size().height - 1);
+      const double unit = height * mpp.x * mpp.y / 1e6;
+      for (const auto& [begin, end] : spans) {
+        area.whole_mm2 += unit * (end - begin);
+        area.tissue_mm2 += unit * cell.x * length_covered(cells, row, begin / cell.x, end / cell.x);
+      }
+    });
+  }
+  return areas;
 }
 
 }  // namespace tilewave::detail

@@ -1,5 +1,6 @@
 #include "tilewave/workflows/nuclei/survey/survey.hpp"
 
+#include "tilewave/opencv.hpp"
 #include "tilewave/tilewave.hpp"
 #include "tilewave/workflows/nuclei/report/overlay.hpp"
 #include "tilewave/workflows/nuclei/survey/bright_field.hpp"
@@ -55,24 +56,99 @@ bool has_any(const Raster& cells) {
   return !all || !all->is_zero();
 }
 
+/// What the low levels show, of either kind of slide.
+struct FirstLook {
+  Image mask;
+  Image shares;
+  Image sampled;  ///< The cells that patches are taken from.
+  Image overview;
+  std::optional<Tissue> stained;
+};
+
+FirstLook look_at_stains(const Image& cells, const Image& panel) {
+  const Tissue tissue = find_tissue(cells);
+  return {tissue.mask, tissue.shares, tissue.mask, panel, tissue};
+}
+
+/// From 0 at the background, to 1 where nuclei are densest.
+Image relative(const Image& glow) {
+  const Image above = glow - quantile(glow, 0.02);
+  return above / quantile(above, 0.9995);
+}
+
+/// Only where nuclei glow is tissue to be seen.
+FirstLook look_at_glow(const Image& cells, const Image& panel, bool is_large) {
+  const Image level = relative(cells);
+  const Image tissue = close(level > 0.1, octagon(4));
+  const Image grey = cast(sqrt(clamp(relative(panel), 0, 1)) * 255, SampleType::uint8);
+  // A small image may have no background, by which to tell what can be skipped.
+  return {is_large ? dilate(level > 0.02, octagon(3)) | tissue : tissue | ~tissue,
+          cast(tissue, SampleType::uint8) * 255, tissue, join_channels({grey, grey, grey})};
+}
+
+/// Pen hides what is under it, so that counts as tissue where there is some on both sides.
+Image pen_over_tissue(const Tissue& tissue) {
+  constexpr int margin = 2;
+  return erode(tissue.pen, octagon(margin)) & close(tissue.shares > 0, octagon(48));
+}
+
+Image channel_in_view(const Image& image, const OpenedSlide& slide) {
+  return slide.nuclear_channel ? cast(channel(image, *slide.nuclear_channel), SampleType::float32)
+                               : image;
+}
+
+Result<Raster> ask_for_sample(Workflow& flow, const Image& image, const OpenedSlide& slide) {
+  return flow.collect(at_most_resolution(channel_in_view(image, slide), 0.5));
+}
+
 /// The overview of a large slide blends its stains, so that takes a look at the patches.
-std::optional<SecondStain> stain_in_patches(Runtime& runtime, Survey& survey, RunOptions run) {
+void look_at_patches(Runtime& runtime, const OpenedSlide& slide, Survey& survey, RunOptions run) {
   Workflow flow;
-  const auto thinned = flow.collect(thin_out(flow.read(survey.patches), 1 << 16));
+  const Image patches = flow.read(survey.patches);
+  const auto thinned = flow.collect(thin_out(patches, 1 << 16));
+  const auto sample = ask_for_sample(flow, patches, slide);
   run.progress = nullptr;
   survey.report.include(runtime.run(flow, run));
-  return detect_second_stain(thinned.get(), all_set(thinned.get().size(), grey_format));
+  survey.sample = sample.get();
+  if (slide.nuclear_channel) return;
+  survey.second_stain =
+      detect_second_stain(thinned.get(), all_set(thinned.get().size(), grey_format));
+}
+
+void measure_selection(Survey& survey, const Selection& selection, const Raster& shares,
+                       PerAxis mpp) {
+  if (!selection.annotations()) {
+    survey.square_millimetres = selection.pixels_in(shares) * mpp.x * mpp.y / 1e6;
+    return;
+  }
+  survey.annotated_areas = selection.annotated_areas(shares, mpp);
+  for (const AnnotatedArea& area : survey.annotated_areas)
+    survey.square_millimetres += area.tissue_mm2;
+}
+
+void estimate_costs(Survey& survey, Size full, const Raster& worked_on,
+                    const NucleiOptions& options) {
+  Overview seen{full, survey.overview, worked_on, options.chosen_method() == NucleiMethod::learned};
+  // To a cost function, nuclei are dark.
+  if (survey.glow) cv::bitwise_not(mat_of(seen.rgb.view()), mat_of(seen.rgb.view()));
+  CostMap costs = options.cost(seen);
+  if (survey.cells) costs.keep_where(*survey.cells);
+  survey.costs = std::make_shared<const CostMap>(std::move(costs));
 }
 
 }  // namespace
 
-Survey survey_slide(Runtime& runtime, const SourcePtr& source, const ImageInfo& full,
-                    const Selection& selection, const NucleiOptions& options) {
+Survey survey_slide(Runtime& runtime, const OpenedSlide& slide, const Selection& selection,
+                    RunOptions run) {
+  const SourcePtr& source = slide.source;
+  const NucleiOptions& options = slide.options;
+  Workflow flow;
+  const Image whole = flow.read(source, {.mpp = options.mpp});
+  const ImageInfo& full = whole.info();
   const Size cells = cells_for(*source, full);
   const Size panel = fit_within(full.size, overlay_side);
-  Workflow flow;
   const auto reduced_to = [&](Size size) {
-    Image image = flow.read(source, {source->level_for(size), options.mpp});
+    Image image = channel_in_view(flow.read(source, {source->level_for(size), options.mpp}), slide);
     if (source->level_for(cells) == source->level_for(panel)) {
       // One pass over that level serves both, which counts when the file has no pyramid.
       const Size both = hull(Box::of(cells), Box::of(panel)).size();
@@ -81,43 +157,60 @@ Survey survey_slide(Runtime& runtime, const SourcePtr& source, const ImageInfo& 
     return resize_by_area(image, size.width, size.height);
   };
 
-  const Tissue tissue = find_tissue(reduced_to(cells));
-  const auto mask = flow.collect(tissue.mask);
-  const auto shares = flow.collect(tissue.shares);
-  const auto unscanned = flow.collect(tissue.unscanned);
-  const auto glass = flow.collect(tissue.glass);
-  const auto panel_mask = flow.collect(resize_by_area(tissue.mask, panel.width, panel.height));
-  const auto overview = flow.collect(reduced_to(panel));
-  RunOptions run = options.run;
+  const bool is_large = is_worth_sampling(full);
+  const FirstLook look = slide.nuclear_channel
+                             ? look_at_glow(reduced_to(cells), reduced_to(panel), is_large)
+                             : look_at_stains(reduced_to(cells), reduced_to(panel));
+  const auto mask = flow.collect(look.mask);
+  const auto shares = flow.collect(look.shares);
+  const auto sampled = flow.collect(look.sampled);
+  const auto panel_mask = flow.collect(resize_by_area(look.mask, panel.width, panel.height));
+  const auto overview = flow.collect(look.overview);
+  std::optional<Result<Raster>> sample;
+  std::optional<Result<Raster>> unscanned;
+  std::optional<Result<Raster>> inked;
+  std::optional<Result<std::vector<double>>> glass;
+  if (!is_large) sample = ask_for_sample(flow, whole, slide);
+  if (look.stained) {
+    unscanned = flow.collect(look.stained->unscanned);
+    inked = flow.collect(pen_over_tissue(*look.stained));
+    glass = flow.collect(look.stained->glass);
+  }
   run.trace.clear();
   run.tile = tile_for(*source, cells, run.tile);
   Survey survey{.report = runtime.run(flow, run)};
   survey.tissue = mask.get();
-  survey.glass = Glass::of(glass.get());
   survey.overview = overview.get();
-  if (has_any(unscanned.get())) survey.unscanned = unscanned.get();
+  if (look.stained) {
+    survey.glass = Glass::of(glass->get());
+    if (has_any(unscanned->get())) survey.unscanned = unscanned->get();
+    const double under_pen = cv::sum(to_mat(inked->get().view()))[0];
+    survey.pen_fraction = under_pen / (under_pen + cv::sum(to_mat(shares.get().view()))[0]);
+  }
 
-  survey.square_millimetres =
-      selection.pixels_in(options.tissue_mask ? shares.get() : all_set(cells, grey_format)) *
-      full.mpp->x * full.mpp->y / 1e6;
+  measure_selection(survey, selection,
+                    options.tissue_mask ? shares.get() : all_set(cells, grey_format), *full.mpp);
   if (options.tissue_mask) survey.cells = survey.tissue;
-  if (!selection.areas().empty()) {
+  if (!selection.is_whole_slide()) {
     const Raster near = selection.cells_near(cells, selection_margin);
     survey.cells = options.tissue_mask ? set_in_both(near, survey.tissue) : near;
   }
-  if (is_worth_sampling(full))
-    survey.patches = sample_patches(source, full, survey.tissue, run.skip_bad_tiles);
-  survey.second_stain = survey.patches ? stain_in_patches(runtime, survey, run)
-                                       : detect_second_stain(survey.overview, panel_mask.get());
-
-  const Overview seen{full.size, overview.get(),
-                      options.tissue_mask ? panel_mask.get() : all_set(panel, grey_format),
-                      options.chosen_method() == NucleiMethod::learned};
+  if (is_large) {
+    survey.patches = sample_patches(source, full, sampled.get(), run.skip_bad_tiles);
+    look_at_patches(runtime, slide, survey, run);
+  } else {
+    survey.sample = sample->get();
+    if (look.stained) survey.second_stain = detect_second_stain(survey.overview, panel_mask.get());
+  }
   runtime.on_every_rank([&] {
-    check_bright_field(source->info().path, overview.get(), options);
-    CostMap costs = options.cost(seen);
-    if (survey.cells) costs.keep_where(*survey.cells);
-    survey.costs = std::make_shared<const CostMap>(std::move(costs));
+    if (look.stained) {
+      check_bright_field(source->info().path, survey.overview, options);
+    } else {
+      check_dark_field(source->info().path, survey.sample);
+      survey.glow = GlowRange::of(survey.sample);
+    }
+    estimate_costs(survey, full.size,
+                   options.tissue_mask ? panel_mask.get() : all_set(panel, grey_format), options);
   });
   return survey;
 }

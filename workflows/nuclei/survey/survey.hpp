@@ -1,6 +1,8 @@
 #pragma once
 
 #include "tilewave/codelets/tissue/tissue.hpp"
+#include "tilewave/workflows/nuclei/fluorescence/levels.hpp"
+#include "tilewave/workflows/nuclei/slide.hpp"
 #include "tilewave/workflows/nuclei/survey/selection.hpp"
 
 namespace tilewave::detail {
@@ -14,14 +16,19 @@ struct Survey {
   Glass glass;
   double square_millimetres = 0;  ///< Of the tissue within the selection.
   SourcePtr patches;              ///< A sample of the tissue, if the slide is large.
+  std::vector<AnnotatedArea> annotated_areas;
+  double pen_fraction = NAN;
+  /// The patches or else the whole slide, at 0.5 um or coarser. Of fluorescence, only the nuclear
+  /// channel.
+  Raster sample;
+  std::optional<GlowRange> glow;  ///< If it is fluorescence.
   std::optional<SecondStain> second_stain;
   Raster overview;
   std::shared_ptr<const CostMap> costs;
   Report report;
 };
 
-/// `full` describes the first level, with its pixel size.
-Survey survey_slide(Runtime& runtime, const SourcePtr& source, const ImageInfo& full,
-                    const Selection& selection, const NucleiOptions& options);
+Survey survey_slide(Runtime& runtime, const OpenedSlide& slide, const Selection& selection,
+                    RunOptions run);
 
 }  // namespace tilewave::detail
