@@ -3,6 +3,7 @@ project(tilewave VERSION 0.2.0 LANGUAGES C CXX
   DESCRIPTION "Image analysis without tile seams, for images too large for memory")
 
 option(TILEWAVE_TESTS "Build the tests" OFF)
+option(TILEWAVE_PYTHON_PACKAGE "Build the Python package, for the Python of the tests" OFF)
 option(TILEWAVE_FUZZERS "Build the libFuzzer targets, with Clang" OFF)
 option(TILEWAVE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
@@ -18,6 +19,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(TILEWAVE_MODULES ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/tilewave)
 
+include(cmake/conda.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/cuda.cmake)
 include(cmake/layers.cmake)

@@ -38,6 +38,8 @@ pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 target_compile_definitions(PkgConfig::Highway
   INTERFACE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 pkg_check_modules(Deflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(Blosc REQUIRED IMPORTED_TARGET blosc)
+pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(Exif REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(OpenJPEG REQUIRED IMPORTED_TARGET libopenjp2)
 pkg_check_modules(XXHash REQUIRED IMPORTED_TARGET libxxhash)

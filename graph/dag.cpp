@@ -41,6 +41,15 @@ int Dag::add(NodeData node, const std::vector<int>& inputs, Origin origin) {
   return entry->second;
 }
 
+void Dag::forget_sinks() {
+  std::erase_if(graph_->known, [&](const auto& entry) {
+    if (!node(entry.second).traits().is_sink) return false;
+    graph_->nodes[entry.second] =
+        std::make_shared<NodeData>(NodeData{.name = "forgotten", .pattern = EndRound()});
+    return true;
+  });
+}
+
 int Dag::size() const { return static_cast<int>(num_vertices(graph_->nodes)); }
 
 const NodeData& Dag::node(int id) const { return *graph_->nodes[id]; }

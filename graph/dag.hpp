@@ -34,6 +34,9 @@ class Dag {
   /// inputs too, equal subgraphs are merged as they are built.
   int add(NodeData node, const std::vector<int>& inputs, Origin origin);
 
+  /// Their places stay, as nodes that nothing depends on.
+  void forget_sinks();
+
   int size() const;
   const NodeData& node(int id) const;
   std::vector<int> inputs(int id) const;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <stop_token>
 
 #include "tilewave/core/runtime/options.hpp"
 #include "tilewave/schedulers/costs/cost_map.hpp"
@@ -52,6 +53,9 @@ struct RunOptions {
   std::optional<bool> moves_work;
   /// All ranks must have the same. A run that skips bad tiles keeps none.
   std::optional<JournalOptions> journal;
+  /// A stop that any thread of any rank asks for fails the run, with the message `interrupted`.
+  std::stop_token stop;
+  static constexpr std::string_view interrupted = "the run was interrupted";
 };
 
 }  // namespace tilewave

@@ -4,6 +4,7 @@
 
 #include "tilewave/graph/dag.hpp"
 #include "tilewave/graph/planner/plan.hpp"
+#include "tilewave/io/files/file.hpp"
 #include "tilewave/io/files/gzip.hpp"
 #include "tilewave/io/limits.hpp"
 
@@ -104,9 +105,11 @@ Image Workflow::read(const SourcePtr& source, const ReadOptions& options) {
   return Image(NodeAccess::add(dag_, std::move(node), {}, source));
 }
 
-void Workflow::write(const Image& image, const std::filesystem::path& path) {
+void Workflow::write(const Image& image, std::filesystem::path path, const ImageOptions& options) {
+  if (!path.has_filename() && extension_of(path.parent_path()) == ".zarr")
+    path = path.parent_path();
   check_unused(path, true);
-  const detail::WriteImage write{path, image_sink_for(path, image.info())};
+  const detail::WriteImage write{path, image_sink_for(path, image.info(), options)};
   NodeAccess::add(dag_, sink("write", path.string(), image, 6, write, path), {image}, nullptr);
 }
 
@@ -232,6 +235,8 @@ const ColumnSummary& TableSummary::operator[](const std::string& name) const {
   for (const ColumnSummary& column : columns) names.emplace_back(column.name);
   return columns[names.place_of(name)];
 }
+
+void Workflow::forget_outputs() { dag_->forget_sinks(); }
 
 std::string Workflow::to_dot(const RunOptions& options) const {
   return detail::to_dot(detail::make_plan(*dag_, options.ghost));

@@ -7,6 +7,7 @@
 #include "tilewave/graph/run_options.hpp"
 #include "tilewave/graph/table_summary.hpp"
 #include "tilewave/graph/tables.hpp"
+#include "tilewave/io/image_options.hpp"
 #include "tilewave/io/image_source.hpp"
 
 namespace tilewave {
@@ -61,9 +62,8 @@ class Workflow {
   Image read(const SourcePtr& source, const ReadOptions& options = {});
 
   /// By the suffix, in any of the `formats`: `.tif` or `.tiff` for a lossless OME-TIFF pyramid or
-  /// stack, `.svs`, `.png`,
-  /// `.jpg`, `.nii`, `.nii.gz`.
-  void write(const Image& image, const std::filesystem::path& path);
+  /// stack, `.zarr` for OME-Zarr, `.svs`, `.png`, `.jpg`, `.nii`, `.nii.gz`.
+  void write(const Image& image, std::filesystem::path path, const ImageOptions& options = {});
   /// By the extension: `.csv`, or for objects `.geojson` with their outlines; compressed if `.gz`
   /// follows. `.parquet` has the outlines where there are any, and is then GeoParquet.
   void write(const Table& table, const std::filesystem::path& path,
@@ -89,6 +89,9 @@ class Workflow {
                                                      Index groups);
   /// The same for each value of an integer or a boolean. Rows where it is NaN are in no group.
   Result<std::map<Index, TableSummary>> summarise_by(const Table& table, const Column& key);
+
+  /// Leaves only the operations, so that the next run computes what is asked for from now on.
+  void forget_outputs();
 
   /// The graph as it would run, in Graphviz's language.
   std::string to_dot(const RunOptions& options = {}) const;

@@ -6,6 +6,7 @@
 
 #include "tilewave/io/files/file.hpp"
 #include "tilewave/io/files/gzip.hpp"
+#include "tilewave/io/files/slide_parts.hpp"
 #include "tilewave/io/text/text.hpp"
 
 namespace tilewave {
@@ -51,10 +52,11 @@ std::vector<const FormatDeclaration*> formats() {
 std::string suffixes_of_written_images() { return suffixes_with(&FormatDeclaration::write_image); }
 std::string suffixes_of_written_tables() { return suffixes_with(&FormatDeclaration::write_table); }
 
-ImageSink image_sink_for(const fs::path& path, const ImageInfo& image) {
+ImageSink image_sink_for(const fs::path& path, const ImageInfo& image,
+                         const ImageOptions& options) {
   for (const FormatDeclaration* format : formats()) {
     if (format->write_image && has_suffix_of(*format, path))
-      return format->write_image(path, image);
+      return format->write_image(path, image, options);
   }
   throw UsageError(fmt::format("{}: an image's name must end in {}", path.string(),
                                suffixes_of_written_images()));
@@ -82,8 +84,9 @@ bool seems_a_slide(const fs::path& file) {
   try {
     return std::any_of(all.begin(), all.end(),
                        [&](const auto* format) { return has_suffix_of(*format, file); }) ||
-           std::any_of(all.begin(), all.end(),
-                       [&](const auto* format) { return format->recognises(file); });
+           std::any_of(all.begin(), all.end(), [&](const auto* format) {
+             return format->is_directory == is_zarr(file) && format->recognises(file);
+           });
   } catch (const Error&) {
     return false;
   }

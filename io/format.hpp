@@ -5,6 +5,7 @@
 
 #include "tilewave/core/objects/object.hpp"
 #include "tilewave/core/tables/columns.hpp"
+#include "tilewave/io/image_options.hpp"
 #include "tilewave/io/image_source.hpp"
 
 /// The registry of file formats. `read`, `write`, folders of inputs, help and errors follow from
@@ -12,7 +13,8 @@
 namespace tilewave {
 namespace detail {
 class PyramidWriter;
-}
+class ZarrWriter;
+}  // namespace detail
 
 /// The first rank gets the whole image, and encodes it at once.
 struct WholeImageSink {
@@ -29,7 +31,10 @@ struct RowSink {
 /// Tiles that workers encode, on several levels.
 using PyramidSink = std::shared_ptr<const detail::PyramidWriter>;
 
-using ImageSink = std::variant<WholeImageSink, RowSink, PyramidSink>;
+/// A directory with a file for each chunk.
+using ChunkSink = std::shared_ptr<const detail::ZarrWriter>;
+
+using ImageSink = std::variant<WholeImageSink, RowSink, PyramidSink, ChunkSink>;
 
 /// What a sink knows of a table.
 struct TableLayout {
@@ -81,8 +86,9 @@ struct FormatDeclaration {
   std::function<int(const Path&)> count_scenes;
   bool chooses_planes = false;  ///< Whether `open` heeds `OpenOptions::plane`.
   bool holds_slides = true;     ///< If not, a folder of slides passes over its files.
+  bool is_directory = false;
   /// Throws a `UsageError` if such a file cannot hold the image.
-  std::function<ImageSink(const Path&, const ImageInfo&)> write_image;
+  std::function<ImageSink(const Path&, const ImageInfo&, const ImageOptions&)> write_image;
   /// A file of text may be compressed by gzip.
   std::function<TableSink(const TableLayout&)> write_table;
 };
@@ -107,7 +113,8 @@ std::string suffixes_of_written_images();
 std::string suffixes_of_written_tables();
 
 /// These throw a `UsageError` if no format has the path's suffix.
-ImageSink image_sink_for(const std::filesystem::path& path, const ImageInfo& image);
+ImageSink image_sink_for(const std::filesystem::path& path, const ImageInfo& image,
+                         const ImageOptions& options = {});
 TableSink table_sink_for(const std::filesystem::path& path, const TableLayout& table);
 
 /// By its suffix or its contents. It may still be damaged, or of a scanner that no format reads.

@@ -44,7 +44,7 @@ const FormatDeclaration& format_of_file(const fs::path& path) {
   std::vector<std::string> names;
   for (const FormatDeclaration* format : formats()) {
     if (!format->open) continue;
-    if (format->recognises(path)) return *format;
+    if (format->is_directory == is_zarr(path) && format->recognises(path)) return *format;
     names.push_back(format->name);
   }
   fail_on(

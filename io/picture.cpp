@@ -38,4 +38,27 @@ ConstView as_stored(const ConstView& pixels, Scratch& scratch) {
   return expanded;
 }
 
+void halve(const ConstView& pixels, const View& half, bool as_classes) {
+  const Index channels = pixels.format.channels;
+  visit_sample_type(pixels.format.type, [&]<class T>(T) {
+    using Sum = std::conditional_t<std::is_floating_point_v<T>, double, Index>;
+    for_each_row(half, [&](Index y, Index z) {
+      const T* upper = pixels.row<T>(2 * y, z);
+      const T* lower = pixels.row<T>(std::min(2 * y + 1, pixels.height() - 1), z);
+      T* target = half.row<T>(y, z);
+      for (Index x = 0; x < half.width(); ++x) {
+        const Index right = 2 * x + 1 < pixels.width() ? channels : 0;
+        for (Index at = 2 * x * channels; at < (2 * x + 1) * channels; ++at) {
+          const Sum sum = Sum{upper[at]} + upper[at + right] + lower[at] + lower[at + right];
+          if constexpr (std::is_floating_point_v<T>) {
+            *target++ = static_cast<T>(sum / 4);
+          } else {
+            *target++ = as_classes ? upper[at] : static_cast<T>((sum + 2) >> 2);
+          }
+        }
+      }
+    });
+  });
+}
+
 }  // namespace tilewave::detail

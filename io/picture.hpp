@@ -23,4 +23,11 @@ constexpr PixelFormat stored_format(PixelFormat format) {
 /// The same pixels in that format: a binary image as 0 and 255, in scratch memory.
 ConstView as_stored(const ConstView& pixels, Scratch& scratch);
 
+/// Masks and `int32` labels.
+constexpr bool holds_classes(PixelFormat format) {
+  return format.is_binary() || format.type == SampleType::int32;
+}
+/// In x and y, for a pyramid. Classes keep every other pixel, and other images are averaged.
+void halve(const ConstView& pixels, const View& half, bool as_classes);
+
 }  // namespace tilewave::detail

@@ -56,6 +56,9 @@ tilewave_add_test(library_on_3_ranks RANKS 3 COMMAND ${tests} ENVIRONMENT TILEWA
 foreach(folder IN ITEMS api codelets io workflows tools)
   tilewave_add_python_tests(command_${folder} ${folder})
 endforeach()
+if(TILEWAVE_PYTHON_PACKAGE)
+  tilewave_add_python_tests(python python PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
 set_tests_properties(core library_on_1_worker command_api command_codelets command_io
   PROPERTIES LABELS quick)
 

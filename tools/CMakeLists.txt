@@ -1,18 +1,29 @@
 find_package(CLI11 REQUIRED)
 
+# The Python package reads its options by the command's parser.
 file(GLOB command_sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(tilewave_command ${command_sources})
+list(FILTER command_sources EXCLUDE REGEX "/main.cpp$")
+add_library(tilewave_cli STATIC ${command_sources})
+set_target_properties(tilewave_cli PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(tilewave_cli PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(tilewave_cli PUBLIC tilewave::tilewave fmt::fmt
+  PRIVATE CLI11::CLI11 Boost::headers nlohmann_json::nlohmann_json)
+tilewave_set_warnings(tilewave_cli)
+
+add_executable(tilewave_command cli/main.cpp)
 set_target_properties(tilewave_command PROPERTIES OUTPUT_NAME tilewave)
-target_include_directories(tilewave_command PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(tilewave_command
-  PRIVATE tilewave::tilewave CLI11::CLI11 Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(tilewave_command PRIVATE tilewave_cli)
 tilewave_set_warnings(tilewave_command)
+
+if(SKBUILD OR TILEWAVE_PYTHON_PACKAGE)
+  add_subdirectory(python)
+endif()
 
 add_executable(tilewave_read_with_openslide EXCLUDE_FROM_ALL bench/read_with_openslide.cpp)
 target_link_libraries(tilewave_read_with_openslide PRIVATE tilewave_openslide)
 tilewave_set_warnings(tilewave_read_with_openslide)
 
-foreach(program partition_costs operations tables models)
+foreach(program partition_costs operations tables models in_memory)
   add_executable(tilewave_${program} EXCLUDE_FROM_ALL bench/${program}.cpp)
   target_link_libraries(tilewave_${program} PRIVATE tilewave::tilewave fmt::fmt)
   tilewave_set_warnings(tilewave_${program})

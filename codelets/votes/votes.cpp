@@ -27,9 +27,17 @@ LocalObjects tallying(const Call& call) {
           }};
 }
 
-const Operation tally_operation(step_of(
-    "group-votes", 2, 4, [](const Call& call) { return call.emit(tallying(call)); },
-    vote_fields.parameters()));
+constexpr const char* why_on_the_cpu = "it lists runs of pixels, which only the CPU keeps";
+
+const Operation tally_operation({
+    .name = "group-votes",
+    .inputs = {{"maps"}, {"inside"}},
+    .parameters = vote_fields.parameters(),
+    .cost = 4,
+    .build = [](const Call& call) { return call.emit(tallying(call)); },
+    .cpu_only = why_on_the_cpu,
+    .is_unlisted = true,
+});
 
 const Operation group_operation({
     .name = "group-votes",
@@ -41,7 +49,7 @@ const Operation group_operation({
           const Image inside = channel(call.image(), inside_map) >= least_inside;
           return tally_operation({call.image(), inside}, call.arguments());
         },
-    .cpu_only = "it lists runs of pixels, which only the CPU keeps",
+    .cpu_only = why_on_the_cpu,
 });
 
 }  // namespace

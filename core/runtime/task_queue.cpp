@@ -142,7 +142,8 @@ void TaskQueue::barrier() {
   own_load_ = {};
   batch_loads_.assign(batch_loads_.size(), {});
   agree();
-  ensure(!board_.cancelled, "a task left an output without bytes");
+  const std::lock_guard lock(board_.mutex);
+  ensure(!board_.cancelled || board_.failure, "a task left an output without bytes");
 }
 
 void TaskQueue::together(const std::function<void()>& work) {

@@ -60,6 +60,8 @@ class TaskQueue {
 
   /// Whether the ranks have agreed on a failure, and so will all stop.
   bool has_stopped() const { return stopped_; }
+  /// As if a task had failed. Any thread may call it.
+  void fail(const std::exception_ptr& error) { board_.fail(error); }
   /// Makes the remaining tasks do nothing, and waits for them.
   void cancel();
 

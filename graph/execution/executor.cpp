@@ -152,6 +152,9 @@ Report execute(const Plan& plan, const Settings& settings, Engine& engine,
       engine.ranks().rank() == 0 ? options.progress : nullptr;
   const RankSpeeds speeds = rank_speeds(engine, models, options.devices);
   RunContext run(engine, settings, options, speeds.values);
+  const std::stop_callback on_stop(options.stop, [&] {
+    run.queue.fail(std::make_exception_ptr(Error(std::string(RunOptions::interrupted))));
+  });
   Schedule schedule;
   try {
     const OutputFile* trace = settings.has_trace ? &run.open_output(options.trace) : nullptr;

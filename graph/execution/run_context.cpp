@@ -110,6 +110,14 @@ const OutputFile& RunContext::open_output(const std::filesystem::path& path) {
   return outputs_.back();
 }
 
+const OutputTree& RunContext::open_output_tree(const std::filesystem::path& path) {
+  std::string hidden;
+  if (settings.is_dry) return trees_.emplace_back(path, hidden);
+  on_first_rank([&] { hidden = trees_.emplace_back(path).hidden_path(); });
+  ranks().announce_text(hidden);
+  return ranks().rank() == 0 ? trees_.back() : trees_.emplace_back(path, hidden);
+}
+
 void RunContext::close_output(const OutputFile& file) {
   queue.barrier();
   const auto own = std::find_if(outputs_.rbegin(), outputs_.rend(),
@@ -123,6 +131,7 @@ void RunContext::commit_outputs() {
   });
   on_first_rank([&] {
     for (OutputFile& file : outputs_) file.commit();
+    for (const OutputTree& tree : trees_) tree.commit();
   });
 }
 

@@ -10,6 +10,7 @@
 #include "tilewave/graph/planner/settings.hpp"
 #include "tilewave/graph/report.hpp"
 #include "tilewave/io/files/output_file.hpp"
+#include "tilewave/io/files/output_tree.hpp"
 #include "tilewave/schedulers/partition/placement.hpp"
 
 namespace tilewave::detail {
@@ -41,6 +42,8 @@ class RunContext {
   /// A file for the ranks that its `writer_for` names. It gets its name when the whole run has
   /// succeeded.
   const OutputFile& open_output(const std::filesystem::path& path);
+  /// The same for a directory, which all ranks write into.
+  const OutputTree& open_output_tree(const std::filesystem::path& path);
   /// Waits for all tasks first. A process can have only so many files open.
   void close_output(const OutputFile& file);
   void commit_outputs();
@@ -81,6 +84,7 @@ class RunContext {
   std::map<std::array<Index, 6>, GridPlan> grids_;
   std::map<std::pair<std::string, int>, DatumPtr> resources_;
   std::list<OutputFile> outputs_;
+  std::list<OutputTree> trees_;
   const CostMap* cost_map_;
   const OwnPartitioner& own_partitioner_;
   std::vector<double> speeds_;

@@ -41,7 +41,32 @@ std::vector<fs::path> files_named_by(const fs::path& index) {
   return files;
 }
 
+/// Without the labels that lie within it, which are images of their own.
+std::vector<fs::path> files_of_zarr(const fs::path& directory) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(directory, error); !error && entry != fs::end(entry);
+       entry.increment(error)) {
+    std::error_code ignored;
+    if (entry->path().filename() == "labels" ||
+        entry->path().filename().string().starts_with(".tilewave-"))
+      entry.disable_recursion_pending();
+    if (entry->is_regular_file(ignored)) files.push_back(*entry);
+  }
+  std::sort(files.begin(), files.end());
+  return files;
+}
+
 }  // namespace
+
+bool is_zarr(const fs::path& path) {
+  return is_file(path / "zarr.json") || is_file(path / ".zgroup") || is_file(path / ".zarray");
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return is_directory(path, ignored) && !is_zarr(path);
+}
 
 bool holds_dicom_slide(const fs::path& folder) {
   const std::vector<fs::path> files = files_in(folder);
@@ -51,6 +76,7 @@ bool holds_dicom_slide(const fs::path& folder) {
 }
 
 std::vector<fs::path> SlideParts::of(const fs::path& file) {
+  if (is_zarr(file)) return files_of_zarr(file);
   if (const std::optional<std::string> series = dicom_series(file)) {
     const auto [folder, is_new] = folders_.try_emplace(file.parent_path());
     for (const fs::path& other : is_new ? files_in(file.parent_path()) : std::vector<fs::path>()) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-/// Slides that lie in several files: MIRAX, Hamamatsu's VMS and VMU, and DICOM.
+/// Slides that lie in several files: MIRAX, Hamamatsu's VMS and VMU, DICOM and OME-Zarr.
 namespace tilewave {
 
 /// Finds the files of slides. It looks through a folder of DICOM files only once.
@@ -19,6 +19,10 @@ class SlideParts {
   using Series = std::map<std::string, std::vector<std::filesystem::path>>;
   std::map<std::filesystem::path, Series> folders_;
 };
+
+bool is_zarr(const std::filesystem::path& path);
+/// Whether it is a directory that is not one image.
+bool is_folder(const std::filesystem::path& path);
 
 /// Whether a folder directly holds the files of a DICOM slide.
 bool holds_dicom_slide(const std::filesystem::path& folder);

@@ -18,7 +18,7 @@ const Format jpeg({
         },
     .open = [](const std::filesystem::path& path, const OpenOptions&) { return open_jpeg(path); },
     .write_image =
-        [](const std::filesystem::path& path, const ImageInfo& image) {
+        [](const std::filesystem::path& path, const ImageInfo& image, const ImageOptions&) {
           check_picture(path, image, {.name = "JPEG", .longest_side = 65500});
           return WholeImageSink{
               [](const ConstView& pixels) { return encode_jpeg(pixels, 90, JpegColours::ycbcr); }};

@@ -24,7 +24,8 @@ std::vector<std::byte> compressed(const VolumeWriter& writer, const ConstView& p
   return {bytes.begin(), bytes.end()};
 }
 
-ImageSink write_nifti(const std::filesystem::path& path, const ImageInfo& image) {
+ImageSink write_nifti(const std::filesystem::path& path, const ImageInfo& image,
+                      const ImageOptions& /*options*/) {
   const ImageInfo stored = image.with_format(stored_format(image.format));
   const RowSink rows{nifti_header_for(stored), !is_stored_as_rgb(stored)};
   if (!is_gzip_path(path)) return rows;

@@ -15,7 +15,7 @@ const Format png({
     .open = [](const std::filesystem::path& path,
                const OpenOptions& options) { return open_png(path, options.stored_values); },
     .write_image =
-        [](const std::filesystem::path& path, const ImageInfo& image) {
+        [](const std::filesystem::path& path, const ImageInfo& image, const ImageOptions&) {
           check_picture(path, image, {.name = "PNG", .holds_16_bits = true});
           return WholeImageSink{encode_png};
         },

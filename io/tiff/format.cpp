@@ -11,7 +11,8 @@
 namespace tilewave::detail {
 namespace {
 
-ImageSink write_pyramid(const std::filesystem::path& path, const ImageInfo& image) {
+ImageSink write_pyramid(const std::filesystem::path& path, const ImageInfo& image,
+                        const ImageOptions& /*options*/) {
   return std::make_shared<const PyramidWriter>(path, image);
 }
 
@@ -25,8 +26,9 @@ const Format tiff({
     .open = open_tiff,
     .count_scenes = count_tiff_scenes,
     .chooses_planes = true,
-    .write_image = [](const std::filesystem::path& path, const ImageInfo& image) -> ImageSink {
-      if (image.size.depth == 1) return write_pyramid(path, image);
+    .write_image = [](const std::filesystem::path& path, const ImageInfo& image,
+                      const ImageOptions& options) -> ImageSink {
+      if (image.size.depth == 1) return write_pyramid(path, image, options);
       return RowSink{stack_header_for(image.with_format(stored_format(image.format))),
                      planes_for(image) > 1};
     },

@@ -96,10 +96,12 @@ double parse_number(std::string text) {
 double micrometres_in(std::string_view unit) {
   // ImageJ escapes its µ, or leaves it in Latin-1.
   static const std::map<std::string_view, double> units{
-      {"µm", 1},         {"μm", 1},    {"um", 1},      {"\\u00B5m", 1}, {"\\u00b5m", 1},
-      {"\\u03BCm", 1},   {"\xb5m", 1}, {"micron", 1},  {"microns", 1},  {"micrometer", 1},
-      {"micrometre", 1}, {"pm", 1e-6}, {"Å", 1e-4},    {"nm", 1e-3},    {"mm", 1e3},
-      {"cm", 1e4},       {"m", 1e6},   {"meter", 1e6}, {"in", 25400},   {"inch", 25400}};
+      {"µm", 1},           {"μm", 1},          {"um", 1},           {"\\u00B5m", 1},
+      {"\\u00b5m", 1},     {"\\u03BCm", 1},    {"\xb5m", 1},        {"micron", 1},
+      {"microns", 1},      {"micrometer", 1},  {"micrometre", 1},   {"pm", 1e-6},
+      {"Å", 1e-4},         {"nm", 1e-3},       {"mm", 1e3},         {"cm", 1e4},
+      {"m", 1e6},          {"meter", 1e6},     {"in", 25400},       {"inch", 25400},
+      {"nanometer", 1e-3}, {"angstrom", 1e-4}, {"millimeter", 1e3}, {"centimeter", 1e4}};
   const auto found = units.find(unit);
   return found != units.end() ? found->second : 0;
 }

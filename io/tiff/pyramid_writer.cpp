@@ -81,7 +81,7 @@ void pad_by_repeating(const View& tile, Size filled) {
 PyramidWriter::PyramidWriter(const std::filesystem::path& path, const ImageInfo& image)
     : levels_{image.with_format(stored_format(image.format))},
       is_svs_(extension_of(path) == ".svs"),
-      holds_classes_(image.format.is_binary() || image.format.type == SampleType::int32) {
+      holds_classes_(detail::holds_classes(image.format)) {
   if (image.size.depth > 1) {
     throw UsageError(fmt::format("{}: an SVS file holds no volume; write .ome.tif or .nii instead",
                                  path.string()));
@@ -109,29 +109,6 @@ std::vector<std::byte> PyramidWriter::encode(int level, const ConstView& tile,
   if (is_svs_) return encode_jpeg(whole, svs_quality, JpegColours::rgb);
   return planes_for(levels_[0]) > 1 ? deflate_planes(whole, scratch)
                                     : deflate(whole.data, whole.plane_stride, scratch);
-}
-
-void PyramidWriter::halve(const ConstView& pixels, const View& half) const {
-  const Index channels = format().channels;
-  visit_sample_type(format().type, [&]<class T>(T) {
-    using Sum = std::conditional_t<std::is_floating_point_v<T>, double, Index>;
-    for (Index y = 0; y < half.height(); ++y) {
-      const T* upper = pixels.row<T>(2 * y);
-      const T* lower = pixels.row<T>(std::min(2 * y + 1, pixels.height() - 1));
-      T* target = half.row<T>(y);
-      for (Index x = 0; x < half.width(); ++x) {
-        const Index right = 2 * x + 1 < pixels.width() ? channels : 0;
-        for (Index at = 2 * x * channels; at < (2 * x + 1) * channels; ++at) {
-          const Sum sum = Sum{upper[at]} + upper[at + right] + lower[at] + lower[at + right];
-          if constexpr (std::is_floating_point_v<T>) {
-            *target++ = static_cast<T>(sum / 4);
-          } else {
-            *target++ = holds_classes_ ? upper[at] : static_cast<T>((sum + 2) >> 2);
-          }
-        }
-      }
-    }
-  });
 }
 
 DirectoryWriter PyramidWriter::describe_level(int level, const Places& places) const {

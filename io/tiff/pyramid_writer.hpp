@@ -29,11 +29,10 @@ class PyramidWriter {
   int levels() const { return static_cast<int>(levels_.size()); }
   TileGrid tiles(int level) const { return {levels_[level].size, tile_side}; }
   PixelFormat format() const { return levels_[0].format; }
+  bool holds_classes() const { return holds_classes_; }
 
   /// Takes the part of a tile that lies in the image.
   std::vector<std::byte> encode(int level, const ConstView& tile, Scratch& scratch) const;
-  /// Masks and int32 labels keep every other pixel. Other images are averaged.
-  void halve(const ConstView& pixels, const View& half) const;
   /// Adds the header, and the directories after `end`. Tiles without a length are all zero, and
   /// share one copy.
   void finish(const OutputFile& file, std::vector<Places> places, Index end) const;

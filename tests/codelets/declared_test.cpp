@@ -34,6 +34,7 @@ Node input_for(const InputRule& rule, PixelFormat preferred, Case& trial) {
   if (!rule.types.empty() && std::count(rule.types.begin(), rule.types.end(), format.type) == 0) {
     format.type = rule.types[trial.between(0, std::ssize(rule.types) - 1)];
   }
+  if (rule.name == "labels" && format.type == SampleType::float32) format.type = SampleType::int32;
   if (rule.channels != 0 || format.is_binary()) format.channels = std::max(1, rule.channels);
   Raster pixels = trial.image(format);
   if (format.type == SampleType::float32) {

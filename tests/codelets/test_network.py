@@ -110,7 +110,7 @@ UNFIT = {
     "mpp": changed(mpp="fine"),
 }
 UNFIT_FOR_NUCLEI = {
-    "take RGB": changed({"stem.weight": lambda weight: weight[..., :1] // 2}),
+    "take RGB": changed({"stem.weight": lambda weight: weight[..., :2] // 2}),
     "have the outputs": changed(outputs="probability"),
     "state an mpp": changed(mpp=""),
 }

@@ -104,7 +104,9 @@ def test_a_mask_is_told_from_labels(tilewave):
         tilewave("apply", "count", "mask.tif", "-o", "count.txt")
         assert np.loadtxt("count.txt") == measure.label(mask).max()
     tifffile.imwrite("soft.tif", ndimage.gaussian_filter(mask * np.uint8(255), 0.6))
-    assert "soft edges" in tilewave("apply", "count", "soft.tif", "-o", "count.txt", status=1).stderr
+    assert (
+        "soft edges" in tilewave("apply", "count", "soft.tif", "-o", "count.txt", status=1).stderr
+    )
 
 
 @pytest.mark.parametrize("shape", [(150, 200), (30, 40, 50)])
@@ -114,7 +116,9 @@ def test_neighbours_are_those_of_scipy(on_any_division, shape):
     table = on_any_division("neighbours", "labels.tif", "--radius-px", 21)
     centres = np.array([region.centroid for region in measure.regionprops(ids_of(labels))])
     tree = spatial.KDTree(centres)
-    assert list(table.neighbours_21px) == list(tree.query_ball_point(centres, 21, return_length=1) - 1)
+    assert list(table.neighbours_21px) == list(
+        tree.query_ball_point(centres, 21, return_length=1) - 1
+    )
     assert list(table.nearest_px) == pytest.approx(tree.query(centres, 2)[0][:, 1], abs=1e-5)
 
 

@@ -117,7 +117,7 @@ def test_a_failed_launch_is_one_clear_line(emulated, small_slide, launch, ranks)
     env = {"TILEWAVE_EMULATOR_FAIL_LAUNCH": str(launch)}
     (line,) = emulated(*arguments, env=env, ranks=ranks, status=1).stderr.splitlines()
     assert "the GPU failed to launch a kernel" in line
-    assert not Path("out").exists()
+    assert [path.name for path in Path("out").iterdir()] == ["failures.csv"]
 
 
 def test_no_room_for_scratch_memory_is_one_clear_line(emulated):

@@ -24,7 +24,7 @@ target_compile_options(tilewave_fuzzed PRIVATE ${coverage})
 target_link_libraries(tilewave_fuzzed PUBLIC fmt::fmt)
 
 add_custom_target(tilewave_fuzzers)
-foreach(parser IN ITEMS annotations array cores model nifti paths picture quantities record tiff)
+foreach(parser IN ITEMS annotations array cores model nifti paths picture quantities record tiff zarr)
   add_executable(fuzz_${parser} entry.cpp)
   target_compile_definitions(fuzz_${parser} PRIVATE PARSER=${parser})
   target_link_libraries(fuzz_${parser} PRIVATE tilewave_fuzzed)

@@ -1,5 +1,8 @@
 #include "fuzz/parsers.hpp"
 
+#include <fstream>
+#include <numeric>
+
 #include "cli/quantities.hpp"
 #include "tilewave/codelets/network/kernels.hpp"
 #include "tilewave/io/bad_tiles.hpp"
@@ -9,6 +12,8 @@
 #include "tilewave/io/text/text.hpp"
 #include "tilewave/io/tiff/layout.hpp"
 #include "tilewave/io/tiff/tiff_source.hpp"
+#include "tilewave/io/zarr/array.hpp"
+#include "tilewave/io/zarr/zarr_source.hpp"
 #include "tilewave/tilewave.hpp"
 #include "tilewave/workflows/nuclei/cohort/summary.hpp"
 #include "tilewave/workflows/nuclei/report/record.hpp"
@@ -88,6 +93,29 @@ void tiff(const fs::path& file) {
   };
   if (!std::all_of(all.pages.begin(), all.pages.end(), is_small)) return;
   read_corners(detail::open_tiff(file, {.scene = detail::count_tiff_scenes(file)}));
+}
+
+void zarr(const fs::path& file) {
+  const fs::path image = file.parent_path() / "image.zarr";
+  fs::remove_all(image);
+  fs::create_directories(image / "0");
+  std::ifstream parts(file, std::ios::binary);
+  const bool is_version_3 = parts.get() == '3';
+  std::string part;
+  for (const char* name : is_version_3 ? std::array{"zarr.json", "0/zarr.json", "0/0.0"}
+                                       : std::array{".zattrs", "0/.zarray", "0/0.0"}) {
+    std::getline(parts, part, name[2] == '0' ? '\x7f' : '\n');
+    std::ofstream(image / name, std::ios::binary) << part;
+  }
+  try {
+    const detail::ZarrArray array(image / "0");
+    const auto& chunk = array.chunk();
+    if (std::accumulate(chunk.begin(), chunk.end(), Index{1}, std::multiplies()) > most_samples)
+      return;
+  } catch (const nlohmann::json::exception&) {
+    // Opening the image must name this fault too.
+  }
+  read_corners(detail::open_zarr(image, {}));
 }
 
 }  // namespace tilewave::fuzz

@@ -16,5 +16,7 @@ void quantities(const std::filesystem::path& file);
 /// The file must be named report.json.
 void record(const std::filesystem::path& file);
 void tiff(const std::filesystem::path& file);
+/// The version of Zarr as a digit, the group's JSON and the array's on a line each, and a chunk.
+void zarr(const std::filesystem::path& file);
 
 }  // namespace tilewave::fuzz

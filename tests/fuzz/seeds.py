@@ -88,7 +88,8 @@ def annotations():
     layers = (
         f'<Annotations><Annotation Name="a"><Regions>{region}</Regions></Annotation></Annotations>'
     )
-    spline = f'<Annotation Type="Spline"><Coordinates>{corners.replace("Vertex", "Coordinate")}</Coordinates></Annotation>'
+    places = corners.replace("Vertex", "Coordinate")
+    spline = f'<Annotation Type="Spline"><Coordinates>{places}</Coordinates></Annotation>'
     groups = f"<ASAP_Annotations><Annotations>{spline}</Annotations></ASAP_Annotations>"
     return in_both_encodings(
         json.dumps({"features": [feature]}), json.dumps([several]), layers, groups
@@ -119,4 +120,28 @@ def record():
     return [json.dumps({**report, "files": {"nuclei.csv": 9}, "bad_tiles": []}).encode()]
 
 
-ALL = [annotations, array, cores, model, nifti, paths, picture, quantities, record, tiff]
+def zarr():
+    axes = [{"name": name, "type": "space", "unit": "micrometer"} for name in "yx"]
+    level = {"path": "0", "coordinateTransformations": [{"type": "scale", "scale": [1, 0.5]}]}
+    image = {"multiscales": [{"axes": axes, "datasets": [level]}]}
+    image["omero"] = {"channels": [{"label": "a"}]}
+    older = {"shape": [3, 4], "chunks": [2, 2], "dtype": ">u4", "order": "F", "fill_value": 0}
+    older |= {"compressor": None, "filters": None, "dimension_separator": "."}
+
+    def named(name, **settings):
+        return {"name": name, "configuration": settings}
+
+    plain = named("bytes", endian="little")
+    inner = [named("transpose", order=[1, 0]), plain]
+    shards = named("sharding_indexed", chunk_shape=[2, 2], codecs=inner, index_codecs=[plain])
+    newer = {"shape": [3, 4], "data_type": "uint8", "fill_value": "NaN", "codecs": [shards]}
+    newer["chunk_grid"] = named("regular", chunk_shape=[2, 4])
+    newer["chunk_key_encoding"] = named("v2", separator=".")
+    shard = b"abcd" + np.array([0, 4, -1, -1], "<i8").tobytes()
+    return [
+        f"2{json.dumps(image)}\n{json.dumps(older)}\n".encode() + bytes(16),
+        f"3{json.dumps({'attributes': {'ome': image}})}\n{json.dumps(newer)}\n".encode() + shard,
+    ]
+
+
+ALL = [annotations, array, cores, model, nifti, paths, picture, quantities, record, tiff, zarr]

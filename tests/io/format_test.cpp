@@ -23,7 +23,8 @@ FormatDeclaration raw_format() {
             file.read(1, {pixels.view().data, static_cast<std::size_t>(file.size() - 1)});
             return memory_source(pixels);
           },
-      .write_image = [](const fs::path&, const ImageInfo&) { return RowSink{"!"}; }};
+      .write_image = [](const fs::path&, const ImageInfo&,
+                        const ImageOptions&) { return RowSink{"!"}; }};
 }
 
 TEST(Formats, OneDeclarationReachesReadWriteFoldersAndErrors) {

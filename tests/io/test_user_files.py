@@ -177,7 +177,7 @@ def test_annotations_of_older_qupaths(tilewave, slide, mark):
     measured = {"properties": {"measurements": [float("nan"), float("-inf")], "name": "NaN"}}
     everything = feature([[0, 0], [9000, 0], [0, 9000], [0, 0]], mark)
     Path("old.geojson").write_text(json.dumps([feature(RING, measured), everything]))
-    Path("new.geojson").write_text(json.dumps(feature(RING, {})))
+    Path("new.geojson").write_text(json.dumps(feature(RING, {"properties": {"name": "NaN"}})))
     for name in ["old", "new"]:
         tilewave("nuclei", slide, "-o", name, "--write", "table", "--roi", f"{name}.geojson")
     assert len({path.read_text() for path in Path().glob("*/synthetic/nuclei.csv")}) == 1

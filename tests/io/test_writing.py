@@ -109,7 +109,9 @@ def test_only_one_rank_writes_unless_the_file_system_is_known_to_bear_more(tilew
         ]:
             tilewave(*arguments, ranks=2, within=trace, env=env)
             calls = [line for line in Path("calls").read_text().splitlines() if folder in line]
-            yield len({line.split()[0] for line in calls if "O_WRONLY" in line})
+            yield len(
+                {line.split()[0] for line in calls if "O_WRONLY" in line and ".journal" not in line}
+            )
 
     assert list(writers("alone", {})) == [1, 1]
     assert list(writers("together", {"TILEWAVE_SHARED_WRITES": "1"})) == [2, 2]

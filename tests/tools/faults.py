@@ -8,9 +8,9 @@ ON_1_AND_3_RANKS = pytest.mark.parametrize("ranks", [1, 3])
 
 
 def all_files():
-    """But for the list of failures, which even a run without results leaves."""
+    """But for the lists of failures, which even a run without results changes."""
     files = [path for path in Path().rglob("*") if path.is_file() and "failures" not in str(path)]
-    return {path: path.read_bytes() for path in files}
+    return {path: path.read_bytes() for path in files if path.name != "index.html"}
 
 
 def damage_a_tile(source, name, tile=14, page=0):

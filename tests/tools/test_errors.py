@@ -122,6 +122,7 @@ def test_a_bad_slide_does_not_stop_the_next(tilewave, slide, ranks):
         "synthetic",
         "summary.csv",
         "failures.csv",
+        "index.html",
     }
     assert Path("out/synthetic/nuclei.csv").exists()
 

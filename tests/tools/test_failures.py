@@ -79,8 +79,9 @@ def cohort(tilewave, slide, tmp_path_factory):
 def test_a_cohort_that_is_cut_short_is_resumed(tilewave, cohort, cause, ranks):
     command, undisturbed = cohort
     command = [*command, "out", "--scratch", "scratch"]
+    tilewave("nuclei", command[1] / "first.svs", *command[2:])
     with started(tilewave, *command, ranks=ranks) as process:
-        wait_until(lambda: Path("out/first").exists() and len(drafts_in("out/*.partial")) >= 2, 40)
+        wait_until(lambda: len(drafts_in("out/*.partial")) >= 2, 40)
         first = {path: path.read_bytes() for path in Path("out/first").iterdir()}
         workers = ranks_of(process, ranks)
         assert list(Path("scratch").iterdir())

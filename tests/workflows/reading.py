@@ -13,7 +13,8 @@ RESULTS = ["nuclei.csv", "nuclei.geojson", "labels.ome.tif", "mask.ome.tif", "ov
 def table_of(directory):
     with open(Path(directory) / "nuclei.csv") as file:
         rows = list(csv.DictReader(file))
-    return {name: np.array([float(row[name] or "nan") for row in rows]) for name in rows[0]}
+    names = [name for name in rows[0] if name not in ("annotation", "class")]
+    return {name: np.array([float(row[name] or "nan") for row in rows]) for name in names}
 
 
 def report_of(directory):

@@ -154,7 +154,8 @@ TRIANGLE, HOLE = (
 
 def test_imagescope_has_layers_ellipses_and_negative_regions(tilewave, slide, everything):
     def region(points, kind, more=""):
-        return f'<Region Type="{kind}" {more}><Vertices>{corners("Vertex", points)}</Vertices></Region>'
+        vertices = corners("Vertex", points)
+        return f'<Region Type="{kind}" {more}><Vertices>{vertices}</Vertices></Region>'
 
     tumour = region(TRIANGLE, 0, 'Text="first"') + region(HOLE, 0, 'NegativeROA="1"')
     other = region([(1100, 700), (1450, 900)], 2) + region(TRIANGLE, 4)

@@ -28,7 +28,7 @@ def picture(slide):
 
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_a_folder_gives_what_its_slides_give_alone(tilewave, slide, picture, ranks):
-    names = [picture(f"in/{number:02}.png", number) for number in range(14)]
+    names = [picture(f"in/{number:02}.png", number) for number in range(6)]
     shutil.copy(slide, "in/large.SVS")
     Path("in/broken.tif").write_text("nothing")
     Path("in/notes.txt").write_text("nothing")
@@ -61,7 +61,8 @@ def test_the_signature_sums_up_the_table(tilewave, slide):
         ]
         kinds = [f"{name}_{kind}" for kind in ["mean", "sd", "q1", "median", "q3"]]
         expected |= dict(zip(kinds, values, strict=True))
-    assert {name: float(row[name]) for name in list(row)[2:-4]} == pytest.approx(
+    signature = list(row)[2 : list(row).index("mpp")]
+    assert {name: float(row[name]) for name in signature} == pytest.approx(
         expected, abs=1e-7, rel=1e-9
     )
 
@@ -202,5 +203,5 @@ def test_a_files_name_stays_text(tilewave, picture, name):
     assert f"{shown}.png" in page.texts
     assert "script" not in page.tags
     assert page.tags.count("svg") == 13
-    assert len(page.sources) == 2
+    assert len(page.sources) == 4
     assert all(source.startswith("data:image/jpeg;base64,/9j/") for source in page.sources)

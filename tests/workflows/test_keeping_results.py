@@ -146,7 +146,7 @@ def test_a_failure_stays_listed_until_its_slide_succeeds(nuclei):
     nuclei(save_section("b.png", 3))
     assert "no such file" in failures()["a.png"][1]
     nuclei(save_section("a.png", 3))
-    assert set(os.listdir("out")) == {"a", "b", "summary.csv"}
+    assert set(os.listdir("out")) == {"a", "b", "summary.csv", "index.html"}
 
 
 def test_a_pixel_size_for_one_slide_leaves_the_others_alone(nuclei):

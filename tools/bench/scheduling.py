@@ -116,7 +116,8 @@ class Study:
             )
 
     def slow(self) -> None:
-        cohort = [self.slide(f"cohort/{number}", 6144) for number in range(8)][0].parent
+        for number in range(8):
+            cohort = self.slide(f"cohort/{number}", 6144).parent
         print("| Work | Seconds | Over the ideal, or over no moves | Range |")
         for name, source in [("a slide", self.slide("full", 16384)), ("eight slides", cohort)]:
             equal, fixed, slowed = [], [], []

@@ -84,7 +84,7 @@ ExitStatus run(const LinesCommand& command, const CommonOptions& common, Runtime
   runtime.on_every_rank([&] {
     const Image all(build(command.detection, given));
     for (int index = 0; index < std::ssize(outputs); ++index) {
-      if (!outputs[index].empty()) flow.write(channel(all, index), outputs[index]);
+      if (!outputs[index].empty()) flow.write(channel(all, index), outputs[index], common.images);
     }
   });
   run_workflow(flow, "lines", common, runtime);
@@ -99,8 +99,8 @@ ExitStatus run(const RegionsCommand& command, const CommonOptions& common, Runti
   const std::vector<Node> given = inputs_of(command.sweep, common, flow, runtime);
   runtime.on_every_rank([&] {
     const Regions regions(build(command.sweep, given));
-    flow.write(mean_colours(regions), command.sweep.output);
-    if (!command.labels.empty()) flow.write(label(regions), command.labels);
+    flow.write(mean_colours(regions), command.sweep.output, common.images);
+    if (!command.labels.empty()) flow.write(label(regions), command.labels, common.images);
     if (!command.table.empty()) flow.write(measure(regions), command.table);
   });
   run_workflow(flow, "regions", common, runtime);
@@ -119,9 +119,11 @@ ExitStatus run(const ApplyCommand& command, const CommonOptions& common, Runtime
   const std::vector<Node> given = inputs_of(command, common, flow, runtime);
   runtime.on_every_rank([&] {
     const Node result = build(command, given);
-    if (result.kind() == NodeKind::image) flow.write(Image(result), command.output);
-    if (result.kind() == NodeKind::objects) flow.write(painted(Objects(result)), command.output);
-    if (result.kind() == NodeKind::regions) flow.write(label(Regions(result)), command.output);
+    if (result.kind() == NodeKind::image) flow.write(Image(result), command.output, common.images);
+    if (result.kind() == NodeKind::objects)
+      flow.write(painted(Objects(result)), command.output, common.images);
+    if (result.kind() == NodeKind::regions)
+      flow.write(label(Regions(result)), command.output, common.images);
     if (result.kind() == NodeKind::table) flow.write(labelled(Table(result)), command.output);
     if (result.kind() != NodeKind::statistic) return;
     if (command.output.extension() != ".txt") {

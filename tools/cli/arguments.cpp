@@ -37,6 +37,7 @@ void add_synth(CLI::App& app, SynthCommand& command, Request& request) {
     }
     command.seed = static_cast<std::uint64_t>(seed);
   });
+  add_zarr_version(synth, request.common);
   add_common(synth, request.common);
   synth.callback([&] { request.command = command; });
 }

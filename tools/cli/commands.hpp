@@ -14,6 +14,7 @@ enum ExitStatus : int { done = 0, failed = 1, wrong_usage = 2 };
 struct CommonOptions {
   RuntimeOptions runtime;
   RunOptions run;
+  ImageOptions images;
   std::filesystem::path report;
   std::filesystem::path dot;
   bool quiet = false;

@@ -67,6 +67,7 @@ void add_operation(CLI::App& apply, const Operation& operation, ApplyCommand& co
   CLI::App& app =
       *apply.add_subcommand(operation.declaration().name, operation.declaration().summary);
   add_declared(app, operation.declaration(), command);
+  add_zarr_version(app, request.common);
   add_common(app, request.common);
   if (operation.declaration().name == "diffuse") add_decomposition(app, request.common);
   app.callback([&] {
@@ -125,6 +126,7 @@ void add_lines(CLI::App& app, LinesCommand& command, Request& request) {
   add_path(lines, "--scale", "FILE", "Write its standard deviation across the line",
            command.best_filter[1]);
   add_path(lines, "--length", "FILE", "Write that along the line", command.best_filter[2]);
+  add_zarr_version(lines, request.common);
   add_common(lines, request.common);
   lines.callback([&] { request.command = command; });
 }
@@ -133,6 +135,7 @@ void add_diffuse(CLI::App& app, ApplyCommand& command, Request& request) {
   CLI::App& diffuse =
       add_command(app, "diffuse", "Smooth noise and keep edges, in 2-D or 3-D", command);
   add_decomposition(diffuse, request.common);
+  add_zarr_version(diffuse, request.common);
   add_common(diffuse, request.common);
   diffuse.callback([&] { request.command = command; });
 }
@@ -144,6 +147,7 @@ void add_regions(CLI::App& app, RegionsCommand& command, Request& request) {
   add_path(regions, "--labels", "FILE", "Write each pixel's region, as int32", command.labels);
   add_path(regions, "--table", "FILE", "Write each region's position, area and mean, as CSV",
            command.table);
+  add_zarr_version(regions, request.common);
   add_common(regions, request.common);
   regions.callback([&] { request.command = command; });
 }

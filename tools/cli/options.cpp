@@ -108,6 +108,11 @@ void add_parameter(CLI::App& app, const Parameter& parameter,
            });
 }
 
+void add_zarr_version(CLI::App& app, CommonOptions& common) {
+  add_choice(app, "--zarr-version", "Of an OME-Zarr that is written", {"0.4", "0.5"},
+             common.images.zarr_version);
+}
+
 void add_mpp(CLI::App& app, std::optional<double>& mpp) {
   add_parameter(app, survey_parameter("mpp"),
                 [&mpp](const Argument& value) { mpp = value.number(); });

@@ -40,6 +40,7 @@ void add_parameter(CLI::App& app, const Parameter& parameter,
 /// The fields must outlive the parsing.
 void add_fields(CLI::App& app, const Fields<NucleiOptions>& fields, NucleiOptions& options);
 
+void add_zarr_version(CLI::App& app, CommonOptions& common);
 void add_mpp(CLI::App& app, std::optional<double>& mpp);
 void add_scene_and_plane(CLI::App& app, OpenOptions& open);
 /// What decides where a slide's work lies.

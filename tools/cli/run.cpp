@@ -69,7 +69,7 @@ void run_workflow(const Workflow& flow, const std::string& title, const CommonOp
 ExitStatus run(const SynthCommand& command, const CommonOptions& common, Runtime& runtime) {
   check_side_outputs(common, {command.output}, runtime);
   Workflow flow;
-  flow.write(flow.read(synthetic_slide(command.size, command.seed)), command.output);
+  flow.write(flow.read(synthetic_slide(command.size, command.seed)), command.output, common.images);
   run_workflow(flow, command.output.filename(), common, runtime);
   return done;
 }

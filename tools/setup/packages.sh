@@ -5,13 +5,13 @@ BUILD_PACKAGES=(
   ca-certificates ccache cmake curl g++ make ninja-build pkg-config
   libboost-graph-dev libcli11-dev libcsv-dev libdeflate-dev libexif-dev libfmt-dev libfxt-dev
   libhwloc-dev libhwy-dev libicu-dev libjpeg62-turbo-dev libnifti2-dev libopenjp2-7-dev
-  libkainjow-mustache-dev libopencv-imgproc-dev
+  libblosc-dev libkainjow-mustache-dev libopencv-imgproc-dev libzstd-dev
   libopenmpi-dev libopenslide-dev libpng-dev libpugixml-dev libtiff-dev libxxhash-dev
   nlohmann-json3-dev ocl-icd-opencl-dev openmpi-bin rapidjson-dev zlib1g-dev
 )
 TEST_PACKAGES=(
   chromium chromium-driver dpkg-dev file iproute2 libboost-context-dev libgmock-dev libgtest-dev libopencv-dnn-dev locales
-  pocl-opencl-icd strace
+  graphviz pocl-opencl-icd python3-dev strace
 )
 SANITIZER_PACKAGES=(clang libclang-rt-dev llvm)
 PYTHON_PACKAGES=(python3 python3-venv)
@@ -23,7 +23,7 @@ as_root() {
   elif command -v sudo >/dev/null; then
     sudo "$@"
   else
-    fail "this step needs root, and there is no sudo. Run as root: $*"
+    fail "this step needs root, and there is no sudo. $WITHOUT_ROOT Or run as root: $*"
   fi
 }
 
@@ -32,8 +32,10 @@ is_installed() {
 }
 
 install_packages() {
-  if ! command -v dpkg-query >/dev/null; then
-    say "not a Debian system, so these must be installed already: $*"
+  ! in_conda || return 0
+  if ! command -v apt-get >/dev/null; then
+    pkg-config --exists libhwy 2>/dev/null ||
+      fail "this machine has no apt, and lacks the libraries. $WITHOUT_ROOT Or install what Debian calls: $*"
     return
   fi
   local package missing=()
@@ -44,7 +46,8 @@ install_packages() {
   say "installing ${missing[*]}"
   as_root apt-get update -qq || say "could not refresh every package list; going on with those at hand"
   as_root env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null ||
+    fail "they could not be installed. $WITHOUT_ROOT"
 }
 
 # Sets PYTHON_BIN to a virtual environment that holds a requirements file.

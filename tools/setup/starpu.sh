@@ -2,36 +2,13 @@
 # Builds StarPU once, into the cache. Sourced by tools/dev.
 
 STARPU_VERSION=1.4.7
-STARPU_DEBIAN_PATH="pool/main/s/starpu/starpu_${STARPU_VERSION}+dfsg.orig.tar.gz"
+STARPU_DEBIAN_PATH="s/starpu/starpu_${STARPU_VERSION}+dfsg.orig.tar.gz"
 STARPU_DEBIAN_SUM=3e310ee8742307fec981ca0d83f14a974507f47f5ba589041c9aaf6d0b93b250
 STARPU_UPSTREAM_URL="https://files.inria.fr/starpu/starpu-$STARPU_VERSION/starpu-$STARPU_VERSION.tar.gz"
 STARPU_UPSTREAM_SUM=1eb3df551089153fe6e0b172ad95118434b4a81ea9eaa5a2c38725d0db53b13e
 
-download_checked() {
-  local url=$1 sum=$2 file=$3
-  if [[ -x /usr/lib/apt/apt-helper ]]; then
-    # Unlike curl, it follows apt's proxy settings.
-    /usr/lib/apt/apt-helper -o APT::Sandbox::User="$(id -un)" -o Acquire::Retries=1 \
-      download-file "$url" "$file" &>/dev/null || true
-  fi
-  [[ -s $file ]] || curl --fail --silent --location --connect-timeout 20 --output "$file" "$url" || true
-  sha256sum --check --status <<<"$sum  $file" 2>/dev/null && return
-  rm -f "$file"
-  return 1
-}
-
-debian_mirrors() {
-  command -v apt-get >/dev/null || return 0
-  # shellcheck disable=SC2016 # The variable is apt's.
-  apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -E '/debian/?$' | sort -u
-}
-
 download_starpu() {
-  local file=$1 mirror
-  for mirror in $(debian_mirrors); do
-    download_checked "${mirror%/}/$STARPU_DEBIAN_PATH" "$STARPU_DEBIAN_SUM" "$file" && return
-  done
-  download_checked "$STARPU_UPSTREAM_URL" "$STARPU_UPSTREAM_SUM" "$file"
+  download_source "$1" "$STARPU_DEBIAN_PATH" "$STARPU_DEBIAN_SUM" "$STARPU_UPSTREAM_URL" "$STARPU_UPSTREAM_SUM"
 }
 
 cuda_root() {
@@ -49,8 +26,8 @@ STARPU_OPTIONS=(
 compile_starpu() {
   local prefix=$1 cuda=$2
   local options=(
-    --prefix="$prefix" "${STARPU_OPTIONS[@]}" --disable-static --with-fxt --enable-opencl
-    --enable-maxcpus=128 --enable-maxcudadev=8
+    --prefix="$prefix" --disable-static --with-fxt --enable-opencl --enable-maxcpus=128
+    --enable-maxcudadev=8 "${STARPU_OPTIONS[@]}"
   )
   if [[ -n $cuda ]]; then
     # CUDA 13 dropped this field; the attribute gives the same value in every version.
@@ -105,6 +82,8 @@ build_starpu_once() {
 install_own_starpu() {
   local cuda
   cuda=$(cuda_root)
+  # conda-forge has no FxT, for StarPU's own traces. The MPI may be a site's.
+  ! in_conda || STARPU_OPTIONS+=(--without-fxt --disable-opencl --with-mpicc="$(command -v mpicc)")
   build_starpu_once compile_starpu "${cuda:+cuda}" "$cuda"
 }
 

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 import tifffile
-from fluorescence import mpp_by_nuclei, stretched
 from PIL import Image
 from scipy import ndimage
 
 PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff"}
+# A set without pixel sizes is taken to have nuclei of this median diameter, in micrometres.
+TYPICAL_DIAMETER = 8
 
 
 class BadInputError(Exception):
@@ -34,6 +35,17 @@ class Example:
     # By label.
     centres: np.ndarray
     radii: np.ndarray
+
+
+def mpp_by_nuclei(labels: np.ndarray) -> float:
+    areas = np.bincount(labels.ravel())[1:]
+    return TYPICAL_DIAMETER / float(np.sqrt(4 * np.median(areas[areas > 0]) / np.pi))
+
+
+def stretched(glow: np.ndarray) -> np.ndarray:
+    """From about 0 to 1, by the rule in workflows/nuclei/fluorescence/levels.cpp."""
+    low, high, highest = np.quantile(glow, [0.02, 0.998, 0.99995])
+    return np.asarray((glow - low) / max(high - low, (highest - low) / 3, 1e-9), np.float32)
 
 
 def find_pairs(folder: Path, mpp: float | None) -> list[Pair]:

@@ -1,22 +1,9 @@
-"""Images of a nuclear stain that glows: their levels, their scale, and how they vary."""
+"""Images of a nuclear stain that glows: their levels, and how they vary."""
 
 import cv2
 import numpy as np
+from examples import stretched
 from noise import Random, blur, clouds, log_uniform
-
-# A set without pixel sizes is taken to have nuclei of this median diameter, in micrometres.
-TYPICAL_DIAMETER = 8
-
-
-def mpp_by_nuclei(labels: np.ndarray) -> float:
-    areas = np.bincount(labels.ravel())[1:]
-    return TYPICAL_DIAMETER / float(np.sqrt(4 * np.median(areas[areas > 0]) / np.pi))
-
-
-def stretched(glow: np.ndarray) -> np.ndarray:
-    """From about 0 to 1, by the rule in workflows/nuclei/fluorescence/levels.cpp."""
-    low, high, highest = np.quantile(glow, [0.02, 0.998, 0.99995])
-    return np.asarray((glow - low) / max(high - low, (highest - low) / 3, 1e-9), np.float32)
 
 
 def as_levels(glow: np.ndarray) -> np.ndarray:

@@ -36,6 +36,6 @@ TRAINING_SETS = (
 
 
 def fluorescence_pairs(data: Path, held_out: bool) -> list[Pair]:
-    """Every fifth by name is held out. The names begin with the size, which tells the experiment."""
+    """Every fifth by name is held out. Names begin with the size, which tells the experiment."""
     everything = find_pairs(data / "training/dsb2018-fluorescence", None)
     return [pair for place, pair in enumerate(everything) if (place % 5 == 2) == held_out]

@@ -8,6 +8,7 @@
 #include <fstream>
 #include "tilewave/io/files/file.hpp"
 #include "tilewave/io/files/save.hpp"
+#include "tilewave/io/files/slide_parts.hpp"
 
 namespace tilewave {
 
@@ -67,7 +68,7 @@ namespace {
 fs::path file_for(const fs::path& slide, const fs::path& given, std::optional<int> scene,
                   std::initializer_list<const char*> endings) {
   std::error_code ignored;
-  if (!is_directory(given, ignored)) return given;
+  if (!is_folder(given)) return given;
   const std::string stem = given / name_of_slide(slide, scene);
   for (const char* ending : endings) {
     if (fs::exists(stem + ending, ignored) && !equivalent(slide, stem + ending, ignored))
@@ -84,9 +85,10 @@ fs::path roi_file(const fs::path& slide, const NucleiOptions& options) {
 }
 
 fs::path labels_file(const fs::path& slide, const NucleiOptions& options) {
-  return file_for(slide, options.labels, options.scene,
-                  {".labels.tif", ".labels.png", "_cp_masks.tif", "_cp_masks.png",
-                   "/labels.ome.tif", ".ome.tif", ".tif", ".tiff", ".png"});
+  return file_for(
+      slide, options.labels, options.scene,
+      {".labels.tif", ".labels.png", "_cp_masks.tif", "_cp_masks.png", "/labels.ome.tif",
+       ".ome.tif", ".tif", ".tiff", ".png", ".labels.zarr", ".ome.zarr", ".zarr"});
 }
 
 bool begins_with(const fs::path& file, std::string_view text) {

@@ -19,6 +19,19 @@ struct Prepared {
   std::optional<Image> channels;  ///< Of fluorescence, whose `scanned` is one channel.
 };
 
+/// The same pixels as another source. A workflow then decodes them again, and need not spill all
+/// that it has made of them between two phases.
+class SecondReading final : public ImageSource {
+ public:
+  explicit SecondReading(SourcePtr first) : ImageSource(first->info()), first_(std::move(first)) {}
+  Index read(int level, const View& pixels, Scratch& scratch) const override {
+    return first_->read(level, pixels, scratch);
+  }
+
+ private:
+  SourcePtr first_;
+};
+
 /// Lossy files do not keep their fill quite black.
 Image is_black(const Image& rgb) {
   return maximum(maximum(channel(rgb, 0), channel(rgb, 1)), channel(rgb, 2)) <= 24;
@@ -124,11 +137,19 @@ NucleiGraph build_nuclei_graph(const OpenedSlide& opened, const Selection& selec
   const NucleiOptions& options = opened.options;
   Workflow flow;
   const Image full = flow.read(opened.source, {.mpp = options.mpp});
-  const Prepared slide = survey.glow ? prepare_fluorescence(flow, full, survey, opened)
-                                     : prepare(flow, full, target, survey, opened);
+  const auto prepared = [&](const Image& read) {
+    return survey.glow ? prepare_fluorescence(flow, read, survey, opened)
+                       : prepare(flow, read, target, survey, opened);
+  };
+  const Prepared slide = prepared(full);
+  const Prepared later = survey.patches
+                             ? prepared(flow.read(std::make_shared<SecondReading>(opened.source),
+                                                  {.mpp = options.mpp}))
+                             : slide;
   const Segmentation found = segment(flow, slide, second, opened);
-  const NucleiTable table =
-      tabulate_nuclei(found, {slide.rgb, second, slide.channels}, selection, opened);
+  const NucleiTable table = tabulate_nuclei(
+      found, {slide.rgb, second, slide.channels, later.channels.value_or(later.rgb)}, selection,
+      opened);
   const Image mask =
       options.chosen_method() == NucleiMethod::morphological ? found.mask : label(table.nuclei) > 0;
   add_outputs(flow, mask, table, full.size(), directory, options);
@@ -146,9 +167,13 @@ NucleiGraph build_nuclei_graph(const OpenedSlide& opened, const Selection& selec
   std::vector places{table.all["x"], table.all["y"]};
   if (has_hot_spot) places.push_back(table.all["positive"]);
   if (has_hot_spot || options.outputs.density) graph.places = flow.collect(tabulate(places));
+  if (!survey.patches && !survey.glow) {
+    const Image scanned = at_most_resolution(full, sample_mpp);
+    graph.sample = flow.collect(slide.cells ? keep_where(scanned, *slide.cells, 255) : scanned);
+  }
   if (options.outputs.overlay) {
     graph.overlay.emplace(flow, survey.glow ? as_grey_rgb(levels_of(full, survey, opened)) : full,
-                          mask, table, survey);
+                          slide.rgb, mask, table, survey);
   }
   return graph;
 }

@@ -13,7 +13,8 @@ struct NucleiGraph {
   std::optional<Result<std::vector<TableSummary>>> per_core;
   std::optional<Result<std::vector<TableSummary>>> per_annotation;
   std::optional<Result<std::vector<TableSummary>>> per_class;
-  std::optional<Result<Rows>> places;  ///< For a hot spot or a density map.
+  std::optional<Result<Rows>> places;    ///< For a hot spot or a density map.
+  std::optional<Result<Raster>> sample;  ///< All of a slide that is too small for patches.
   std::optional<Overlay> overlay;
 };
 

@@ -107,7 +107,8 @@ NucleiResult analyse(Runtime& runtime, const OpenedSlide& opened, const Selectio
     add_signatures(graph, selection, survey, directory, *record);
     if (options.study.hot_spot_mm2 && second == SecondStain::dab)
       add_hot_spot(find_hot_spot(graph.places->get(), full, options.study), *record);
-    for (const auto& [name, value] : judge_quality(survey, second))
+    for (const auto& [name, value] :
+         judge_quality(survey, graph.sample ? graph.sample->get() : survey.sample, second))
       record->add("quality", {{name, value}});
     record->add("thumbnail", jpeg_in_base64(thumbnail_of(survey.overview)));
     if (graph.overlay) {

@@ -61,8 +61,9 @@ Forecast forecast_nuclei(Runtime& runtime, const std::filesystem::path& slide, i
   });
   // The slide is also read once for its fingerprint.
   constexpr double bytes_per_second = 2e9;
-  forecast.seconds +=
-      surveying.count() + static_cast<double>(FileStamp(slide).bytes) / bytes_per_second;
+  forecast.seconds += surveying.count();
+  for (const FileStamp& file : prelude.opened.source->info().files)
+    forecast.seconds += static_cast<double>(file.bytes) / bytes_per_second;
   return forecast;
 }
 

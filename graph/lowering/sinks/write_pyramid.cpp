@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "tilewave/graph/lowering/sinks/levels.hpp"
 #include "tilewave/graph/lowering/sinks/write_image.hpp"
 #include "tilewave/io/picture.hpp"
 #include "tilewave/io/tiff/pyramid_writer.hpp"
@@ -20,11 +21,14 @@ class WritePyramidStep final : public Step {
  public:
   WritePyramidStep(const Site& where, const std::filesystem::path& path,
                    const PyramidWriter& writer)
-      : Step(where), writer_(writer), file_(run.open_output(path)) {
+      : Step(where),
+        writer_(writer),
+        file_(run.open_output(path)),
+        blocks_(grid, writer.format(), std::bind_front(&WritePyramidStep::encode, this)) {
     for (int level = 0; level < writer_.levels(); ++level) {
       const TileGrid blocks(writer_.tiles(level).image_size(), block_side);
-      levels_.push_back({blocks, level == 0 ? grid : TileGrid(blocks.image_size(), block_side / 2),
-                         run.queue.new_series(2 * blocks.count())});
+      blocks_.add_level(blocks);
+      series_.push_back(run.queue.new_series(2 * blocks.count()));
       for (const Index block : order_along_curve(blocks)) file_order_.emplace_back(level, block);
       const std::vector<Index> per_tile(writer_.tiles(level).count());
       places_.push_back({per_tile, per_tile});
@@ -35,17 +39,12 @@ class WritePyramidStep final : public Step {
 
   void finish() override {
     flush();
+    run.queue.barrier();  // The directories of named channels follow from what the tiles hold.
     run.on_first_rank([&] { writer_.finish(file_, std::move(places_), end_); });
   }
 
  private:
   using BlockName = std::pair<int, Index>;  ///< The level, and the block in it.
-  struct Level {
-    TileGrid blocks;
-    TileGrid pieces;  ///< In which the level's pixels arrive.
-    DatumSeries series;
-    std::map<Index, Window> incomplete;
-  };
   /// Tiles that are all zero have no length, and share one copy at the file's end.
   struct Encoded {
     std::vector<Index> tiles;
@@ -54,36 +53,20 @@ class WritePyramidStep final : public Step {
   };
 
   void submit(Index /*tile*/, const std::vector<Window>& windows) override {
-    offer(0, windows[0].pieces[0], windows[0].format);
-  }
-
-  void offer(int level_index, const Piece& piece, PixelFormat format) {
-    Level& level = levels_[level_index];
-    for (const Index block : level.blocks.tiles_under(piece.box)) {
-      const Box box = level.blocks.box(block);
-      Window& window = level.incomplete.try_emplace(block, Window{box, format}).first->second;
-      window.pieces.push_back(piece);
-      if (std::ssize(window.pieces) < level.pieces.cells_under(box).size().pixels()) continue;
-      const Piece half = encode(level_index, block, level.incomplete.extract(block).mapped());
-      if (level_index + 1 < writer_.levels()) offer(level_index + 1, half, writer_.format());
-    }
+    blocks_.offer(windows[0].pieces[0], windows[0].format);
   }
 
   /// Returns the block's piece of the next level.
   Piece encode(int level, Index block, const Window& window) {
     const Box box = window.box;
-    const Box half_box{{box.begin.x / 2, box.begin.y / 2, 0},
-                       {divide_up(box.end.x, 2), divide_up(box.end.y, 2), 1}};
+    const Box half_box = half_of(box);
     Encoded& encoded = encoded_[{level, block}];
     if (const std::optional<Pixel> value = window.constant(); value && value->is_zero()) {
       return {half_box, {nullptr, Pixel(writer_.format(), 0)}};
     }
-    Task task("write: encode", static_cast<int>(block % run.ranks().count()));
+    Task task("write: encode", rank_for(window, block, run.ranks().count()));
     task.estimate.nanoseconds = cost * static_cast<double>(box.size().pixels());
-    for (const Piece& piece : window.pieces) {
-      if (piece.value.datum) task.rank = piece.value.datum->owner();
-    }
-    const DatumSeries& series = levels_[level].series;
+    const DatumSeries& series = series_[level];
     const DatumPtr half =
         series.make(2 * block, task.rank, writer_.format().bytes(half_box.size()));
     encoded.tiles = writer_.tiles(level).tiles_under(box);
@@ -93,7 +76,8 @@ class WritePyramidStep final : public Step {
                  halved = task.write(half),
                  output = task.write(encoded.bytes)](TaskContext& context) {
       const ConstView pixels = as_stored(input.view(context), context.scratch());
-      writer_.halve(pixels, View::packed(context.bytes(halved).data(), half_box, pixels.format));
+      halve(pixels, View::packed(context.bytes(halved).data(), half_box, pixels.format),
+            writer_.holds_classes());
       context.store(output, encode_tiles(level, pixels, encoded, context.scratch()));
     };
     run.queue.submit(std::move(task));
@@ -145,7 +129,8 @@ class WritePyramidStep final : public Step {
 
   const PyramidWriter& writer_;
   const OutputFile& file_;
-  std::vector<Level> levels_;
+  PyramidBlocks blocks_;
+  std::vector<DatumSeries> series_;
   std::vector<BlockName> file_order_;
   std::size_t written_blocks_ = 0;
   std::map<BlockName, Encoded> encoded_;

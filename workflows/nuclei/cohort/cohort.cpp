@@ -3,6 +3,7 @@
 #include <mutex>
 #include <set>
 
+#include "tilewave/io/files/slide_parts.hpp"
 #include "tilewave/io/text/text.hpp"
 #include "tilewave/tilewave.hpp"
 #include "tilewave/workflows/nuclei/analysis.hpp"
@@ -95,6 +96,7 @@ class CohortRun {
       slide.directory = outcome.result->directory;
     } catch (const Error& error) {
       if (cohort_.slides.size() == 1 && dynamic_cast<const UsageError*>(&error) != nullptr) throw;
+      if (error.what() == RunOptions::interrupted) throw;
       outcome.error = error.what();
       if (outcome.error.find(slide.input.filename()) == std::string::npos &&
           cohort_.slides.size() > 1)
@@ -143,7 +145,7 @@ Index analyse_cohort(Runtime& runtime, const Cohort& cohort, const NucleiOptions
     check_options(options);
     check_cohort_survives(cohort, options);
     open_target(options);
-    if (cohort.slides.size() > 1 && !options.labels.empty() && !is_directory(options.labels))
+    if (cohort.slides.size() > 1 && !options.labels.empty() && !is_folder(options.labels))
       throw UsageError(
           "a label image is of one slide; for several, give a directory, or a list with the column "
           "labels");

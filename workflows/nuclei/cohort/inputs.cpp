@@ -17,11 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 using Kind = UnusedInput::Kind;
 
-bool is_folder(const fs::path& path) {
-  std::error_code ignored;
-  return is_directory(path, ignored);
-}
-
 bool is_list(const fs::path& path) {
   static const std::set<std::string> extensions{".txt", ".csv", ".tsv", ".list", ".lst"};
   return extensions.contains(extension_of(path)) && !is_folder(path);
@@ -76,7 +71,10 @@ class Gatherer {
     bool was_found = false;  ///< In a folder, and not named.
   };
 
-  void add_path(const CohortSlide& slide, const fs::path& source) {
+  void add_path(CohortSlide slide, const fs::path& source) {
+    // A shell completes a directory's name with a slash.
+    if (is_zarr(slide.input) && !slide.input.has_filename())
+      slide.input = slide.input.parent_path();
     if (!is_folder(slide.input)) return add_file({slide, source});
     const std::size_t before = files_met_;
     visited_.clear();
@@ -94,7 +92,7 @@ class Gatherer {
     const auto [place, is_new] = places_.try_emplace(key_of(slide.input), candidates_.size());
     if (is_new) {
       candidates_.push_back(candidate);
-      if (owners_.contains(place->first)) return;
+      if (owners_.contains(place->first) || is_zarr(slide.input)) return;
       const std::vector<fs::path> parts = parts_.of(slide.input);
       for (const fs::path& part : parts.size() > 1 ? parts : std::vector<fs::path>())
         owners_.try_emplace(key_of(part), slide.input);

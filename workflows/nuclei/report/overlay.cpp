@@ -98,12 +98,12 @@ std::vector<Box> places_by_stain(const Survey& survey, Size full, Index side, In
 }
 
 /// They have to be chosen before the nuclei are known. The palest places are mostly glass.
-std::vector<Box> choose_crops(const Survey& survey, Size full) {
-  constexpr Index example_side = 400;
+std::vector<Box> choose_crops(const Survey& survey, Size full, Size working) {
+  const Index example_side = std::max<Index>(1, 400 * full.width / working.width);
   std::vector crops{places_by_stain(survey, full, overlay_side, overlay_side / 3)[0]};
   const std::vector<Box> places = places_by_stain(survey, full, example_side, example_side);
   const Index usable = divide_up(4 * std::ssize(places), 5);
-  const Index count = std::min<Index>(12, usable);
+  const Index count = std::min(usable, std::clamp<Index>(usable / 32, 4, 12));
   for (Index index = 0; index < count; ++index) crops.push_back(places[index * usable / count]);
   return crops;
 }
@@ -195,17 +195,18 @@ Raster thumbnail_of(const Raster& overview) {
   return small;
 }
 
-Overlay::Overlay(Workflow& flow, const Image& slide, const Image& mask, const NucleiTable& table,
-                 const Survey& survey)
+Overlay::Overlay(Workflow& flow, const Image& slide, const Image& working, const Image& mask,
+                 const NucleiTable& table, const Survey& survey)
     : survey_(survey),
       full_(slide.size()),
       working_(mask.size()),
       has_confidence_(has_column(table.all, "confidence")),
       density_(flow.collect(density_of(mask))) {
   const Image marks = paint_marks(table.all);
-  for (const Box& box : choose_crops(survey, full_)) {
+  for (const Box& box : choose_crops(survey, full_, working_)) {
     const Box labels_box = rescale(box, full_, working_);
-    crops_.push_back({box, labels_box, flow.collect(crop(slide, box)),
+    crops_.push_back({box, labels_box,
+                      flow.collect(crops_.empty() ? crop(slide, box) : crop(working, labels_box)),
                       flow.collect(crop(label(table.nuclei), labels_box)),
                       flow.collect(crop(marks, labels_box))});
   }
@@ -232,7 +233,9 @@ Raster Overlay::draw_outlines(const Crop& crop) const {
   Raster picture = crop.pixels.get();
   const ConstView labels = crop.labels.get().view();
   const ConstView marks = crop.marks.get().view();
-  const Rescaler working_place(crop.box, full_, working_);
+  const Rescaler working_place = &crop == crops_.data()
+                                     ? Rescaler(crop.box, full_, working_)
+                                     : Rescaler(crop.labels_box, working_, working_);
   for (const bool positive : {false, true}) {
     outline(picture.view(), positive ? positive_outline : nucleus_outline, [&](Point at) {
       const Point place = working_place(at) - crop.labels_box.begin;

@@ -14,7 +14,7 @@ Size fit_within(Size size, Index side);
 Raster thumbnail_of(const Raster& overview);
 
 /// Pictures for judging a result at a glance: the slide's overview with the outline of its tissue
-/// and the density of its nuclei, and full-resolution crops with their outlines.
+/// and the density of its nuclei, and crops with their outlines.
 class Overlay {
  public:
   struct Crop {
@@ -29,9 +29,10 @@ class Overlay {
     const Crop* crop;
   };
 
-  /// Asks the workflow for what the pictures need.
-  Overlay(Workflow& flow, const Image& slide, const Image& mask, const NucleiTable& table,
-          const Survey& survey);
+  /// Asks the workflow for what the pictures need. Only the large crop is at full resolution, so
+  /// that no more is decoded again.
+  Overlay(Workflow& flow, const Image& slide, const Image& working, const Image& mask,
+          const NucleiTable& table, const Survey& survey);
 
   /// These are for after the workflow has run. This one is an overview beside a large crop.
   Raster draw() const;

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "tilewave/io/files/save.hpp"
+#include "tilewave/io/files/slide_parts.hpp"
 #include "tilewave/io/text/text.hpp"
 #include "tilewave/workflows/nuclei/fields.hpp"
 #include "tilewave/workflows/nuclei/files.hpp"
@@ -101,7 +102,10 @@ void Record::add_parameter(const Parameter& parameter, const Argument& value) {
     return;
   }
   // A file counts by its contents.
-  entry = Identity(value.text(), {}, {files_.emplace_back(value.text())}).fingerprint();
+  const std::vector<fs::path> parts = SlideParts().of(value.text());
+  const std::vector<FileStamp> files(parts.begin(), parts.end());
+  files_.insert(files_.end(), files.begin(), files.end());
+  entry = Identity(value.text(), {}, files).fingerprint();
   json_["input"][parameter.name] = as_utf8(value.text());
 }
 

@@ -32,10 +32,10 @@ std::vector<const Feature*> features_without_stains(const Features& chosen) {
 }
 
 /// The cytoplasm is the cell without its nucleus.
-Table per_channel(const Objects& nuclei, const Objects& cells, const Image& channels,
+Table per_channel(const Objects& nuclei, const Objects& cells, const Measured& images,
                   const std::vector<std::string>& names) {
-  const Table inner = measure(nuclei, channels);
-  const Table outer = measure(cells, channels);
+  const Table inner = measure(nuclei, *images.channels);
+  const Table outer = measure(cells, images.later);
   const auto mean = [&](const Table& table, std::size_t channel) {
     return table[table.columns()[table.columns().size() - names.size() + channel]];
   };
@@ -65,7 +65,7 @@ Table per_channel(const Objects& nuclei, const Objects& cells, const Image& chan
 Table with_stained_cells(const Table& table, const Objects& cells, const Measured& images,
                          const NucleiOptions& options) {
   const Table own = measure_nuclei(
-      cells, images.rgb, {Features("stains"), images.second, options.measure.dab_threshold});
+      cells, images.later, {Features("stains"), images.second, options.measure.dab_threshold});
   std::vector<Column> columns;
   for (const std::string name : {"area_um2", "haematoxylin_mean", "eosin_mean", "dab_mean"}) {
     if (has(own, name)) columns.push_back(own[name].named("cell_" + name));
@@ -154,7 +154,7 @@ Measurements measure_glowing(const Objects& nuclei, const Segmentation& found,
   const auto basic = std::ssize(table.columns());
   if (const auto chosen = features_without_stains(slide.options.measure.features); !chosen.empty())
     table = join(table, measure(nuclei, images.rgb, chosen));
-  table = join(table, per_channel(nuclei, cells_of(found, slide.options.study), *images.channels,
+  table = join(table, per_channel(nuclei, cells_of(found, slide.options.study), images,
                                   names_of_channels(slide.source->info().levels[0])));
   return {table, {table.columns().begin() + basic, table.columns().end()}};
 }

@@ -10,6 +10,8 @@ struct Measured {
   Image rgb;  ///< For fluorescence, the levels of the nuclear channel as grey.
   SecondStain second = SecondStain::eosin;
   std::optional<Image> channels;  ///< Of fluorescence, with their own values.
+  /// The channels or else the RGB, for the cells. Those are known only a phase later.
+  Image later;
 };
 
 struct NucleiTable {

@@ -93,9 +93,10 @@ std::array<double, 2> strengths_of(const cv::Mat3b& rgb, const cv::Mat1b& tissue
 }  // namespace
 
 std::vector<std::pair<std::string, double>> judge_quality(const Survey& survey,
+                                                          const Raster& sample,
                                                           SecondStain second) {
   if (survey.glow) return {{"nuclear_strength", survey.glow->range}};
-  const cv::Mat3b rgb = to_mat(survey.sample.view());
+  const cv::Mat3b rgb = to_mat(sample.view());
   cv::Mat1b grey;
   cv::cvtColor(rgb, grey, cv::COLOR_RGB2GRAY);
   const auto [red, green, blue] = survey.glass.colour;

@@ -98,7 +98,7 @@ Image channel_in_view(const Image& image, const OpenedSlide& slide) {
 }
 
 Result<Raster> ask_for_sample(Workflow& flow, const Image& image, const OpenedSlide& slide) {
-  return flow.collect(at_most_resolution(channel_in_view(image, slide), 0.5));
+  return flow.collect(at_most_resolution(channel_in_view(image, slide), sample_mpp));
 }
 
 /// The overview of a large slide blends its stains, so that takes a look at the patches.
@@ -170,7 +170,7 @@ Survey survey_slide(Runtime& runtime, const OpenedSlide& slide, const Selection&
   std::optional<Result<Raster>> unscanned;
   std::optional<Result<Raster>> inked;
   std::optional<Result<std::vector<double>>> glass;
-  if (!is_large) sample = ask_for_sample(flow, whole, slide);
+  if (!is_large && !look.stained) sample = ask_for_sample(flow, whole, slide);
   if (look.stained) {
     unscanned = flow.collect(look.stained->unscanned);
     inked = flow.collect(pen_over_tissue(*look.stained));
@@ -198,9 +198,10 @@ Survey survey_slide(Runtime& runtime, const OpenedSlide& slide, const Selection&
   if (is_large) {
     survey.patches = sample_patches(source, full, sampled.get(), run.skip_bad_tiles);
     look_at_patches(runtime, slide, survey, run);
+  } else if (look.stained) {
+    survey.second_stain = detect_second_stain(survey.overview, panel_mask.get());
   } else {
     survey.sample = sample->get();
-    if (look.stained) survey.second_stain = detect_second_stain(survey.overview, panel_mask.get());
   }
   runtime.on_every_rank([&] {
     if (look.stained) {

@@ -7,6 +7,8 @@
 
 namespace tilewave::detail {
 
+constexpr double sample_mpp = 0.5;
+
 /// What a first look at the slide's small pyramid levels gives.
 struct Survey {
   Raster tissue;  ///< The cells with tissue and its margin, whatever the options.
@@ -18,8 +20,8 @@ struct Survey {
   SourcePtr patches;              ///< A sample of the tissue, if the slide is large.
   std::vector<AnnotatedArea> annotated_areas;
   double pen_fraction = NAN;
-  /// The patches or else the whole slide, at 0.5 um or coarser. Of fluorescence, only the nuclear
-  /// channel.
+  /// The patches, at `sample_mpp` or coarser. Of fluorescence, only the nuclear channel, and also
+  /// that of a whole small slide.
   Raster sample;
   std::optional<GlowRange> glow;  ///< If it is fluorescence.
   std::optional<SecondStain> second_stain;
