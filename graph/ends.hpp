@@ -15,7 +15,7 @@ struct Read {
 
   SourcePtr source;
   int level = 0;
-  OpenOptions opened;  ///< If the workflow itself has opened the source.
+  std::optional<OpenOptions> opened;  ///< If the workflow itself has opened the source.
 
   static Traits traits() { return {.work = Work::pixels_and_content}; }
 };

@@ -55,13 +55,18 @@ Image Workflow::read(const std::filesystem::path& path, const ReadOptions& optio
     const auto* earlier = dag_->node(id).read();
     if (earlier != nullptr && earlier->opened == options.open &&
         is_same_file(path, earlier->source->info().path)) {
-      return read(earlier->source, options);
+      return read(earlier->source, options, options.open);
     }
   }
-  return read(open_image(path, options.open), options);
+  return read(open_image(path, options.open), options, options.open);
 }
 
 Image Workflow::read(const SourcePtr& source, const ReadOptions& options) {
+  return read(source, options, std::nullopt);
+}
+
+Image Workflow::read(const SourcePtr& source, const ReadOptions& options,
+                     const std::optional<OpenOptions>& opened) {
   if (!source || source->info().levels.empty()) throw UsageError("read: the source has no image");
   const SourceInfo& file = source->info();
   const std::string name = file.path.empty() ? file.kind : file.path.filename().string();
@@ -77,7 +82,7 @@ Image Workflow::read(const SourcePtr& source, const ReadOptions& options) {
       .details = options.level == 0 ? name : fmt::format("{} level={}", name, options.level),
       .info = level,
       .cost = detail::Read::cost,
-      .pattern = detail::Read{source, options.level, options.open}};
+      .pattern = detail::Read{source, options.level, opened}};
   if (options.mpp) {
     if (!(*options.mpp > 0 && std::isfinite(*options.mpp))) {
       throw UsageError(fmt::format("{}: mpp must be above 0, not {}", name, *options.mpp));

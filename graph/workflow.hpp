@@ -98,6 +98,8 @@ class Workflow {
 
  private:
   friend class Runtime;
+  Image read(const SourcePtr& source, const ReadOptions& options,
+             const std::optional<OpenOptions>& opened);
   void check_unused(const std::filesystem::path& path, bool for_writing) const;
 
   std::shared_ptr<detail::Dag> dag_;

@@ -24,7 +24,7 @@ Index read_around_bad_tiles(const ImageSource& source, int level, const View& pi
       if (bad.empty()) throw;
       fill_pixels(pixels, bad, error.background);
       detail::visit_difference(box, bad, [&](const Box& rest) { unread.push_back(rest); });
-      note(error.box);
+      note(error.in_file.value_or(error.box));
     }
   }
   return decodes;

@@ -118,6 +118,10 @@ class CheckedLevels final : public ImageSource {
     return decodes;
   }
 
+  Index read_halved(const View& pixels, Scratch& scratch) const override {
+    return stored_->read_halved(pixels, scratch);
+  }
+
   bool agrees_around(Point full) const {
     Scratch scratch;
     Index decodes = 0;

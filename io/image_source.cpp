@@ -27,8 +27,18 @@ class StampedSource final : public ImageSource {
       : ImageSource(std::move(info)), source_(std::move(source)) {}
 
   Index read(int level, const View& pixels, Scratch& scratch) const override {
+    return checked([&] { return source_->read(level, pixels, scratch); });
+  }
+
+  Index read_halved(const View& pixels, Scratch& scratch) const override {
+    return checked([&] { return source_->read_halved(pixels, scratch); });
+  }
+
+ private:
+  template <class Read>
+  Index checked(const Read& reading) const {
     try {
-      return source_->read(level, pixels, scratch);
+      return reading();
     } catch (const Error&) {
       // A file that is being overwritten looks damaged.
       check_unchanged(info().files);
@@ -36,7 +46,6 @@ class StampedSource final : public ImageSource {
     }
   }
 
- private:
   SourcePtr source_;
 };
 

@@ -21,6 +21,9 @@ struct SourceInfo {
   /// The side of the first level's square tiles, or 0. Tiles that are a multiple of it decode
   /// nothing twice.
   Index stored_tile = 0;
+  /// If the first level is stored in strips, the bytes of one row: a row of tiles is then held
+  /// decoded, so the tiles should not be high. Else 0.
+  Index strip_row_bytes = 0;
   /// All that it reads, as they were when it was opened. A run fails if one has changed since.
   std::vector<FileStamp> files;
   /// If it is cut to the bounds of what was scanned: where those begin in the scanner's whole area.
@@ -39,7 +42,8 @@ class BadTileError : public Error {
   BadTileError(const std::string& message, const Box& damaged, const Pixel& in_its_place)
       : Error(message), box(damaged), background(in_its_place) {}
 
-  Box box;  ///< In the pixels of the level that was read.
+  Box box;                     ///< In the pixels of the level that was read.
+  std::optional<Box> in_file;  ///< For the report, if that level is not one of the file's.
   Pixel background;
 };
 
@@ -53,6 +57,8 @@ class ImageSource {
   /// Fills `pixels`, whose box lies within the level. Workers call it at the same time.
   /// Returns how many stored tiles, strips or pictures it had to decode.
   virtual Index read(int level, const View& pixels, Scratch& scratch) const = 0;
+  /// The same for `at_half_size`. A format may override it, if it can decode straight to that size.
+  virtual Index read_halved(const View& pixels, Scratch& scratch) const;
 
   /// The smallest level that has at least `size` pixels along each axis, or else the first.
   int level_for(Size size) const;
@@ -85,6 +91,10 @@ int count_scenes(const std::filesystem::path& path);
 
 /// A warning if a given pixel size is not the one that a file states, or "".
 std::string mpp_contradiction(std::optional<PerAxis> stated, std::optional<double> given);
+
+/// Each pixel is the mean of 2 x 2 of the first level, whose last row or column is left out if odd.
+/// JPEG tiles are reduced by their decoder, which takes far less time, and rounds differently.
+SourcePtr at_half_size(SourcePtr source);
 
 SourcePtr memory_source(Raster pixels);
 /// Reads the caller's own memory without a copy. It must stay as it is until the last run that

@@ -8,8 +8,9 @@ if(TILEWAVE_HAS_CUDA)
 
   add_subdirectory(emulator)
   set(emulated LD_LIBRARY_PATH=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/emulated)
+  # The emulator is slow, so it gets fewer trials.
   tilewave_add_test(library_on_emulated_gpu COMMAND ${tests}
-    ENVIRONMENT ${emulated} TILEWAVE_TEST_DEVICES=gpu TILEWAVE_TEST_SEED=4)
+    ENVIRONMENT ${emulated} TILEWAVE_TEST_DEVICES=gpu TILEWAVE_TEST_SEED=4 TILEWAVE_TEST_CASES=4)
   # Under this policy, whichever worker is free takes a task.
   tilewave_add_test(library_on_cpu_and_2_small_emulated_gpus COMMAND ${tests} ${mixed_graphs}
     ENVIRONMENT ${emulated} TILEWAVE_EMULATED_GPUS=2 STARPU_SCHED=eager

@@ -127,16 +127,4 @@ std::span<const Index> squared_distances(Size image, Object object, const Patch&
   return result;
 }
 
-void paint_distance(Size image, Object object, Index /*id*/, const View& distances,
-                    Scratch& scratch) {
-  const Index* squared = squared_distances(image, object, Patch(object), scratch).data();
-  for (const Run& run : object) {
-    if (const Box part = intersection(run.box(), distances.box); !part.empty()) {
-      const Index* first = squared + (part.begin.x - run.begin);
-      std::transform(first, first + part.width(), distances.part(part).row<float>(0), distance_of);
-    }
-    squared += run.length();
-  }
-}
-
 }  // namespace tilewave::detail::cpu

@@ -46,11 +46,6 @@ constexpr Index squared_distance_along(const Run& run, Index x, Index image_widt
   return along * along;
 }
 
-TILEWAVE_HOST_DEVICE inline float distance_of(Index squared) {
-  return squared == no_background ? INFINITY
-                                  : static_cast<float>(std::sqrt(static_cast<double>(squared)));
-}
-
 /// The watershed's measure of distance.
 using Level = std::int32_t;
 constexpr double levels_per_pixel = 256;
@@ -85,7 +80,6 @@ namespace cpu {
 std::span<const Index> squared_distances(Size image, Object object, const Patch& patch, Scratch&);
 
 void paint_id(Object object, Index id, const View& labels, Scratch&);
-void paint_distance(Size image, Object object, Index id, const View& distances, Scratch&);
 void split_by_distance(Size image, double depth, Object object, const Emit& emit, Scratch&);
 void measure(const ImageInfo& image, Object object, std::span<const ConstView> images,
              std::span<double> row, Scratch&);
@@ -96,8 +90,6 @@ namespace cuda {
 
 void paint_ids(std::span<const Object> objects, std::span<const Index> ids, const View& labels,
                Gpu&);
-void paint_distance(Size image, std::span<const Object> objects, std::span<const Index> ids,
-                    const View& distances, Gpu&);
 void split_by_distance(Size image, double depth, std::span<const Object> objects, const Emit& emit,
                        Gpu&, Scratch&);
 void measure(const ImageInfo& image, std::span<const Object> objects,

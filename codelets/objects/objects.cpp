@@ -97,30 +97,13 @@ const Operation paint_operation({
         },
 });
 
-const Operation object_distance_operation({
-    .name = "distance",
-    .inputs = {objects_input()},
-    .cost = 4,
-    .build =
-        [](const Call& call) {
-          const Size image = call.input(0).info().size;
-          return call.emit(Paint{{SampleType::float32},
-                                 std::bind_front(cpu::paint_distance, image),
-                                 bind_cuda<cuda::paint_distance>(image)});
-        },
-    .is_unlisted = true,
-});
-
 const Operation distance_operation({
     .name = "distance",
     .summary = "Gives each pixel of a mask its exact distance to the background",
     .inputs = {mask_input()},
     .parameters = {lengths_parameter("spacing", "of the pixels; 0 leaves an axis out", 1e9)},
     .build = [](const Call& call) -> Node {
-      const Lengths spacing = lengths_of(call, "spacing");
-      if (call.image().size().depth > 1 || spacing.x != 1 || spacing.y != 1)
-        return distance_by_lines(call.image(), spacing);
-      return object_distance_operation({find_objects(call.image())});
+      return distance_by_lines(call.image(), lengths_of(call, "spacing"));
     },
 });
 

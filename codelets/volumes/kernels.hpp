@@ -54,31 +54,43 @@ struct AddUpLine {
 
 /// Each float becomes the least sum of another and its squared distance: the lower envelope of
 /// parabolas (Felzenszwalb and Huttenlocher, 2012). `apexes` has room for a place per pixel.
-TILEWAVE_HOST_DEVICE inline void lower_envelope(const LineBundle& bundle, Point item,
-                                                double spacing, Line<std::int32_t> apexes) {
-  const auto input = bundle.line<float>(bundle.input, item);
-  const auto output = bundle.line<float>(bundle.output, item);
+template <class Input, class Output, class Apexes>
+TILEWAVE_HOST_DEVICE void lower_envelope(Input input, Output output, Index first, Index end,
+                                         double spacing, Apexes apexes) {
   const auto height = [&](Index apex, Index place) {
     const double away = spacing * static_cast<double>(place - apex);
     return input[apex] + away * away;
   };
   Index count = 0;
-  for (Index place = 0; place < bundle.length(); ++place) {
+  for (Index place = first; place < end; ++place) {
     if (input[place] == INFINITY) continue;
     for (; count > 1; --count) {
       const Index last = apexes[count - 1];
       const Index earlier = apexes[count - 2];
-      if ((height(place, 0) - height(last, 0)) * static_cast<double>(last - earlier) >
-          (height(last, 0) - height(earlier, 0)) * static_cast<double>(place - last))
+      if ((height(place, first) - height(last, first)) * static_cast<double>(last - earlier) >
+          (height(last, first) - height(earlier, first)) * static_cast<double>(place - last))
         break;
     }
     apexes[count++] = static_cast<std::int32_t>(place);
   }
   Index lowest = 0;
-  for (Index place = 0; place < bundle.length(); ++place) {
+  for (Index place = first; place < end; ++place) {
     while (lowest + 1 < count && height(apexes[lowest + 1], place) <= height(apexes[lowest], place))
       ++lowest;
     output[place] = count == 0 ? INFINITY : static_cast<float>(height(apexes[lowest], place));
+  }
+}
+
+/// The same for a whole line. Nothing reaches past a zero, so the stretches between them are apart.
+template <class Input, class Output, class Apexes>
+TILEWAVE_HOST_DEVICE void spread_along(Input input, Output output, Index length, double spacing,
+                                       Apexes apexes) {
+  for (Index place = 0; place < length;) {
+    for (; place < length && input[place] == 0; ++place) output[place] = 0;
+    if (place == length) break;
+    const Index first = place > 0 ? place - 1 : 0;
+    while (place < length && input[place] != 0) ++place;
+    lower_envelope(input, output, first, place < length ? place + 1 : length, spacing, apexes);
   }
 }
 

@@ -16,11 +16,21 @@ Index pixel_bits(const PlannedNode& node) {
   return node.data->info.format.sample_bits() * node.data->info.format.channels;
 }
 
+/// The halos of a chain add up, and each link computes those of the later ones too. Along several
+/// axes, they multiply.
+bool reaches_too_far(const PlannedNode& node, Point earlier) {
+  const std::optional<Point> halo = node.data->traits().halo;
+  if (!halo || earlier == Point{}) return false;
+  const Point reach = earlier + *halo;
+  return std::max({reach.x, reach.y, reach.z}) > (node.data->info.size.depth > 1 ? 16 : 128);
+}
+
 /// Stages never fall along an edge, and rise along each that cannot be fused. So groups within a
 /// stage cannot depend on each other in a circle.
 std::vector<int> assign_stages(const Plan& plan) {
   std::vector<int> stage(plan.size());
   std::vector<Index> widest_input(plan.size());  // Of the chain that ends in the node.
+  std::vector<Point> reach(plan.size());
   for (std::size_t place = 0; place < plan.size(); ++place) {
     const PlannedNode& node = plan[place];
     // Beyond all stages of earlier phases, so that taking one of their results breaks no chain.
@@ -31,7 +41,8 @@ std::vector<int> assign_stages(const Plan& plan) {
       const bool narrows =
           node.data->traits().halo && widest_input[input] > pixel_bits(plan[input]);
       const bool joins = is_fusable(node) && is_fusable(plan[input]) &&
-                         plan[input].phase == node.phase && !narrows;
+                         plan[input].phase == node.phase && !narrows &&
+                         !reaches_too_far(node, reach[input]);
       stage[place] = std::max(stage[place], stage[input] + (joins ? 0 : 1));
     }
     for (const int input : node.inputs) {
@@ -39,7 +50,9 @@ std::vector<int> assign_stages(const Plan& plan) {
       const Index bits =
           stage[input] == stage[place] ? widest_input[input] : pixel_bits(plan[input]);
       widest_input[place] = std::max(widest_input[place], bits);
+      if (stage[input] == stage[place]) reach[place] = max_per_axis(reach[place], reach[input]);
     }
+    if (is_fusable(node)) reach[place] = reach[place] + node.data->traits().halo.value_or(Point{});
   }
   return stage;
 }

@@ -54,7 +54,10 @@ Index least_memory(const Plan& plan, Index tile, Index workers) {
 Index automatic_tile(const Plan& plan, Index memory, Index workers, Index ranks) {
   Size largest;
   const SourceInfo* file = nullptr;
+  Index strip_row_bytes = 0;
   for (const PlannedNode& node : plan) {
+    if (const auto* read = node.data->read(); read != nullptr && read->level == 0)
+      strip_row_bytes = std::max(strip_row_bytes, read->source->info().strip_row_bytes);
     if (node.data->info.size.pixels() <= largest.pixels()) continue;
     largest = node.data->info.size;
     if (const auto* read = node.data->read()) {
@@ -64,6 +67,7 @@ Index automatic_tile(const Plan& plan, Index memory, Index workers, Index ranks)
   const bool is_volume = largest.depth > 1;
   Index tile = is_volume ? 128 : usual_tile(largest, ranks, workers);
   while (tile > (is_volume ? 16 : 256) && least_memory(plan, tile, workers) > memory / 2) tile /= 2;
+  while (!is_volume && tile > 128 && tile * strip_row_bytes > memory / 8) tile /= 2;
   return is_volume || file == nullptr || largest_power_of_two_tile(plan) > 0
              ? tile
              : file->in_stored_tiles(tile);

@@ -96,22 +96,24 @@ int orientation_of(const Decoder& decoder) {
 }  // namespace
 
 void decode_jpeg(ConstBytes stream, ConstBytes tables, JpegColours colours, const Box& stream_box,
-                 const View& pixels, Scratch& scratch) {
+                 const View& pixels, Scratch& scratch, int reduction) {
   const Scratch::Scope scope(scratch);
   Decoder decoder;
   if (!tables.empty()) read_header(decoder, tables, false);
   read_header(decoder, stream, true);
   const Box wanted = intersection(stream_box, pixels.box);
   const Box inside = wanted.moved(Point{} - stream_box.begin);
-  const Index width = decoder.image_width;
-  if (width < inside.end.x || decoder.image_height < inside.end.y) {
+  if (decoder.image_width < reduction * inside.end.x ||
+      decoder.image_height < reduction * inside.end.y) {
     throw Error("its JPEG stream has too few pixels");
   }
   // A progressive stream is held whole, in the size that it claims for itself.
   decoder.mem->max_memory_to_use = (256 << 20) + 8 * stream_box.size().pixels();
   choose_colours(decoder, colours, pixels.format.channels);
+  decoder.scale_denom = reduction;
   jpeg_start_decompress(&decoder);
 
+  const Index width = decoder.output_width;
   const View target = pixels.part(wanted);
   const bool has_inks = decoder.out_color_space == JCS_CMYK;
   const bool is_direct = !has_inks && width == inside.width();

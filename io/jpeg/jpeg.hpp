@@ -10,8 +10,9 @@ enum class JpegColours { unstated, rgb, ycbcr };
 
 /// Decodes the part of a stream that `pixels` covers. `stream_box` is where the stream's pixels
 /// lie in the image; it may have more. `tables` are those that a TIFF's tiles share, if any.
+/// With a `reduction` of 2, both are of the image at half its size.
 void decode_jpeg(ConstBytes stream, ConstBytes tables, JpegColours colours, const Box& stream_box,
-                 const View& pixels, Scratch& scratch);
+                 const View& pixels, Scratch& scratch, int reduction = 1);
 
 /// Whether a stream itself shows that it is YCbCr, whatever its container says.
 bool is_plainly_ycbcr(ConstBytes stream);

@@ -189,6 +189,8 @@ void TiffLayout::describe(const InputFile& file, std::optional<PerAxis> mpp) {
     info.levels.push_back(info.levels[0].resampled(levels[level].size));
   if (first.is_tiled && first.chunk_size.width == first.chunk_size.height)
     info.stored_tile = first.chunk_size.width;
+  if (!first.is_tiled)
+    info.strip_row_bytes = info.levels[0].format.row_bytes(first.chunk_size.width);
 }
 
 }  // namespace tilewave::detail

@@ -3,7 +3,6 @@
 #include <tiffio.h>
 
 #include <list>
-#include <map>
 #include <mutex>
 
 #include "tilewave/io/bad_tiles.hpp"
@@ -13,6 +12,7 @@
 #include "tilewave/io/orientation.hpp"
 #include "tilewave/io/tiff/chunk_decoder.hpp"
 #include "tilewave/io/tiff/layout.hpp"
+#include "tilewave/io/tiff/strip_cache.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -25,39 +25,10 @@ bool goes_straight_to_libjpeg(const TiffPage& page) {
                     : page.samples == 1 && page.photometric == PHOTOMETRIC_MINISBLACK);
 }
 
-/// A strip is as wide as the image, so every tile of a row needs it. This keeps the latest ones.
-class StripCache {
- public:
-  using Name = std::pair<std::uint64_t, Index>;  ///< The page's directory, and the strip in it.
-
-  template <class Decode>
-  std::shared_ptr<const Raster> get(Name strip, Index bytes, Decode&& decode) {
-    std::unique_lock lock(mutex_);
-    auto [position, is_new] = entries_.try_emplace(strip);
-    if (is_new) {
-      position->second = std::make_shared<Entry>();
-      order_.push_back(strip);
-    }
-    const std::shared_ptr<Entry> entry = position->second;
-    for (; std::ssize(order_) > std::max<Index>(2, most_bytes / bytes); order_.pop_front()) {
-      entries_.erase(order_.front());
-    }
-    lock.unlock();
-    const std::lock_guard decoding(entry->mutex);
-    if (entry->pixels.size().pixels() == 0) entry->pixels = decode();
-    return {entry, &entry->pixels};
-  }
-
- private:
-  static constexpr Index most_bytes = Index{256} << 20;
-  struct Entry {
-    std::mutex mutex;
-    Raster pixels;
-  };
-  std::mutex mutex_;
-  std::map<Name, std::shared_ptr<Entry>> entries_;
-  std::list<Name> order_;
-};
+/// Scanners leave out tiles of bare glass.
+bool is_left_out(const TiffPage& page, Index chunk) {
+  return page.chunk_lengths[page.first_chunk + chunk] == 0;
+}
 
 class TiffSource final : public ImageSource {
  public:
@@ -83,6 +54,31 @@ class TiffSource final : public ImageSource {
           }
         }
       }
+    }
+    return decodes;
+  }
+
+  Index read_halved(const View& pixels, Scratch& scratch) const override {
+    const TiffPage& page = layout_.page(0, 0, 0);
+    const bool is_even = page.chunk_size.width % 2 == 0 && page.chunk_size.height % 2 == 0;
+    if (!page.is_tiled || !is_even || !goes_straight_to_libjpeg(page) || layout_.stack.channels > 1)
+      return ImageSource::read_halved(pixels, scratch);
+    const Size size = info().levels[0].size;
+    const TileGrid halves({divide_up(size.width, 2), divide_up(size.height, 2)},
+                          Size{page.chunk_size.width / 2, page.chunk_size.height / 2});
+    Index decodes = 0;
+    for (const Index chunk : halves.tiles_under(pixels.box)) {
+      if (is_left_out(page, chunk)) {
+        fill_pixels(pixels, halves.box(chunk), background_in(pixels.format));
+        continue;
+      }
+      try {
+        read_jpeg(page, chunk, halves.box(chunk), pixels, scratch, 2);
+      } catch (const Error& error) {
+        fail_on_tile(info(), "tile", 0, page.chunks().box(chunk), error.what(),
+                     background_in(pixels.format));
+      }
+      ++decodes;
     }
     return decodes;
   }
@@ -122,13 +118,12 @@ class TiffSource final : public ImageSource {
 
   Index read_chunk(const TiffPage& page, Index chunk, const View& pixels, Scratch& scratch) const {
     const Box box = page.chunks().box(chunk);
-    if (page.chunk_lengths[page.first_chunk + chunk] == 0) {
-      // Scanners leave out tiles of bare glass.
+    if (is_left_out(page, chunk)) {
       fill_pixels(pixels, box, background_in(pixels.format));
       return 0;
     }
     if (page.is_tiled && goes_straight_to_libjpeg(page)) {
-      read_jpeg(page, chunk, pixels, scratch);
+      read_jpeg(page, chunk, box, pixels, scratch);
       return 1;
     }
     Index decodes = 0;
@@ -136,24 +131,30 @@ class TiffSource final : public ImageSource {
       decodes = 1;
       if (!goes_straight_to_libjpeg(page)) return read_through_libtiff(page, chunk);
       Raster strip(box.size(), pixels.format);
-      read_jpeg(page, chunk, strip.view().placed_at(box.begin), scratch);
+      read_jpeg(page, chunk, box, strip.view().placed_at(box.begin), scratch);
       return strip;
     };
-    const auto decoded = page.is_tiled ? std::make_shared<const Raster>(decode())
-                                       : strips_.get({page.directory, page.first_chunk + chunk},
-                                                     pixels.format.bytes(page.chunk_size), decode);
+    const Index at_once =
+        (divide_up(pixels.height(), page.chunk_size.height) + 1) * layout_.stack.channels;
+    const auto decoded =
+        page.is_tiled
+            ? std::make_shared<const Raster>(decode())
+            : strips_.get(
+                  {page.directory, page.first_chunk + chunk}, pixels.format.bytes(box.size()),
+                  pixels.format.bytes(intersection(box, pixels.box).size()), at_once, decode);
     copy_pixels(decoded->view().placed_at(box.begin), pixels);
     return decodes;
   }
 
-  void read_jpeg(const TiffPage& page, Index chunk, const View& pixels, Scratch& scratch) const {
+  void read_jpeg(const TiffPage& page, Index chunk, const Box& box, const View& pixels,
+                 Scratch& scratch, int reduction = 1) const {
     const Scratch::Scope scope(scratch);
     const auto stream =
         scratch.array<std::byte>(static_cast<Index>(page.chunk_lengths[page.first_chunk + chunk]));
     file_.read(static_cast<Index>(page.chunk_offsets[page.first_chunk + chunk]), stream);
     decode_jpeg(stream, page.jpeg_tables,
-                page.photometric == PHOTOMETRIC_RGB ? JpegColours::rgb : JpegColours::ycbcr,
-                page.chunks().box(chunk), pixels, scratch);
+                page.photometric == PHOTOMETRIC_RGB ? JpegColours::rgb : JpegColours::ycbcr, box,
+                pixels, scratch, reduction);
   }
 
   /// Borrows a handle, so that there are only as many as threads that decode at once.

@@ -27,6 +27,9 @@ class SecondReading final : public ImageSource {
   Index read(int level, const View& pixels, Scratch& scratch) const override {
     return first_->read(level, pixels, scratch);
   }
+  Index read_halved(const View& pixels, Scratch& scratch) const override {
+    return first_->read_halved(pixels, scratch);
+  }
 
  private:
   SourcePtr first_;
@@ -43,12 +46,6 @@ Image levels_of(const Image& channels, const Survey& survey, const OpenedSlide& 
   return fluorescence_levels(channel(channels, *opened.nuclear_channel), *survey.glow);
 }
 
-Image at_working_size(const Image& full, const OpenedSlide& opened) {
-  const SourcePtr& labels = opened.labels.source;
-  return labels ? at_size(full, labels->info().levels[0].size)
-                : at_resolution(full, opened.options);
-}
-
 /// Another tool may have found nuclei in what looks like glass.
 std::optional<Image> cells_to_work_on(Workflow& flow, const Survey& survey,
                                       const OpenedSlide& opened) {
@@ -56,21 +53,20 @@ std::optional<Image> cells_to_work_on(Workflow& flow, const Survey& survey,
   return flow.read(memory_source(*survey.cells));
 }
 
-Prepared prepare_fluorescence(Workflow& flow, const Image& full, const Survey& survey,
+Prepared prepare_fluorescence(Workflow& flow, const Image& channels, const Survey& survey,
                               const OpenedSlide& opened) {
-  const Image channels = at_working_size(full, opened);
   const Image levels = levels_of(channels, survey, opened);
   const Image rgb = as_grey_rgb(levels);
   return {rgb, rgb, levels, cells_to_work_on(flow, survey, opened), channels};
 }
 
-Prepared prepare(Workflow& flow, const Image& full, const SourcePtr& target, const Survey& survey,
-                 const OpenedSlide& opened) {
+Prepared prepare(Workflow& flow, const Image& scanned, const SourcePtr& target,
+                 const Survey& survey, const OpenedSlide& opened) {
   const NucleiOptions& options = opened.options;
   const auto on_white_glass = [&](const Image& image) {
     return scale_colours(image, survey.glass.gains());
   };
-  Image rgb = on_white_glass(at_working_size(full, opened));
+  Image rgb = on_white_glass(scanned);
   const auto pixels_of = [&](const Raster& cells) {
     return resize(flow.read(memory_source(cells)), rgb.size(), Sampling::nearest);
   };
@@ -137,15 +133,14 @@ NucleiGraph build_nuclei_graph(const OpenedSlide& opened, const Selection& selec
   const NucleiOptions& options = opened.options;
   Workflow flow;
   const Image full = flow.read(opened.source, {.mpp = options.mpp});
-  const auto prepared = [&](const Image& read) {
+  const auto prepared = [&](const SourcePtr& source) {
+    const Image read = read_at_working_size(flow, source, opened);
     return survey.glow ? prepare_fluorescence(flow, read, survey, opened)
                        : prepare(flow, read, target, survey, opened);
   };
-  const Prepared slide = prepared(full);
-  const Prepared later = survey.patches
-                             ? prepared(flow.read(std::make_shared<SecondReading>(opened.source),
-                                                  {.mpp = options.mpp}))
-                             : slide;
+  const Prepared slide = prepared(opened.source);
+  const Prepared later =
+      survey.patches ? prepared(std::make_shared<SecondReading>(opened.source)) : slide;
   const Segmentation found = segment(flow, slide, second, opened);
   const NucleiTable table = tabulate_nuclei(
       found, {slide.rgb, second, slide.channels, later.channels.value_or(later.rgb)}, selection,

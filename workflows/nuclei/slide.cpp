@@ -61,10 +61,12 @@ void check_model(const fs::path& path, const OpenedSlide& slide) {
                           slide.nuclear_channel ? "one channel" : "RGB"));
 }
 
+bool is_near(double mpp, double wanted) { return mpp / wanted >= 0.9 && mpp / wanted <= 1.1; }
+
 Image at_mpp(const Image& slide, double wanted, bool enlarges) {
   const auto along = [&](Index pixels, double mpp) {
     const double share = mpp / wanted;
-    if (share >= 0.9 && (share <= 1.1 || !enlarges)) return pixels;
+    if (is_near(mpp, wanted) || (share > 1 && !enlarges)) return pixels;
     return std::max<Index>(1, std::llround(static_cast<double>(pixels) * share));
   };
   const PerAxis mpp = slide.info().mpp.value();
@@ -125,6 +127,19 @@ Box rescale(const Box& box, Size from, Size to) {
 
 Image at_resolution(const Image& slide, const NucleiOptions& options) {
   return at_mpp(slide, options.chosen_mpp(), options.chosen_method() == NucleiMethod::learned);
+}
+
+Image read_at_working_size(Workflow& flow, const SourcePtr& source, const OpenedSlide& opened) {
+  const NucleiOptions& options = opened.options;
+  const Image full = flow.read(source, {.mpp = options.mpp});
+  const Size half{full.size().width / 2, full.size().height / 2};
+  const PerAxis mpp = full.info().mpp.value();
+  const SourcePtr& labels = opened.labels.source;
+  const bool halves = labels ? labels->info().levels[0].size == half
+                             : half.pixels() > 0 && is_near(2 * mpp.x, options.chosen_mpp()) &&
+                                   is_near(2 * mpp.y, options.chosen_mpp());
+  if (halves) return flow.read(at_half_size(source), {.mpp = options.mpp});
+  return labels ? at_size(full, labels->info().levels[0].size) : at_resolution(full, options);
 }
 
 Image at_most_resolution(const Image& slide, double mpp) { return at_mpp(slide, mpp, false); }

@@ -21,7 +21,10 @@ SourcePtr open_target(const NucleiOptions& options);
 /// Input is resampled unless it is within 10% of the working resolution. Only the learned method
 /// enlarges it; the others scale their sizes.
 Image at_resolution(const Image& slide, const NucleiOptions& options);
-/// The same for a sample, which is never enlarged.
+/// The same for the slide's own pixels, which are halved as they are read if that is near enough.
+/// Imported labels bring their own size.
+Image read_at_working_size(Workflow& flow, const SourcePtr& source, const OpenedSlide& opened);
+/// As `at_resolution`, for a sample, which is never enlarged.
 Image at_most_resolution(const Image& slide, double mpp);
 Image at_size(const Image& slide, Size size);
 
