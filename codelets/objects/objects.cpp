@@ -4,6 +4,7 @@
 #include "tilewave/codelets/objects/in_volumes.hpp"
 #include "tilewave/codelets/rules.hpp"
 #include "tilewave/codelets/volumes/volumes.hpp"
+#include "tilewave/core/objects/volume.hpp"
 
 namespace tilewave {
 namespace {
@@ -48,11 +49,17 @@ const Operation volume_watershed_operation({
           return call.emit(ObjectTransform{
               .cpu =
                   std::bind_front(cpu::split_in_volume, call.input(0).info(), call.number("depth")),
-              .takes_volumes = true});
+              .takes_volumes = true,
+              .working_bytes = [size = call.input(0).info().size](Object object) {
+                return 20 * box_of(object, size).size().pixels() + 24 * area_of(object);
+              }});
         },
     .cpu_only = "each object is flooded through one queue",
     .is_unlisted = true,
 });
+
+/// Four arrays of levels and labels over its box, one of squares, and lists of its pixels.
+Index watershed_bytes(Object object) { return 24 * Patch(object).size() + 32 * area_of(object); }
 
 const Operation watershed_operation({
     .name = "watershed",
@@ -66,8 +73,10 @@ const Operation watershed_operation({
           const Size image = call.input(0).info().size;
           if (image.depth > 1) return volume_watershed_operation({call.input(0)}, call.arguments());
           const double depth = call.number("depth");
-          return call.emit(ObjectTransform{std::bind_front(cpu::split_by_distance, image, depth),
-                                           bind_cuda<cuda::split_by_distance>(image, depth)});
+          return call.emit(
+              ObjectTransform{.cpu = std::bind_front(cpu::split_by_distance, image, depth),
+                              .cuda = bind_cuda<cuda::split_by_distance>(image, depth),
+                              .working_bytes = watershed_bytes});
         },
 });
 

@@ -124,10 +124,10 @@ class VolumeWatershed {
       const LineBundle lines{axis, from.part(inside), to.part(inside)};
       const Size items = lines.items();
       for (Index item = 0; item < items.pixels(); ++item) {
-        lower_envelope(lines,
-                       {item % items.width, item / items.width % items.height,
-                        item / items.width / items.height},
-                       spacing.at(static_cast<int>(axis)) / finest, {apexes.data(), 1});
+        const Point first{item % items.width, item / items.width % items.height,
+                          item / items.width / items.height};
+        spread_along(lines.line<float>(lines.input, first), lines.line<float>(lines.output, first),
+                     lines.length(), spacing.at(static_cast<int>(axis)) / finest, apexes.data());
       }
       std::swap(from, to);
     }

@@ -19,6 +19,8 @@ struct ObjectTransform {
                      Scratch&)>
       cuda;
   bool takes_volumes = false;  ///< core/objects/volume.hpp tells how their runs lie.
+  /// The memory that the kernel takes for an object. One that the budget cannot hold is refused.
+  std::function<Index(Object)> working_bytes;
 
   Traits traits() const {
     return {.inputs = {.first = {Takes::objects}},

@@ -142,7 +142,7 @@ def test_ours_are_valid_and_read_back(tilewave, version, shape, axes, dtype):
     )
     assert ngff_zarr.from_ngff_zarr("out.ome.zarr").images[1].scale["x"] == 1
     ours, theirs = (info_of(tilewave, path) for path in ["out.ome.zarr", "in.ome.tif"])
-    for key in ["depth", "channel_names", "mpp", "slice_spacing"]:
+    for key in ["depth", "channel_names", "mpp", *(["slice_spacing"] if "Z" in axes else [])]:
         assert ours.get(key) == theirs.get(key)
 
     def files_in(folder):

@@ -9,7 +9,7 @@ from pathlib import Path
 import operations
 import tifffile
 import whole_slide
-from dense_slide import write_slide
+from dense_slide import write_slide, write_slide_at_40x
 from peers import WORKS
 from PIL import Image
 
@@ -33,8 +33,12 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
     rgb = tifffile.imread(make_slide(scratch / "small.svs", OPERATIONS_SIDE, programs))
     if "slide" in arguments.only:
         slide = arguments.slide or make_slide(scratch / "slide.svs", arguments.side, programs)
-        Image.fromarray(rgb[:1000, :1000]).save(scratch / "picture.png")
-        whole_slide.compare(programs, scratch, slide, scratch / "picture.png", arguments.repeats)
+        picture, fine = scratch / "picture.png", None
+        Image.fromarray(rgb[:1000, :1000]).save(picture)
+        if not arguments.slide and (data := os.environ.get("TILEWAVE_TEST_DATA")):
+            fine = scratch / "fine.svs"
+            write_slide_at_40x(fine, arguments.side * 3 // 2, Path(data, "nuclei/monuseg"))
+        whole_slide.compare(programs, scratch, slide, fine, picture, arguments.repeats)
     if names := [name for name in WORKS if name in arguments.only]:
         operations.compare(programs, scratch, rgb, names, arguments.repeats)
     if "wavefronts" in arguments.only:

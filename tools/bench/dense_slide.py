@@ -16,15 +16,16 @@ QUALITY = 70
 GLASS = 243
 
 
-def make_sheet(images: Path) -> Image.Image:
-    """Sixteen patches of 40x images, halved. The slide repeats this sheet."""
+def make_sheet(images: Path, reduction: int = 2) -> Image.Image:
+    """Sixteen patches of 40x images, halved by default. The slide repeats this sheet."""
     files = sorted(file for file in images.glob("*.png") if ".labels" not in file.name)
     if not files:
         raise SystemExit(f"{images}: no PNG images to make a slide from")
-    sheet = Image.new("RGB", (PERIOD, PERIOD))
+    side = PATCH * 2 // reduction
+    sheet = Image.new("RGB", (4 * side, 4 * side))
     for index in range(16):
-        patch = Image.open(files[index % len(files)]).reduce(2).crop((0, 0, PATCH, PATCH))
-        sheet.paste(patch, (index % 4 * PATCH, index // 4 * PATCH))
+        patch = Image.open(files[index % len(files)]).reduce(reduction).crop((0, 0, side, side))
+        sheet.paste(patch, (index % 4 * side, index // 4 * side))
     return sheet
 
 
@@ -91,6 +92,36 @@ def write_slide(
                 metadata=None,
             )
     return float(tissue.mean())
+
+
+def write_slide_at_40x(path: Path, side: int, images: Path) -> None:
+    """All tissue, with the tiles, quality and pixel size of Aperio's scanners."""
+    tile, quality = 240, 30
+    sheet = make_sheet(images, reduction=1).crop((0, 0, 14 * tile, 14 * tile))
+    with tifffile.TiffWriter(path, bigtiff=True) as slide:
+        for scale in (1, 4, 16):
+            pixels = np.tile(np.array(sheet.reduce(scale)), (scale, scale, 1))
+            streams = {
+                (row, column): imagecodecs.jpeg8_encode(
+                    pixels[row * tile :, column * tile :][:tile, :tile].copy(),
+                    level=quality,
+                    colorspace="rgb",
+                    outcolorspace="rgb",
+                )
+                for row, column in np.ndindex(14, 14)
+            }
+            across = -(-(side // scale) // tile)
+            slide.write(
+                (bytes(streams[y % 14, x % 14]) for y, x in np.ndindex(across, across)),
+                shape=(side // scale, side // scale, 3),
+                dtype="uint8",
+                tile=(tile, tile),
+                photometric="rgb",
+                compression="jpeg",
+                compressionargs={"outcolorspace": "rgb"},
+                description=f"Aperio Image Library\nJPEG/RGB Q={quality}|AppMag = 40|MPP = 0.2485",
+                metadata=None,
+            )
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ YARDSTICK = "OpenSlide, reading only"
 MORPHOLOGICAL = "morphological, table"
 STAIN = "stain, table"
 LEARNED = "learned, table"
+AT_40X = "40x: learned, table"
 
 
 @dataclass
@@ -54,6 +55,15 @@ def contenders_for(programs: Path, slide: Path, picture: Path, out: Path) -> dic
     }
 
 
+def contenders_at_40x(programs: Path, slide: Path, out: Path) -> dict[str, Contender]:
+    yardstick = f"40x: {YARDSTICK}"
+    table: list[object] = [programs / "tilewave", "nuclei", slide, "--write", "table"]
+    return {
+        yardstick: Contender([programs / "tilewave_read_with_openslide", slide]),
+        AT_40X: Contender([*table, "-o", out, "--quiet"], yardstick),
+    }
+
+
 def print_profile(name: str, report_file: Path) -> None:
     report = json.loads(report_file.read_text())
     pixels = report["input"]["width"] * report["input"]["height"]
@@ -62,9 +72,13 @@ def print_profile(name: str, report_file: Path) -> None:
         print(f"{1e9 * codelet['seconds'] / pixels:6.1f}  {codelet['name'][:90]}")
 
 
-def compare(programs: Path, scratch: Path, slide: Path, picture: Path, repeats: int) -> None:
+def compare(
+    programs: Path, scratch: Path, slide: Path, fine: Path | None, picture: Path, repeats: int
+) -> None:
     out = scratch / "results"
     contenders = contenders_for(programs, slide, picture, out)
+    if fine:
+        contenders |= contenders_at_40x(programs, fine, out)
     times: dict[str, list[float]] = {name: [] for name in contenders}
     # They take turns, so that a change in the machine's load meets all.
     for turn in range(repeats):
@@ -73,7 +87,7 @@ def compare(programs: Path, scratch: Path, slide: Path, picture: Path, repeats: 
                 continue
             shutil.rmtree(out, ignore_errors=True)
             times[name].append(contender.seconds())
-            if turn == repeats - 1 and name in (MORPHOLOGICAL, STAIN, LEARNED):
+            if turn == repeats - 1 and name in (MORPHOLOGICAL, STAIN, LEARNED, AT_40X):
                 print_profile(name, next(out.glob("*/report.json")))
     print(f"\nWhole processes, median of {repeats}\n| Work | Seconds | Ratio | Its range | To |")
     for name, contender in contenders.items():

@@ -1,3 +1,6 @@
+#include <fmt/core.h>
+
+#include <mutex>
 #include <utility>
 
 #include "tilewave/graph/lowering/components/component_tree.hpp"
@@ -91,14 +94,35 @@ class TransformStep final : public Step {
       return parts;
     }
     for (const Object object : objects) {
-      const Scratch::Scope scope(processor.scratch);
-      transform_.cpu(object, emit, processor.scratch);
+      if (is_large(object)) {
+        // One at a time, in memory that is given back.
+        const std::lock_guard lock(large_object_);
+        Scratch own;
+        transform_.cpu(object, emit, own);
+      } else {
+        const Scratch::Scope scope(processor.scratch);
+        transform_.cpu(object, emit, processor.scratch);
+      }
     }
     return parts;
   }
 
+  /// Throws if it is too large even alone.
+  bool is_large(Object object) const {
+    const Index bytes = transform_.working_bytes ? transform_.working_bytes(object) : 0;
+    if (bytes > run.settings.limits.largest_task) {
+      throw Error(fmt::format(
+          "{}: an object of {} pixels needs a budget of {} MiB, but that is {} MiB; allow more "
+          "memory, or leave large objects out",
+          site.node.name, area_of(object), divide_up(bytes / 3 * 4, 1 << 20),
+          run.settings.memory_bytes >> 20));
+    }
+    return bytes > run.settings.limits.largest_shared_task / 4;
+  }
+
   const ObjectTransform& transform_;
   ShuffleStep& shuffle_;
+  mutable std::mutex large_object_;
 };
 
 }  // namespace

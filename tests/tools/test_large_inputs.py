@@ -1,0 +1,38 @@
+"""Inputs whose work or memory could grow faster than their pixels."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import tifffile
+from scipy import ndimage
+
+
+def save_disc(path, side):
+    y, x = np.ogrid[:side, :side]
+    disc = np.hypot(x - side / 2, y - side / 2) < side / 2 - 3
+    tifffile.imwrite(path, disc.astype(np.uint8), tile=(256, 256))
+    return disc
+
+
+def test_the_distance_in_an_object_over_many_tiles(tilewave):
+    disc = save_disc("disc.tif", 1500)
+    tilewave("apply", "distance", "disc.tif", "-o", "out.tif", "--tile", 100, ranks=2)
+    expected = ndimage.distance_transform_edt(disc).astype(np.float32)
+    assert np.array_equal(tifffile.imread("out.tif"), expected)
+
+
+def test_a_watershed_beyond_the_budget_names_one_that_does(tilewave, refused):
+    disc = save_disc("disc.tif", 1500)
+    command = ["apply", "watershed", "disc.tif", "-o", "out.tif", "--memory"]
+    refused([*command, "64M"], 1, [f"an object of {disc.sum()} pixels", "a budget of 141 MiB"])
+    tilewave(*command, "141M")
+    assert np.array_equal(tifffile.imread("out.tif"), disc)
+
+
+def test_wide_strips_are_decoded_once(tilewave):
+    pixels = np.zeros((1024, 98304, 3), np.uint8)
+    tifffile.imwrite("wide.tif", pixels, compression="zstd", rowsperstrip=16)
+    options = ["-o", "out.txt", "--memory", "256M", "--report", "report.json"]
+    tilewave("apply", "histogram", "wide.tif", *options)
+    assert json.loads(Path("report.json").read_text())["counters"]["decodes"] == 64
