@@ -19,17 +19,17 @@ if(SKBUILD OR TILEWAVE_PYTHON_PACKAGE)
   add_subdirectory(python)
 endif()
 
-add_executable(tilewave_read_with_openslide EXCLUDE_FROM_ALL bench/read_with_openslide.cpp)
+add_executable(tilewave_read_with_openslide EXCLUDE_FROM_ALL bench/programs/read_with_openslide.cpp)
 target_link_libraries(tilewave_read_with_openslide PRIVATE tilewave_openslide)
 tilewave_set_warnings(tilewave_read_with_openslide)
 
 foreach(program partition_costs operations tables models in_memory)
-  add_executable(tilewave_${program} EXCLUDE_FROM_ALL bench/${program}.cpp)
+  add_executable(tilewave_${program} EXCLUDE_FROM_ALL bench/programs/${program}.cpp)
   target_link_libraries(tilewave_${program} PRIVATE tilewave::tilewave fmt::fmt)
   tilewave_set_warnings(tilewave_${program})
 endforeach()
 
-add_executable(tilewave_wavefront_variants EXCLUDE_FROM_ALL bench/wavefront_variants.cpp)
+add_executable(tilewave_wavefront_variants EXCLUDE_FROM_ALL bench/programs/wavefront_variants.cpp)
 target_link_libraries(tilewave_wavefront_variants
   PRIVATE tilewave_internal fmt::fmt PkgConfig::Highway)
 target_compile_options(tilewave_wavefront_variants PRIVATE -march=native)
@@ -38,7 +38,7 @@ tilewave_set_warnings(tilewave_wavefront_variants)
 find_package(OpenCL QUIET)
 if(OpenCL_FOUND)
   add_executable(tilewave_policies EXCLUDE_FROM_ALL
-    bench/policies.cpp ${PROJECT_SOURCE_DIR}/tests/support/opencl_worker.cpp)
+    bench/programs/policies.cpp ${PROJECT_SOURCE_DIR}/tests/support/opencl_worker.cpp)
   target_link_libraries(tilewave_policies
     PRIVATE tilewave_internal fmt::fmt PkgConfig::StarPU OpenCL::OpenCL)
   tilewave_set_warnings(tilewave_policies)
@@ -63,7 +63,7 @@ target_link_libraries(tilewave_simulate PRIVATE PkgConfig::StarPU MPI::MPI_CXX)
 tilewave_set_warnings(tilewave_simulate)
 
 if(TILEWAVE_HAS_CUDA AND TILEWAVE_TESTS)
-  add_executable(tilewave_gpu_kernels bench/gpu_kernels.cpp)
+  add_executable(tilewave_gpu_kernels bench/programs/gpu_kernels.cpp)
   target_link_libraries(tilewave_gpu_kernels
     PRIVATE tilewave_internal CUDA::cudart fmt::fmt nlohmann_json::nlohmann_json)
   tilewave_set_warnings(tilewave_gpu_kernels)

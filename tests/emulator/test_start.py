@@ -29,9 +29,11 @@ def test_a_busy_gpu_is_left_alone(segment):
 
 def test_an_mpi_that_knows_cuda(segment):
     aware = {"TILEWAVE_EMULATED_CUDA_AWARE_MPI": "1", "ranks": 2}
-    assert segment("--devices", "cpu", **aware) == (0, "")
+    # StarPU would receive into the memory that has most room.
+    options = ["--devices", "cpu", "--memory", "200M"]
+    assert segment(*options, **aware) == (0, "")
     with pytest.raises(AssertionError):
-        segment("--devices", "cpu", STARPU_MPI_GPUDIRECT="1", **aware)
+        segment(*options, STARPU_MPI_GPUDIRECT="1", **aware)
 
 
 def test_a_gpu_that_gives_other_bytes_is_left_out_from_then_on(segment):

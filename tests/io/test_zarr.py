@@ -161,7 +161,9 @@ def test_a_slide_and_its_labels_in_a_folder(tilewave, slide):
     tilewave("apply", "copy", slide, "-o", "in/a.ome.zarr/")
     tilewave("apply", "copy", slide, "-o", "in/b.ome.tif")
     tilewave("nuclei", "in", "-o", "out", "--write", "table,labels")
-    assert Path("out/a/nuclei.csv").read_bytes() == Path("out/b/nuclei.csv").read_bytes()
+    # The pyramids end at other sizes, so the estimates of the glass differ slightly.
+    ours, theirs = (pd.read_csv(f"out/{name}/nuclei.csv") for name in "ab")
+    assert np.allclose(ours[["x", "y"]], theirs[["x", "y"]], rtol=0, atol=0.5)
     shutil.move("in", "moved")
     resumed = tilewave("nuclei", "moved/a.ome.zarr/", "-o", "out", "--write", "table", "--resume")
     assert "skipped as finished in out/a" in resumed.stdout

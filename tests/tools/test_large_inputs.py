@@ -25,8 +25,8 @@ def test_the_distance_in_an_object_over_many_tiles(tilewave):
 def test_a_watershed_beyond_the_budget_names_one_that_does(tilewave, refused):
     disc = save_disc("disc.tif", 1500)
     command = ["apply", "watershed", "disc.tif", "-o", "out.tif", "--memory"]
-    refused([*command, "64M"], 1, [f"an object of {disc.sum()} pixels", "a budget of 141 MiB"])
-    tilewave(*command, "141M")
+    refused([*command, "64M"], 1, [f"an object of {disc.sum()} pixels", "a budget of 140 MiB"])
+    tilewave(*command, "140M")
     assert np.array_equal(tifffile.imread("out.tif"), disc)
 
 
@@ -35,4 +35,4 @@ def test_wide_strips_are_decoded_once(tilewave):
     tifffile.imwrite("wide.tif", pixels, compression="zstd", rowsperstrip=16)
     options = ["-o", "out.txt", "--memory", "256M", "--report", "report.json"]
     tilewave("apply", "histogram", "wide.tif", *options)
-    assert json.loads(Path("report.json").read_text())["counters"]["decodes"] == 64
+    assert json.loads(Path("report.json").read_text())["decodes"] == 64

@@ -61,7 +61,8 @@ def test_other_ranks_go_on_where_it_stopped(tilewave, work, cause, before, after
     tilewave(*command, "out", "--resume", ranks=after)
     assert files_in("out") == files_in(undisturbed)
     assert report_of("out")["tile_size"] == 512
-    assert report_of("out")["decodes"] < 0.8 * report_of(undisturbed)["decodes"]
+    # Of 480 stored tiles. The survey and the overlay decode about 400 in either run.
+    assert report_of(undisturbed)["decodes"] - report_of("out")["decodes"] > 100
     assert not list(Path().rglob(".*"))
 
 

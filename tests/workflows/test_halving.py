@@ -16,6 +16,11 @@ def save(path, rgb, **options):
     tifffile.imwrite(path, rgb, description=note, metadata=None, tile=(240, 240), **options)
 
 
+def centres_of(folder):
+    table = table_of(folder)
+    return np.column_stack([table["x"], table["y"]])
+
+
 @pytest.fixture
 def fine(slide):
     rgb = tifffile.imread(slide).repeat(2, axis=0).repeat(2, axis=1)
@@ -29,10 +34,10 @@ def test_the_table_is_that_of_the_means_of_four(tilewave, fine):
     tifffile.imwrite("half.tif", ((sum(quarters) + 2) // 4).astype(np.uint8))
     tilewave("nuclei", "fine.svs", "-o", "out", "--write", "table")
     tilewave("nuclei", "half.tif", "--mpp", 0.497, "-o", "out", "--write", "table")
-    ours, theirs = table_of("out/fine"), table_of("out/half")
+    ours, theirs = centres_of("out/fine"), centres_of("out/half")
     assert len(ours) > 200
     # The glass is estimated from other pixels, so a few outlines differ.
-    away, _ = KDTree(2 * theirs[["x", "y"]]).query(ours[["x", "y"]])
+    away, _ = KDTree(2 * theirs + 0.5).query(ours)
     assert np.mean(away < 0.05) > 0.9
 
 
@@ -43,8 +48,7 @@ def test_jpeg_tiles_give_the_same_on_any_tiling(tilewave, fine, colours):
     tilewave("nuclei", "jpeg.svs", "plain.svs", "-o", "out", "--write", "table")
     tilewave("nuclei", "jpeg.svs", "-o", "tiled", "--write", "table", "--tile", 173, ranks=2)
     assert Path("tiled/jpeg/nuclei.csv").read_bytes() == Path("out/jpeg/nuclei.csv").read_bytes()
-    ours, theirs = table_of("out/jpeg"), table_of("out/plain")
-    away, _ = KDTree(theirs[["x", "y"]]).query(ours[["x", "y"]])
+    away, _ = KDTree(centres_of("out/plain")).query(centres_of("out/jpeg"))
     assert np.mean(away < 1) > 0.97
 
 

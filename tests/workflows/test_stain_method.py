@@ -91,5 +91,5 @@ def test_it_reads_the_slide_once_and_spills_nothing(tilewave, method, memory):
     report = report_of("large")
     assert (report["spilled_bytes"], report["wavefront_rounds"]) == (0, 0)
     decoded = {entry["name"]: entry["tasks"] for entry in report["operations"]}["read"]
-    # The sample and the overview add a few.
-    assert 1 < decoded / (report["tiles"] - report["tiles_skipped"]) < 1.2
+    # The sample and the overview add some, however large the slide is.
+    assert 0 < decoded - (report["tiles"] - report["tiles_skipped"]) < 90

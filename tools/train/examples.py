@@ -130,7 +130,7 @@ def membranes(labels: np.ndarray, mpp: float) -> np.ndarray:
     return lines.clip(0, 1)
 
 
-def load_example(pair: Pair, glows: bool) -> Example:
+def load_example(pair: Pair, glows: bool = False) -> Example:
     pixels, labels = (read_glow if glows else read_rgb)(pair.picture), read_labels(pair.labels)
     if pixels.shape[:2] != labels.shape:
         raise BadInputError(f"{pair.labels} and {pair.picture.name} differ in size")

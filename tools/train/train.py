@@ -108,7 +108,7 @@ def train_fluorescence(arguments: argparse.Namespace) -> None:
         layers, mpp = read_model(start)
         network, steps, pace = dequantise(layers), TUNING_STEPS, TUNING_PACE
     patches = Patches(
-        [([load_example(pair, True) for pair in pairs], 1)], mpp, as_other_stains=False
+        [([load_example(pair, glows=True) for pair in pairs], 1)], mpp, as_other_stains=False
     )
     fit_and_write(network, patches, steps, pace, pairs, arguments)
     scores = fluorescence_scores(program, ["--model", arguments.output], held_out)
@@ -125,7 +125,7 @@ def train(arguments: argparse.Namespace) -> None:
     else:
         own, kept = split_own(arguments.folder, arguments.mpp)
         sets, held_out = [(own, 1.0)], {"held out": kept}
-    examples = [([load_example(pair, False) for pair in pairs], weight) for pairs, weight in sets]
+    examples = [([load_example(pair) for pair in pairs], weight) for pairs, weight in sets]
 
     torch.manual_seed(0)
     if is_fresh:
