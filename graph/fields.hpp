@@ -47,7 +47,7 @@ namespace detail {
 template <class T>
 constexpr bool is_optional = false;
 template <class T>
-constexpr bool is_optional<std::optional<T>> = true;
+constexpr bool is_optional<std::optional<T>> = true;  // NOLINT(misc-definitions-in-headers)
 
 template <class Owner, class Member>
 Owner owner_of(Member Owner::*);

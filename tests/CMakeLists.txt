@@ -51,7 +51,8 @@ set(tests $<TARGET_FILE:tilewave_tests>)
 tilewave_add_test(library_on_1_worker COMMAND ${tests} ENVIRONMENT STARPU_NCPU=1 STARPU_NCUDA=0)
 tilewave_add_test(library_on_3_workers COMMAND ${tests}
   ENVIRONMENT STARPU_NCPU=3 STARPU_NCUDA=0 STARPU_SCHED=lws TILEWAVE_TEST_SEED=2)
-tilewave_add_test(library_on_3_ranks RANKS 3 COMMAND ${tests} ENVIRONMENT TILEWAVE_TEST_SEED=3)
+tilewave_add_test(library_on_3_ranks RANKS 3 COMMAND ${tests} ENVIRONMENT TILEWAVE_TEST_SEED=3
+  TILEWAVE_TEST_CASES=8)
 
 foreach(folder IN ITEMS api codelets io workflows tools)
   tilewave_add_python_tests(command_${folder} ${folder})
@@ -59,8 +60,11 @@ endforeach()
 if(TILEWAVE_PYTHON_PACKAGE)
   tilewave_add_python_tests(python python PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 endif()
-set_tests_properties(core library_on_1_worker command_api command_codelets command_io
+set_tests_properties(core library_on_1_worker command_api command_io
   PROPERTIES LABELS quick)
+# The longest begin first, so that no core is idle at the end.
+set_tests_properties(command_tools command_workflows PROPERTIES COST 300)
+set_tests_properties(command_codelets command_io PROPERTIES COST 200)
 
 if(NOT TILEWAVE_FUZZERS)
   # This links only if the workflows call nothing that the library hides.

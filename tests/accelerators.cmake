@@ -16,6 +16,7 @@ if(TILEWAVE_HAS_CUDA)
     ENVIRONMENT ${emulated} TILEWAVE_EMULATED_GPUS=2 STARPU_SCHED=eager
       STARPU_LIMIT_CUDA_MEM=2 TILEWAVE_TEST_SMALL_DEVICE=1 TILEWAVE_TEST_SEED=5)
   tilewave_add_python_tests(command_on_emulated_gpus emulator)
+  set_tests_properties(library_on_emulated_gpu command_on_emulated_gpus PROPERTIES COST 100)
 endif()
 
 set(CMAKE_REQUIRED_INCLUDES ${StarPU_INCLUDE_DIRS})

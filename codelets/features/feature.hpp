@@ -11,9 +11,9 @@ class Features {
  public:
   enum Set { basic, full };
 
-  Features(Set set = basic)
-      : Features(std::string(set == full ? "full" : "basic")) {
-  }  // NOLINT(google-explicit-constructor)
+  Features(Set set = basic)  // NOLINT(google-explicit-constructor)
+      : Features(std::string(set == full ? "full" : "basic")) {}
+
   /// Throws a `UsageError` that lists the names.
   explicit Features(const std::string& list);
 

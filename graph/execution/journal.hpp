@@ -21,7 +21,7 @@ class Journal {
     std::array<char, 32> lineage{};
     Index tile = 0;
 
-    friend auto operator<=>(const Key&, const Key&) = default;
+    friend auto operator<=>(const Key&, const Key&) = default;  // NOLINT(*-use-nullptr)
   };
 
   /// The side of the tiles in the files that a run would resume from, or 0.

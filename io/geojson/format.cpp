@@ -61,6 +61,26 @@ std::string in_quotes(const std::string& text) {
   return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+const char* class_of(double verdict, double grade) {
+  const std::size_t positive = grade >= 1 && grade <= 3 ? static_cast<std::size_t>(grade) : 4;
+  return classes.at(verdict > 0 ? positive : 0);
+}
+
+void append_geometry(std::string& text, Object object, const ImageInfo& image, Scratch& scratch) {
+  const std::vector<Polygon> pieces = trace_outline(object, scratch);
+  text += pieces.size() == 1 ? R"(}},"geometry":{"type":"Polygon","coordinates":)"
+                             : R"(}},"geometry":{"type":"MultiPolygon","coordinates":[)";
+  for (const Polygon& piece : pieces) {
+    text += &piece == pieces.data() ? "[" : ",[";
+    for (const Ring& ring : piece) {
+      if (text.back() != '[') text += ',';
+      append_ring(text, ring, image, scratch);
+    }
+    text += ']';
+  }
+  text += pieces.size() == 1 ? "}}" : "]}}";
+}
+
 TableSink geojson_sink(const TableLayout& table) {
   const std::vector<std::string> names = table.columns.names();
   std::vector<std::string> keys;
@@ -77,11 +97,8 @@ TableSink geojson_sink(const TableLayout& table) {
                                                        std::span<const double> values,
                                                        std::string& text, Scratch& scratch) {
     text += '"';
-    if (verdict < values.size()) {
-      const bool is_graded = grade < values.size() && values[grade] >= 1 && values[grade] <= 3;
-      const std::size_t positive = is_graded ? static_cast<std::size_t>(values[grade]) : 4;
-      text += classes.at(values[verdict] > 0 ? positive : 0);
-    }
+    if (verdict < values.size())
+      text += class_of(values[verdict], grade < values.size() ? values[grade] : 0);
     // QuPath takes only numbers as measurements.
     for (std::size_t column = 0; column < values.size(); ++column) {
       if (const auto place = text_for(values[column], properties[column]))
@@ -95,18 +112,7 @@ TableSink geojson_sink(const TableLayout& table) {
       std::array<char, longest_number> digits{};
       text.append(digits.data(), write_measurement(digits.data(), values[column]) - digits.data());
     }
-    const std::vector<Polygon> pieces = trace_outline(object, scratch);
-    text += pieces.size() == 1 ? R"(}},"geometry":{"type":"Polygon","coordinates":)"
-                               : R"(}},"geometry":{"type":"MultiPolygon","coordinates":[)";
-    for (const Polygon& piece : pieces) {
-      text += &piece == pieces.data() ? "[" : ",[";
-      for (const Ring& ring : piece) {
-        if (text.back() != '[') text += ',';
-        append_ring(text, ring, image, scratch);
-      }
-      text += ']';
-    }
-    text += pieces.size() == 1 ? "}}" : "]}}";
+    append_geometry(text, object, image, scratch);
   };
   // QuPath wants a UUID in a top-level id, and makes a slow annotation of any other object type.
   return {.header = "{\"type\":\"FeatureCollection\",\"features\":[\n",

@@ -51,12 +51,29 @@ ListedInput input_at(std::string_view name, Index line, const fs::path& list) {
   return input;
 }
 
+std::optional<std::size_t> column_of_paths(const Sheet& sheet, const fs::path& list) {
+  for (const char* key : path_keys) {
+    if (const auto column = sheet.column(key, list)) return column;
+  }
+  return std::nullopt;
+}
+
+void read_mpp(std::string_view cell, const NumberStyle& style, ListedInput& input) {
+  try {
+    const std::string size = lower_case(cell);
+    if (!size.empty() && size != "na" && size != "nan") input.mpp = style.read(size);
+    if (input.mpp && !(*input.mpp > 0 && *input.mpp < 1e6)) throw UsageError("it is not above 0");
+  } catch (const UsageError& error) {
+    input.fault = fmt::format("has no usable mpp: {}; give micrometres per pixel", error.what());
+  }
+}
+
 std::vector<ListedInput> inputs_in(const Sheet& sheet, const fs::path& list) {
-  std::optional<std::size_t> paths;
-  for (const char* key : path_keys) paths = paths ? paths : sheet.column(key, list);
+  const std::optional<std::size_t> paths = column_of_paths(sheet, list);
   const std::optional<std::size_t> sizes = sheet.column("mpp", list);
   const std::optional<std::size_t> regions = sheet.column("roi", list);
   const std::optional<std::size_t> labels = sheet.column("labels", list);
+  const std::array known{paths, sizes, regions, labels};
   NumberStyle style(sheet.separator);
   for (const SheetRow& row : sheet.rows) style.note(sizes ? row.cell(*sizes) : "");
 
@@ -67,21 +84,13 @@ std::vector<ListedInput> inputs_in(const Sheet& sheet, const fs::path& list) {
     ListedInput& input = inputs.emplace_back(input_at(name, row.line, list));
     for (std::size_t column = 0; column < sheet.header.cells.size(); ++column) {
       const std::string& title = sheet.header.cells[column];
-      if (column == paths || column == sizes || column == regions || column == labels ||
-          title.empty())
-        continue;
+      if (std::count(known.begin(), known.end(), column) > 0 || title.empty()) continue;
       input.columns.emplace_back(title, row.cell(column));
       if (has_lost_letters(title) || has_lost_letters(row.cell(column))) input.fault = not_utf8;
     }
     if (regions && !row.cell(*regions).empty()) input.roi = located(row.cell(*regions), list);
     if (labels && !row.cell(*labels).empty()) input.labels = located(row.cell(*labels), list);
-    try {
-      const std::string size = lower_case(sizes ? row.cell(*sizes) : "");
-      if (!size.empty() && size != "na" && size != "nan") input.mpp = style.read(size);
-      if (input.mpp && !(*input.mpp > 0 && *input.mpp < 1e6)) throw UsageError("it is not above 0");
-    } catch (const UsageError& error) {
-      input.fault = fmt::format("has no usable mpp: {}; give micrometres per pixel", error.what());
-    }
+    if (sizes) read_mpp(row.cell(*sizes), style, input);
     if (row.cells.size() > sheet.header.cells.size())
       input.fault = "has more cells than the header; put quotes around a cell that holds a comma";
   }

@@ -17,7 +17,7 @@ std::string name_in_qptiff(const TiffPage& page) {
   pugi::xml_document document;
   document.load_string(page.description.c_str());
   for (const char* place : {"Biomarker/Name", "Biomarker", "Name"}) {
-    const std::string name(
+    std::string name(
         trimmed(document.document_element().first_element_by_path(place).child_value()));
     if (!name.empty() && name != "None") return name;
   }

@@ -134,7 +134,8 @@ DirectoryWriter PyramidWriter::describe_level(int level, const Places& places) c
   return directory;
 }
 
-void PyramidWriter::finish(const OutputFile& file, std::vector<Places> places, Index end) const {
+Index PyramidWriter::fill_gaps(const OutputFile& file, std::vector<Places>& places,
+                               Index end) const {
   Scratch scratch;
   std::pair<Index, Index> zeros;  // Their offset and length.
   for (int level = 0; level < levels(); ++level) {
@@ -150,11 +151,16 @@ void PyramidWriter::finish(const OutputFile& file, std::vector<Places> places, I
       if (lengths[tile] == 0) std::tie(offsets[tile], lengths[tile]) = zeros;
     }
   }
+  return end;
+}
 
+void PyramidWriter::finish(const OutputFile& file, std::vector<Places> places, Index end) const {
+  end = fill_gaps(file, places, end);
   // Readers of SVS take the second page for the thumbnail, whatever it holds.
   std::vector<int> order(levels());
   std::iota(order.begin(), order.end(), 0);
   if (is_svs_) std::rotate(order.begin() + 1, order.end() - 1, order.end());
+  std::reverse(order.begin(), order.end());
   const int planes = planes_for(levels_[0]);
   std::vector<std::vector<Places>> of_planes;
   of_planes.reserve(places.size());
@@ -164,9 +170,9 @@ void PyramidWriter::finish(const OutputFile& file, std::vector<Places> places, I
   Index next_page = 0;
   for (int plane = planes - 1; plane >= 0; --plane) {
     std::vector<Index> below;
-    for (auto level = order.rbegin(); level != order.rend(); ++level) {
-      DirectoryWriter directory = describe_level(*level, of_planes[*level][plane]);
-      const bool is_page = is_svs_ || *level == 0;
+    for (const int level : order) {
+      DirectoryWriter directory = describe_level(level, of_planes[level][plane]);
+      const bool is_page = is_svs_ || level == 0;
       if (is_page && !below.empty()) directory.set_directories(TIFFTAG_SUBIFD, below);
       if (!is_svs_ && is_page && plane == 0)
         directory.set_text(TIFFTAG_IMAGEDESCRIPTION, describe_as_ome(levels_[0]));

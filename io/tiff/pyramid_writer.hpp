@@ -40,6 +40,8 @@ class PyramidWriter {
  private:
   bool is_thumbnail(int level) const { return is_svs_ && level == levels() - 1; }
   DirectoryWriter describe_level(int level, const Places& places) const;
+  /// Points the tiles that were not written to one of zeros. Returns the file's new end.
+  Index fill_gaps(const OutputFile& file, std::vector<Places>& places, Index end) const;
 
   std::vector<ImageInfo> levels_;
   bool is_svs_;

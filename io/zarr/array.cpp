@@ -171,9 +171,9 @@ void ZarrArray::read_codecs(const Json& codecs, std::vector<std::size_t>& order)
 void ZarrArray::lay_out(const std::vector<std::size_t>& order) {
   if (!are_sides(chunk_, shape_.size())) refuse("its chunks do not suit its shape");
   strides_.resize(order.size());
-  for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
-    strides_[*axis] = static_cast<Index>(chunk_samples_);
-    chunk_samples_ *= chunk_[*axis];
+  for (const std::size_t axis : std::vector(order.rbegin(), order.rend())) {
+    strides_[axis] = static_cast<Index>(chunk_samples_);
+    chunk_samples_ *= chunk_[axis];
     if (chunk_samples_ > most_bytes_at_once / sizeof(double))
       refuse("a chunk has over 2^29 samples");
   }

@@ -42,11 +42,26 @@ std::vector<std::string> channel_names_in(const Json& attributes, int channels) 
   bool has_any = false;
   for (const Json& channel : attributes.value("/omero/channels"_json_pointer, Json())) {
     const Json label = channel.value("label", Json());
-    const bool is_named = label.is_string() && label != "";
+    const bool is_named = label.is_string() && !label.get<std::string>().empty();
     names.push_back(is_named ? label.get<std::string>() : std::to_string(names.size()));
     has_any = has_any || is_named;
   }
   return has_any && std::ssize(names) == channels ? names : std::vector<std::string>();
+}
+
+std::vector<ZarrArray> levels_of(const fs::path& group, const Json& multiscale) {
+  const auto refuse = [&](const std::string& cause) { fail_on(group, cause, convert_zarr); };
+  std::vector<ZarrArray> levels;
+  if (multiscale.at("datasets").empty() || multiscale.at("datasets").size() > 64)
+    refuse("it has no levels, or over 64");
+  for (const Json& dataset : multiscale.at("datasets")) {
+    const fs::path path = fs::path(dataset.at("path").get<std::string>()).lexically_normal();
+    if (path.empty() || path.is_absolute() || *path.begin() == "..")
+      refuse("a level lies outside of it");
+    if (levels.emplace_back(group / path).shape().size() != axes_of(multiscale).size())
+      refuse("a level has another number of axes than its metadata");
+  }
+  return levels;
 }
 
 }  // namespace
@@ -57,21 +72,13 @@ Multiscale::Multiscale(const fs::path& group) {
   const auto refuse = [&](const std::string& cause) { fail_on(group, cause, convert_zarr); };
   if (multiscale.contains("coordinateSystems")) refuse("it is of a later version than 0.5");
   const Json axes = axes_of(multiscale);
-  if (multiscale.at("datasets").empty() || multiscale.at("datasets").size() > 64)
-    refuse("it has no levels, or over 64");
-  for (const Json& dataset : multiscale.at("datasets")) {
-    const fs::path path = fs::path(dataset.at("path").get<std::string>()).lexically_normal();
-    if (path.empty() || path.is_absolute() || *path.begin() == "..")
-      refuse("a level lies outside of it");
-    if (levels.emplace_back(group / path).shape().size() != axes.size())
-      refuse("a level has another number of axes than its metadata");
-  }
+  levels = levels_of(group, multiscale);
 
   const ZarrArray::Shape& shape = levels[0].shape();
   bool is_series = false;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     const std::string name = lower_case(axes.at(axis).at("name").get<std::string>());
-    auto& role = name == "x" ? x : name == "y" ? y : name == "z" ? z : channel;
+    auto& role = role_of(name);
     if (&role == &channel && shape[axis] == 1) continue;
     if (role)
       fail_on(group, "it has several channels and several times, or another axis",
@@ -85,13 +92,20 @@ Multiscale::Multiscale(const fs::path& group) {
   check_dimensions(group, size_of(shape), static_cast<double>(along(channel, shape, 1)));
   full = {size_of(shape), {levels[0].type(), static_cast<int>(along(channel, shape, 1))}};
   const PerAxis stated{micrometres_along(multiscale, *x), micrometres_along(multiscale, *y)};
-  if (stated.x > 0 && stated.y > 0 && std::isfinite(stated.x * stated.y)) full.mpp = stated;
+  if (std::min(stated.x, stated.y) > 0 && std::isfinite(stated.x * stated.y)) full.mpp = stated;
   if (const double apart = z ? micrometres_along(multiscale, *z) : 0;
       apart > 0 && full.size.depth > 1)
     full.slice_spacing = apart;
   if (is_series) full.time_step = 0;
   full.channel_names = channel_names_in(attributes, full.format.channels);
+  keep_alike_levels(group);
+}
 
+std::optional<std::size_t>& Multiscale::role_of(const std::string& axis) {
+  return axis == "x" ? x : axis == "y" ? y : axis == "z" ? z : channel;
+}
+
+void Multiscale::keep_alike_levels(const fs::path& group) {
   for (std::size_t level = 1; level < levels.size(); ++level) {
     const ZarrArray& own = levels[level];
     const bool is_smaller =
@@ -99,7 +113,7 @@ Multiscale::Multiscale(const fs::path& group) {
     if (is_smaller && own.type() == full.format.type &&
         along(channel, own.shape(), 1) == full.format.channels)
       continue;
-    if (!is_smaller) refuse("its levels are not in order of size");
+    if (!is_smaller) fail_on(group, "its levels are not in order of size", convert_zarr);
     levels.erase(levels.begin() + static_cast<Index>(level), levels.end());
   }
 }

@@ -22,6 +22,11 @@ struct Multiscale {
   ImageInfo full;
   /// Time takes the place of the channels, if there is only one.
   std::optional<std::size_t> x, y, z, channel;
+
+ private:
+  std::optional<std::size_t>& role_of(const std::string& axis);
+  /// Drops the levels from the first that has another type or other channels.
+  void keep_alike_levels(const std::filesystem::path& group);
 };
 
 }  // namespace tilewave::detail

@@ -96,8 +96,8 @@ std::vector<Shown> columns_for(const std::vector<SlideRecord>& slides,
                                const std::vector<Json>& rows) {
   std::vector<Shown> columns;
   std::set<std::string> known;
-  for (std::size_t slide = 0; slide < slides.size(); ++slide) {
-    for (const std::string& name : slides[slide].own_columns) {
+  for (const SlideRecord& slide : slides) {
+    for (const std::string& name : slide.own_columns) {
       if (known.insert(name).second) columns.push_back({name});
     }
   }
@@ -158,6 +158,7 @@ Values failure_row(const Failure& failure) {
 std::string index_page(const std::vector<SlideRecord>& slides,
                        const std::vector<Failure>& failures) {
   std::vector<Json> rows;
+  rows.reserve(slides.size());
   for (const SlideRecord& slide : slides) rows.push_back(slide.row);
   const Norms norms(rows);
   const std::vector<Shown> columns = columns_for(slides, rows);

@@ -82,7 +82,7 @@ std::string summary_of(const std::vector<SlideRecord>& slides) {
     CsvRow row = fields_of(slide.row);
     for (auto& [name, field] : std::span(row).last(slide.own_columns.size()))
       field = field_of_user(slide.row.at(name));
-    table.add_row(std::move(row));
+    table.add_row(row);
   }
   return table.text();
 }
@@ -98,7 +98,7 @@ std::string per_class_table(const std::vector<SlideRecord>& slides) {
       for (const std::string& name : slide.own_columns)
         row.emplace_back(own.contains(name) ? "list_" + name : name,
                          field_of_user(slide.row.at(name)));
-      table.add_row(std::move(row));
+      table.add_row(row);
     }
   }
   return table.text();

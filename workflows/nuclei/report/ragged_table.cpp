@@ -18,13 +18,13 @@ CsvRow fields_of(const Json& object) {
   return row;
 }
 
-void RaggedTable::add_row(CsvRow fields) {
+void RaggedTable::add_row(const CsvRow& fields) {
   auto next = columns_.begin();
-  for (auto& [name, field] : fields) {
+  for (const auto& [name, field] : fields) {
     const auto [place, is_new] = places_.try_emplace(name);
     if (is_new) place->second = columns_.insert(next, {name});
     place->second->fields.resize(rows_);
-    place->second->fields.push_back(std::move(field));
+    place->second->fields.push_back(field);
     next = std::next(place->second);
   }
   ++rows_;

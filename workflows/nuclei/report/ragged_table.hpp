@@ -18,7 +18,7 @@ CsvRow fields_of(const Json& object);
 class RaggedTable {
  public:
   /// Adds those that only this row has, each after the one that it follows there.
-  void add_row(CsvRow fields);
+  void add_row(const CsvRow& fields);
   std::string text() const;
 
  private:

@@ -30,7 +30,7 @@ void add_signature(const TableSummary& summary, double tissue_mm2, Json& signatu
                     {"nuclei_per_mm2", static_cast<double>(summary.rows) / tissue_mm2}});
   signature.update(scores_of(summary));
   // The names are all different, and looking each up would take the square of their number.
-  Json::object_t& all = signature.get_ref<Json::object_t&>();
+  auto& all = signature.get_ref<Json::object_t&>();
   for (const ColumnSummary& column : summary.columns) {
     if (!is_measurement(column.name)) continue;
     for (const auto& [suffix, value] : {std::pair{"_mean", column.mean},

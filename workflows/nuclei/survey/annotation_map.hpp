@@ -32,7 +32,7 @@ class AnnotationMap {
 
  private:
   struct Shape {
-    explicit Shape(const Annotation& annotation);
+    explicit Shape(const Annotation& drawn);
     Spans spans(double y) const;
 
     PolygonSet inside;

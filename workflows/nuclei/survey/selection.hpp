@@ -16,7 +16,7 @@ class Selection {
  public:
   Selection() = default;
   /// Reads the annotations. Throws an `Error` if nothing of the slide is left.
-  Selection(const SourceInfo& slide, const NucleiOptions& options);
+  Selection(const SourceInfo& source, const NucleiOptions& options);
 
   bool is_whole_slide() const { return areas_.empty(); }
   const Box& box() const { return box_; }
