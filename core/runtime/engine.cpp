@@ -46,13 +46,12 @@ Index limit_memory(const std::string& variable, Index budget) {
   return chosen > 0 ? chosen * mebibyte : budget;
 }
 
-/// Returns the budget in force. Of a large one, some is kept back for what StarPU does not count:
-/// its handles, and the gaps between tiles.
+/// Returns the budget in force.
 Index limit_main_memory(Index budget) {
   const char* variable = "STARPU_LIMIT_CPU_MEM";
-  const Index large = std::max<Index>(0, budget / mebibyte - 256);
-  const Index kept_back =
-      std::getenv(variable) != nullptr ? 0 : std::min(large / 4, 256 + large / 10) * mebibyte;
+  const Index kept_back = std::getenv(variable) != nullptr
+                              ? 0
+                              : (budget - room_for_tiles(budget)) / mebibyte * mebibyte;
   return limit_memory(variable, budget - kept_back) + kept_back;
 }
 

@@ -4,6 +4,7 @@
 #include <starpu_mpi.h>
 
 #include "tilewave/core/runtime/memory/byte_interface.hpp"
+#include "tilewave/core/runtime/memory/tile_memory.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -78,7 +79,7 @@ void TaskQueue::refuse(const Task& task, Index bytes) {
     throw Error(
         fmt::format("{}: one task needs {} MiB of tiles at once, which the memory budget "
                     "cannot hold; allow at least {} MiB",
-                    task.codelet, divide_up(bytes, 1 << 20), divide_up(2 * bytes, 1 << 20)));
+                    task.codelet, divide_up(bytes, 1 << 20), budget_for_tiles(2 * bytes) >> 20));
   });
 }
 

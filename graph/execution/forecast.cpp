@@ -1,5 +1,6 @@
 #include "tilewave/graph/execution/forecast.hpp"
 
+#include "tilewave/core/runtime/memory/tile_memory.hpp"
 #include "tilewave/graph/execution/gather_report.hpp"
 #include "tilewave/graph/lowering/lower.hpp"
 #include "tilewave/io/files/gzip.hpp"
@@ -146,7 +147,7 @@ Forecast forecast(const Plan& plan, const RunOptions& options, int ranks, Engine
     widest_tile = std::max(widest_tile, tile);
   }
 
-  const auto budget = static_cast<double>(settings.memory_bytes);
+  const auto budget = static_cast<double>(room_for_tiles(settings.memory_bytes));
   const double cores = std::min(tiles, ranks * counted_speed(engine, options.devices));
   return {.seconds = core_seconds / std::max(1.0, cores),
           .peak_memory_bytes = peak_resident_bytes() +

@@ -92,7 +92,8 @@ const std::vector<int>& RunContext::fixed_owners(const TileGrid& grid) {
 Placement& RunContext::placement(const TileGrid& grid) {
   std::optional<Placement>& placement = plan_of(grid).placement;
   if (!placement)
-    placement = place(grid, costs(grid), speeds_, settings.partitioner, own_partition(grid));
+    placement = place(grid, costs(grid), speeds_, settings.partitioner, own_partition(grid),
+                      settings.goes_by_rows);
   return *placement;
 }
 

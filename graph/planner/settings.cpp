@@ -5,7 +5,9 @@
 #include <bit>
 
 #include "tilewave/core/geometry/tile_grid.hpp"
+#include "tilewave/core/runtime/memory/tile_memory.hpp"
 #include "tilewave/graph/execution/journal.hpp"
+#include "tilewave/io/tiff/strip_cache.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -21,11 +23,11 @@ Index largest_power_of_two_tile(const Plan& plan) {
 }
 
 /// The side of a flat image's tiles if memory is ample. Large ones spend less on halos and on
-/// StarPU's handles, which cost 7 KB each, but a worker needs dozens for an even end.
+/// StarPU's handles, which cost 7 KB each, but fill more memory, and end less evenly.
 Index usual_tile(Size image, Index ranks, Index workers) {
   constexpr Index large = 2048;
   const Index tiles_of_a_rank = image.pixels() / ranks / (large * large);
-  return tiles_of_a_rank >= 32 * std::min<Index>(workers, 32) ? large : large / 2;
+  return tiles_of_a_rank >= 128 * std::min<Index>(workers, 8) ? large : large / 2;
 }
 
 /// Bytes per pixel that a tile needs while it is worked on: a task's inputs and outputs, and those
@@ -51,13 +53,22 @@ Index least_memory(const Plan& plan, Index tile, Index workers) {
   return tile_pixels(plan, tile) * working_bytes(plan) * (workers + 1);
 }
 
+/// Of the widest file in strips that is too large to be held whole, or 0.
+Index strip_row_bytes(const Plan& plan) {
+  Index widest = 0;
+  for (const PlannedNode& node : plan) {
+    const auto* read = node.data->read();
+    const Index bytes = read != nullptr ? read->source->info().strip_row_bytes : 0;
+    if (bytes * node.data->info.size.height > StripCache::usual_bytes)
+      widest = std::max(widest, bytes);
+  }
+  return widest;
+}
+
 Index automatic_tile(const Plan& plan, Index memory, Index workers, Index ranks) {
   Size largest;
   const SourceInfo* file = nullptr;
-  Index strip_row_bytes = 0;
   for (const PlannedNode& node : plan) {
-    if (const auto* read = node.data->read(); read != nullptr && read->level == 0)
-      strip_row_bytes = std::max(strip_row_bytes, read->source->info().strip_row_bytes);
     if (node.data->info.size.pixels() <= largest.pixels()) continue;
     largest = node.data->info.size;
     if (const auto* read = node.data->read()) {
@@ -66,8 +77,9 @@ Index automatic_tile(const Plan& plan, Index memory, Index workers, Index ranks)
   }
   const bool is_volume = largest.depth > 1;
   Index tile = is_volume ? 128 : usual_tile(largest, ranks, workers);
+  if (tile > 1024 && least_memory(plan, tile, workers) > memory / 16) tile /= 2;
   while (tile > (is_volume ? 16 : 256) && least_memory(plan, tile, workers) > memory / 2) tile /= 2;
-  while (!is_volume && tile > 128 && tile * strip_row_bytes > memory / 8) tile /= 2;
+  while (!is_volume && tile > 128 && tile * strip_row_bytes(plan) > memory / 8) tile /= 2;
   return is_volume || file == nullptr || largest_power_of_two_tile(plan) > 0
              ? tile
              : file->in_stored_tiles(tile);
@@ -103,8 +115,9 @@ void check_tile_count(const Plan& plan, Index tile) {
 Index asked_tile(const Plan& plan, const RunOptions& options, const Capacity& capacity) {
   if (options.tile != 0 || !options.journal) return options.tile;
   const Index tile = Journal::tile_in(*options.journal);
-  const bool fits = tile >= RunOptions::smallest_tile && tile <= RunOptions::largest_tile &&
-                    least_memory(plan, tile, capacity.workers) <= capacity.memory_bytes;
+  const bool fits =
+      tile >= RunOptions::smallest_tile && tile <= RunOptions::largest_tile &&
+      least_memory(plan, tile, capacity.workers) <= room_for_tiles(capacity.memory_bytes);
   return fits ? tile : 0;
 }
 
@@ -112,7 +125,7 @@ Index asked_tile(const Plan& plan, const RunOptions& options, const Capacity& ca
 
 Settings choose_settings(const Plan& plan, Index asked, const Capacity& capacity, int ranks) {
   const Index workers = capacity.workers;
-  const Index memory = capacity.memory_bytes;
+  const Index memory = room_for_tiles(capacity.memory_bytes);
   const Index tile = choose_tile(plan, asked, capacity, ranks);
   const Index tile_bytes = tile_pixels(plan, tile) * working_bytes(plan);
   // Ranks wait for each other at the end of each batch, and a longer one evens out more.
@@ -124,8 +137,9 @@ Settings choose_settings(const Plan& plan, Index asked, const Capacity& capacity
                      .largest_shared_task = memory / (workers + 1),
                      .largest_task = memory * 3 / 4},
           .workers = workers,
-          .memory_bytes = memory,
+          .memory_bytes = capacity.memory_bytes,
           .link = capacity.link.value_or(Link()),
+          .goes_by_rows = strip_row_bytes(plan) > 0,
           .block_tiles = std::max(workers, memory / tile_bytes) * ranks};
 }
 
@@ -144,11 +158,12 @@ Index choose_tile(const Plan& plan, Index asked, const Capacity& capacity, int r
     tile = std::min<Index>(std::bit_floor<std::uint64_t>(tile), largest);
   check_tile_count(plan, tile);
   if (const Index least = least_memory(plan, tile, capacity.workers);
-      least > capacity.memory_bytes) {
+      least > room_for_tiles(capacity.memory_bytes)) {
     throw UsageError(fmt::format(
         "tiles of {} pixels need {} MiB on {} worker(s), but the budget is {} MiB; allow more "
         "memory or choose smaller tiles",
-        tile, divide_up(least, 1 << 20), capacity.workers, capacity.memory_bytes >> 20));
+        tile, divide_up(budget_for_tiles(least), 1 << 20), capacity.workers,
+        capacity.memory_bytes >> 20));
   }
   return tile;
 }
@@ -176,7 +191,8 @@ Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& 
     settings.moves_work = options.moves_work.value_or(!settings.has_own_partitioner);
     // The journal would not know which bad tiles its results have been through.
     settings.has_journal = options.journal && !options.skip_bad_tiles;
-    if (ranks.has_all_workers() && total_bytes(plan) > engine.info().memory_bytes / 2)
+    if (ranks.has_all_workers() &&
+        total_bytes(plan) > room_for_tiles(engine.info().memory_bytes) / 2)
       engine.spill().enable();
   });
   const std::size_t own_hash = settings.plan_hash = std::hash<std::string>{}(to_dot(plan));

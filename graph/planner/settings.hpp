@@ -21,7 +21,8 @@ struct Settings {
   bool has_own_partitioner = false;
   bool moves_work = false;
   bool has_journal = false;
-  bool is_dry = false;  ///< If so, the plan is only lowered, and no file is made.
+  bool goes_by_rows = false;  ///< Since a file is in strips, which serve a whole row of tiles.
+  bool is_dry = false;        ///< If so, the plan is only lowered, and no file is made.
   /// How many tiles, over all ranks, stay in memory together. Wavefronts settle and writers flush
   /// after each such block, before it can be evicted.
   Index block_tiles = 0;

@@ -14,6 +14,7 @@ namespace tilewave::detail {
 class StripCache {
  public:
   using Name = std::pair<std::uint64_t, Index>;  ///< The page's directory, and the strip in it.
+  static constexpr Index usual_bytes = Index{64} << 20;
 
   /// `asked` of the strip's `bytes` are wanted, for a tile that needs `at_once` strips in all.
   template <class Decode>
@@ -41,7 +42,6 @@ class StripCache {
   }
 
  private:
-  static constexpr Index usual_bytes = Index{64} << 20;
   struct Entry {
     std::mutex mutex;
     Raster pixels;

@@ -5,7 +5,7 @@
 namespace tilewave::detail {
 
 Placement place(const TileGrid& grid, std::span<const double> costs, std::span<const double> speeds,
-                Partitioner partitioner, std::span<const int> chosen) {
+                Partitioner partitioner, std::span<const int> chosen, bool by_rows) {
   Partition parts = partition_tiles(grid.tiles(), costs, speeds, partitioner);
   for (std::size_t tile = 0; tile < chosen.size(); ++tile) {
     if (chosen[tile] < 0) continue;
@@ -13,6 +13,7 @@ Placement place(const TileGrid& grid, std::span<const double> costs, std::span<c
     parts.costs[parts.owner[tile] = chosen[tile]] += costs[tile];
   }
   std::vector<Index> order = order_along_curve(grid);
+  if (by_rows) std::sort(order.begin(), order.end());
   std::vector<double> done(speeds.size());
   std::vector<double> progress(grid.count());
   for (const Index tile : order) {

@@ -13,9 +13,9 @@ struct Placement {
   std::vector<bool> is_fixed;  ///< For each tile: whether it must stay with its owner.
 };
 
-/// Each rank goes through its part along the Hilbert curve. Where `chosen` has an owner for a tile,
-/// that takes the place of the partitioner's.
+/// Each rank goes through its part along the Hilbert curve, or else `by_rows`. Where `chosen` has
+/// an owner for a tile, that takes the place of the partitioner's.
 Placement place(const TileGrid& grid, std::span<const double> costs, std::span<const double> speeds,
-                Partitioner partitioner, std::span<const int> chosen = {});
+                Partitioner partitioner, std::span<const int> chosen = {}, bool by_rows = false);
 
 }  // namespace tilewave::detail

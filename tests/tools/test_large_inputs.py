@@ -1,6 +1,7 @@
 """Inputs whose work or memory could grow faster than their pixels."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +23,13 @@ def test_the_distance_in_an_object_over_many_tiles(tilewave):
     assert np.array_equal(tifffile.imread("out.tif"), expected)
 
 
-def test_a_watershed_beyond_the_budget_names_one_that_does(tilewave, refused):
+def test_a_watershed_beyond_the_budget_names_one_that_does(tilewave):
     disc = save_disc("disc.tif", 1500)
     command = ["apply", "watershed", "disc.tif", "-o", "out.tif", "--memory"]
-    refused([*command, "64M"], 1, [f"an object of {disc.sum()} pixels", "a budget of 140 MiB"])
-    tilewave(*command, "140M")
+    errors = tilewave(*command, "64M", status=1).stderr
+    needed = re.search(rf"an object of {disc.sum()} pixels needs a budget of (\d+) MiB", errors)
+    tilewave(*command, f"{int(needed[1]) - 1}M", status=1)
+    tilewave(*command, f"{needed[1]}M")
     assert np.array_equal(tifffile.imread("out.tif"), disc)
 
 

@@ -53,7 +53,7 @@ class Bench:
         return seconds, report
 
     def show(self, name: str, tissue: float) -> float:
-        seconds, report = self.run(name, "--memory", "2G")
+        seconds, report = self.run(name, "--memory", "1G")
         cells = [name, report["nuclei"], f"{seconds:.0f}", f"{1e9 * seconds / tissue:.1f}"]
         cells += [f"{report[key] / 1e9:.2f}" for key in ("peak_memory_bytes", "spilled_bytes")]
         print(f"| {' | '.join(map(str, cells))} |", flush=True)

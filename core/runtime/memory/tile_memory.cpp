@@ -31,6 +31,18 @@ int release(unsigned /*node*/, void* memory, std::size_t /*bytes*/, int /*flags*
 
 }  // namespace
 
+Index room_for_tiles(Index budget) {
+  const Index beyond = std::max<Index>(0, budget - (128 << 20));
+  return budget -
+         std::min({beyond * 7 / 8, (72 << 20) + beyond * 5 / 16, (256 << 20) + beyond / 8});
+}
+
+Index budget_for_tiles(Index room) {
+  Index budget = round_up(room, 1 << 20);
+  while (room_for_tiles(budget) < room) budget += round_up(room - room_for_tiles(budget), 1 << 20);
+  return budget;
+}
+
 void allocate_tiles_from_arena(Index budget) {
   if (arena || is_sanitized) return;
   const auto bytes = static_cast<std::size_t>(round_up(2 * budget, 2 << 20));

@@ -4,6 +4,13 @@
 
 namespace tilewave::detail {
 
+/// What a budget leaves to StarPU. The rest is for what that does not count: the libraries, the
+/// workers' scratch, its handles, and the gaps between tiles. No process fits in the first 128 MiB
+/// with all of those, so that much is always for tiles.
+Index room_for_tiles(Index budget);
+/// A budget, in whole mebibytes, that leaves so much.
+Index budget_for_tiles(Index room);
+
 /// Makes StarPU take main memory from one arena, from now on. malloc would either
 /// keep freed tiles and overshoot the budget tenfold, or map each tile afresh, and then spend a
 /// fifth of the run on page faults. Not for use with GPUs, since StarPU would then pin nothing.

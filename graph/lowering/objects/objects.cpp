@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "tilewave/core/runtime/memory/tile_memory.hpp"
 #include "tilewave/graph/lowering/components/component_tree.hpp"
 #include "tilewave/graph/lowering/lower.hpp"
 #include "tilewave/graph/lowering/objects/shuffle.hpp"
@@ -114,7 +115,7 @@ class TransformStep final : public Step {
       throw Error(fmt::format(
           "{}: an object of {} pixels needs a budget of {} MiB, but that is {} MiB; allow more "
           "memory, or leave large objects out",
-          site.node.name, area_of(object), divide_up(bytes / 3 * 4, 1 << 20),
+          site.node.name, area_of(object), budget_for_tiles(bytes / 3 * 4 + 4) >> 20,
           run.settings.memory_bytes >> 20));
     }
     return bytes > run.settings.limits.largest_shared_task / 4;
