@@ -21,6 +21,11 @@ PARTS = ["models", "forecasts", "slow", "resume", "policies"]
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "core", "-np", "2"]
 
 
+def ranks_of(launcher: subprocess.Popen[str]) -> list[int]:
+    children = Path(f"/proc/{launcher.pid}/task/{launcher.pid}/children")
+    return list(map(int, children.read_text().split()))
+
+
 @dataclass
 class Study:
     build: Path
@@ -69,9 +74,7 @@ class Study:
         process = self.start(*command)
         while stops and process.poll() is None:
             with suppress(OSError, IndexError):
-                rank = int(
-                    Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()[1]
-                )
+                rank = ranks_of(process)[1]
                 os.kill(rank, signal.SIGSTOP)
                 time.sleep(0.075)
                 os.kill(rank, signal.SIGCONT)
@@ -140,8 +143,11 @@ class Study:
             command = [*launcher, *self.nuclei(slide)]
             process = self.start(*command)
             time.sleep(0.8 * seconds)
-            process.send_signal(cause)
-            process.wait()
+            # As Slurm does. mpirun would let its ranks go on for a second.
+            for rank in ranks_of(process) if launcher else [process.pid]:
+                os.kill(rank, cause)
+            if process.wait() == 0:
+                raise SystemExit("a run has ended before its signal")
             self.seconds(*command, "--resume")
             share = self.report()["decodes"] / whole["decodes"]
             print(

@@ -33,8 +33,7 @@ int release(unsigned /*node*/, void* memory, std::size_t /*bytes*/, int /*flags*
 
 Index room_for_tiles(Index budget) {
   const Index beyond = std::max<Index>(0, budget - (128 << 20));
-  return budget -
-         std::min({beyond * 7 / 8, (72 << 20) + beyond * 5 / 16, (256 << 20) + beyond / 8});
+  return budget - std::min({beyond * 7 / 8, (72 << 20) + beyond / 2, (464 << 20) + beyond / 16});
 }
 
 Index budget_for_tiles(Index room) {
