@@ -12,9 +12,11 @@ download_starpu() {
 }
 
 cuda_root() {
-  local nvcc
-  nvcc=$(command -v nvcc) || return 0
-  dirname "$(dirname "$(readlink -f "$nvcc")")"
+  local steps top
+  steps=$(nvcc --dryrun -c -x cu /dev/null 2>&1) || return 0
+  # What is on the path may be a script that starts it. Debian's names no top, and lies in /usr.
+  top=$(sed -n 's/^#\$ TOP=//p' <<<"$steps")
+  realpath "${top:-$(dirname "$(command -v nvcc)")/..}"
 }
 
 STARPU_OPTIONS=(
