@@ -21,6 +21,7 @@ dependencies:
   - libopencv=4.*=headless*
   - libpng
   - libtiff
+  - libxml2-devel  # For pkg-config, to which hwloc names it.
   - make
   - ninja
   - nlohmann_json

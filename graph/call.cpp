@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tilewave/graph/dag.hpp"
 #include "tilewave/graph/operation.hpp"

@@ -1,6 +1,6 @@
 #include "tilewave/graph/parameter.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tilewave/core/error.hpp"
 #include "tilewave/io/text/annotations.hpp"

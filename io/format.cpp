@@ -1,6 +1,6 @@
 #include "tilewave/io/format.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

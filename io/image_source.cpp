@@ -1,6 +1,6 @@
 #include "tilewave/io/image_source.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tilewave/io/files/file.hpp"
 #include "tilewave/io/files/slide_parts.hpp"

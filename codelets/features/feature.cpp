@@ -1,6 +1,6 @@
 #include "tilewave/codelets/features/feature.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string.hpp>
 #include <map>

@@ -1,6 +1,6 @@
 #include "tilewave/codelets/point/colour.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tilewave/codelets/functors/built_in.hpp"
 #include "tilewave/codelets/point/kernels.hpp"

@@ -1,6 +1,6 @@
 #include "tilewave/core/tables/columns.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -1,7 +1,7 @@
 #include "tilewave/graph/execution/gpu_check.hpp"
 
 #include <dlfcn.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <fstream>
 

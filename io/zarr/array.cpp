@@ -1,6 +1,6 @@
 #include "tilewave/io/zarr/array.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/endian/conversion.hpp>
 #include <numeric>

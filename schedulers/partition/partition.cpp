@@ -1,6 +1,6 @@
 #include "tilewave/schedulers/partition/partition.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cmath>

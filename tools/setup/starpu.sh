@@ -11,6 +11,12 @@ download_starpu() {
   download_source "$1" "$STARPU_DEBIAN_PATH" "$STARPU_DEBIAN_SUM" "$STARPU_UPSTREAM_URL" "$STARPU_UPSTREAM_SUM"
 }
 
+unpack_starpu() {
+  # Its libtool loses the directory of a "-L DIR", as conda's compiler writes it.
+  tar -xzf starpu.tar.gz --strip-components=1 &&
+    sed -i -E 's/test x(-[LR]) = "\$p"/test x\1 = x"$p"/' configure
+}
+
 cuda_root() {
   local steps top
   steps=$(nvcc --dryrun -c -x cu /dev/null 2>&1) || return 0
@@ -73,7 +79,7 @@ build_starpu_once() {
       return 1
     fi
     say "building StarPU $STARPU_VERSION${variant:+ with $variant}: a few minutes, once"
-    (cd "$work" && tar -xzf starpu.tar.gz --strip-components=1 && "$recipe" "$prefix" "${@:3}") &>"$log" ||
+    (cd "$work" && unpack_starpu && "$recipe" "$prefix" "${@:3}") &>"$log" ||
       fail "StarPU did not build; see $log"
     rm -rf "$work"
     touch "$prefix/complete"

@@ -1,6 +1,6 @@
 #include "tilewave/workflows/nuclei/cohort/index_page.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/erase.hpp>
 #include <set>

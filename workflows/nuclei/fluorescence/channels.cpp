@@ -1,6 +1,6 @@
 #include "tilewave/workflows/nuclei/fluorescence/channels.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tilewave/io/files/file.hpp"
 #include "tilewave/io/text/text.hpp"
