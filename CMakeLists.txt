@@ -30,6 +30,10 @@ foreach(layer IN LISTS layers)
   add_subdirectory(${layer})
 endforeach()
 tilewave_add_libraries()
+if(conda_prefixes)
+  # Its linker looks for a library's own libraries only under its sysroot.
+  target_link_options(tilewave INTERFACE LINKER:--allow-shlib-undefined)
+endif()
 
 # Another project that fetches this one builds the library alone.
 if(NOT PROJECT_IS_TOP_LEVEL)
