@@ -1,5 +1,7 @@
 #include "tilewave/core/runtime/job_limits.hpp"
 
+#include <sys/resource.h>
+
 #include <cstdlib>
 #include <fstream>
 
@@ -51,6 +53,10 @@ JobLimits job_limits(const fs::path& root) {
        {number_named("SLURM_MEM_PER_NODE"),
         number_named("SLURM_MEM_PER_CPU") * number_named("SLURM_CPUS_ON_NODE")})
     tighten(limits.memory_bytes, mebibytes * (1 << 20), "Slurm");
+  // Outside an allocation, srun sets neither variable.
+  if (rlimit resident{}; number_named("SLURM_JOBID") > 0 && getrlimit(RLIMIT_RSS, &resident) == 0 &&
+                         resident.rlim_cur != RLIM_INFINITY)
+    tighten(limits.memory_bytes, static_cast<double>(resident.rlim_cur), "Slurm");
   return limits;
 }
 

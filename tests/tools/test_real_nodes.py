@@ -30,6 +30,12 @@ def test_the_budget_is_half_of_the_jobs_memory(tilewave, limit, ranks):
     assert facts["memory_bytes"] == (400 << 20) / ranks
 
 
+def test_srun_alone_states_its_memory_only_as_a_limit_of_the_process(tilewave):
+    limited = ["prlimit", f"--rss={800 << 20}"]
+    facts = json.loads(tilewave("info", "--json", env=STEP, within=limited).stdout)
+    assert facts["memory_bytes"] == 400 << 20
+
+
 def test_far_too_many_workers_get_a_warning(tilewave):
     options = {"env": {"STARPU_NCPU": "12"}, "within": ["taskset", "-c", "0"]}
     result = tilewave("synth", "-o", "a.png", "--size", "9x9", **options)
