@@ -51,8 +51,7 @@ set(tests $<TARGET_FILE:tilewave_tests>)
 tilewave_add_test(library_on_1_worker COMMAND ${tests} ENVIRONMENT STARPU_NCPU=1 STARPU_NCUDA=0)
 tilewave_add_test(library_on_3_workers COMMAND ${tests}
   ENVIRONMENT STARPU_NCPU=3 STARPU_NCUDA=0 STARPU_SCHED=lws TILEWAVE_TEST_SEED=2)
-tilewave_add_test(library_on_3_ranks RANKS 3 COMMAND ${tests} ENVIRONMENT TILEWAVE_TEST_SEED=3
-  TILEWAVE_TEST_CASES=8)
+tilewave_add_test(library_on_3_ranks RANKS 3 COMMAND ${tests} ENVIRONMENT TILEWAVE_TEST_SEED=3)
 
 foreach(folder IN ITEMS api codelets io workflows tools)
   tilewave_add_python_tests(command_${folder} ${folder})

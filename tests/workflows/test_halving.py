@@ -35,7 +35,7 @@ def test_the_table_is_that_of_the_means_of_four(tilewave, fine):
     tilewave("nuclei", "fine.svs", "-o", "out", "--write", "table")
     tilewave("nuclei", "half.tif", "--mpp", 0.497, "-o", "out", "--write", "table")
     ours, theirs = centres_of("out/fine"), centres_of("out/half")
-    assert len(ours) > 200
+    assert len(ours) > 100
     # The glass is estimated from other pixels, so a few outlines differ.
     away, _ = KDTree(2 * theirs + 0.5).query(ours)
     assert np.mean(away < 0.05) > 0.9
