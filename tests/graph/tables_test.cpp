@@ -78,9 +78,9 @@ TEST(Tables, NeighboursAverageAColumn) {
       22,
       [](Case& trial) {
         const Components found(trial);
-        const auto all = trial.flow.collect(join(
-            found.table,
-            neighbours(found.objects, {.radius_px = 9.001, .means = {found.table["area"]}})));
+        const auto all = trial.flow.collect(
+            join(found.table,
+                 neighbours(found.objects, {.radius_px = 9.001, .means = {found.table["area"]}})));
         trial.run();
         const auto x = all.get()["x"];
         const auto y = all.get()["y"];
@@ -102,12 +102,11 @@ TEST(Tables, NeighboursAverageAColumn) {
 }
 
 TEST(Tables, AFeatureOfOnesOwnJoinsTheRest) {
-  const Feature brightest("brightest", {"brightest"},
-                          [](Object object, const ConstView& image, std::span<double> row) {
-                            for_each_pixel_of<std::uint8_t>(object, image, [&](const auto* pixel) {
-                              row[0] = std::max<double>(row[0], *pixel);
-                            });
-                          });
+  const Feature brightest(
+      "brightest", {"brightest"}, [](Object object, const ConstView& image, std::span<double> row) {
+        for_each_pixel_of<std::uint8_t>(
+            object, image, [&](const auto* pixel) { row[0] = std::max<double>(row[0], *pixel); });
+      });
   EXPECT_TRUE(Features("hull,brightest").has("brightest"));
   for_each_case(
       11,
