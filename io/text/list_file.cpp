@@ -68,6 +68,16 @@ void read_mpp(std::string_view cell, const NumberStyle& style, ListedInput& inpu
   }
 }
 
+void keep_own_columns(const Sheet& sheet, const SheetRow& row,
+                      std::span<const std::optional<std::size_t>> known, ListedInput& input) {
+  for (std::size_t column = 0; column < sheet.header.cells.size(); ++column) {
+    const std::string& title = sheet.header.cells[column];
+    if (std::count(known.begin(), known.end(), column) > 0 || title.empty()) continue;
+    input.columns.emplace_back(title, row.cell(column));
+    if (has_lost_letters(title) || has_lost_letters(row.cell(column))) input.fault = not_utf8;
+  }
+}
+
 std::vector<ListedInput> inputs_in(const Sheet& sheet, const fs::path& list) {
   const std::optional<std::size_t> paths = column_of_paths(sheet, list);
   const std::optional<std::size_t> sizes = sheet.column("mpp", list);
@@ -82,12 +92,7 @@ std::vector<ListedInput> inputs_in(const Sheet& sheet, const fs::path& list) {
     const std::string_view name = row.cell(*paths);
     if (is_comment(row.cells[0]) && row.cells.size() == 1 && existing(name, list).empty()) continue;
     ListedInput& input = inputs.emplace_back(input_at(name, row.line, list));
-    for (std::size_t column = 0; column < sheet.header.cells.size(); ++column) {
-      const std::string& title = sheet.header.cells[column];
-      if (std::count(known.begin(), known.end(), column) > 0 || title.empty()) continue;
-      input.columns.emplace_back(title, row.cell(column));
-      if (has_lost_letters(title) || has_lost_letters(row.cell(column))) input.fault = not_utf8;
-    }
+    keep_own_columns(sheet, row, known, input);
     if (regions && !row.cell(*regions).empty()) input.roi = located(row.cell(*regions), list);
     if (labels && !row.cell(*labels).empty()) input.labels = located(row.cell(*labels), list);
     if (sizes) read_mpp(row.cell(*sizes), style, input);
