@@ -81,11 +81,12 @@ bool seems_a_slide(const fs::path& file) {
   std::vector<const FormatDeclaration*> all = formats();
   std::erase_if(
       all, [](const FormatDeclaration* format) { return !format->open || !format->holds_slides; });
+  const bool is_tree = is_zarr(file);
   try {
     return std::any_of(all.begin(), all.end(),
                        [&](const auto* format) { return has_suffix_of(*format, file); }) ||
            std::any_of(all.begin(), all.end(), [&](const auto* format) {
-             return format->is_directory == is_zarr(file) && format->recognises(file);
+             return format->is_directory == is_tree && format->recognises(file);
            });
   } catch (const Error&) {
     return false;

@@ -1,5 +1,6 @@
 #include "tilewave/core/geometry/tile_grid.hpp"
 #include "tilewave/io/image_source.hpp"
+#include "tilewave/io/picture.hpp"
 
 namespace tilewave {
 namespace {
@@ -7,29 +8,6 @@ namespace {
 Box doubled(const Box& box) {
   return {{2 * box.begin.x, 2 * box.begin.y, box.begin.z},
           {2 * box.end.x, 2 * box.end.y, box.end.z}};
-}
-
-template <class T>
-T mean_of(T a, T b, T c, T d) {
-  if constexpr (std::is_unsigned_v<T>) {
-    return static_cast<T>((a + b + c + d + 2) / 4);
-  } else {
-    return saturate<T>((static_cast<double>(a) + b + c + d) / 4);
-  }
-}
-
-template <class T>
-void average_fours(const ConstView& full, const View& half) {
-  const Index channels = half.format.channels;
-  for (Index y = 0; y < half.height(); ++y) {
-    const T* upper = full.row<T>(2 * y);
-    const T* lower = full.row<T>(2 * y + 1);
-    T* result = half.row<T>(y);
-    for (Index left = 0; left < full.width() * channels; left += 2 * channels) {
-      for (Index at = left; at < left + channels; ++at)
-        *result++ = mean_of(upper[at], upper[at + channels], lower[at], lower[at + channels]);
-    }
-  }
 }
 
 SourceInfo halved(SourceInfo info) {
@@ -77,7 +55,7 @@ Index ImageSource::read_halved(const View& pixels, Scratch& scratch) const {
     const View half = pixels.part(intersection(pieces.box(piece), pixels.box));
     const View full = scratch.image(doubled(half.box), pixels.format);
     decodes += read(0, full, scratch);
-    visit_sample_type(pixels.format.type, [&]<class T>(T) { average_fours<T>(full, half); });
+    detail::halve(full, half, false);
   }
   return decodes;
 }

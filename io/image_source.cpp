@@ -50,10 +50,11 @@ class StampedSource final : public ImageSource {
 };
 
 const FormatDeclaration& format_of_file(const fs::path& path) {
+  const bool is_tree = is_zarr(path);
   std::vector<std::string> names;
   for (const FormatDeclaration* format : formats()) {
     if (!format->open) continue;
-    if (format->is_directory == is_zarr(path) && format->recognises(path)) return *format;
+    if (format->is_directory == is_tree && format->recognises(path)) return *format;
     names.push_back(format->name);
   }
   fail_on(

@@ -63,6 +63,26 @@ def encoded_tiles(
             yield encode(y % period, x % period, cells.tobytes())
 
 
+def write_level(
+    slide: tifffile.TiffWriter,
+    streams: Iterator[bytes],
+    size: tuple[int, int],
+    tile: int,
+    description: str,
+) -> None:
+    slide.write(
+        streams,
+        shape=(size[1], size[0], 3),
+        dtype="uint8",
+        tile=(tile, tile),
+        photometric="rgb",
+        compression="jpeg",
+        compressionargs={"outcolorspace": "rgb"},
+        description=description,
+        metadata=None,
+    )
+
+
 def write_slide(
     path: Path,
     size: tuple[int, int],
@@ -78,18 +98,14 @@ def write_slide(
             width, height = size[0] // scale, size[1] // scale
             header = f"Aperio Image Library\n{width}x{height} JPEG/RGB Q={QUALITY}"
             absent = iter([b""] * (-(-width // TILE) * -(-height // TILE)))
-            slide.write(
+            write_level(
+                slide,
                 absent
                 if scale < finest_scale
                 else encoded_tiles(sheet, tissue, scale, width, height),
-                shape=(height, width, 3),
-                dtype="uint8",
-                tile=(TILE, TILE),
-                photometric="rgb",
-                compression="jpeg",
-                compressionargs={"outcolorspace": "rgb"},
-                description=f"{header}|AppMag = 20|MPP = 0.5",
-                metadata=None,
+                (width, height),
+                TILE,
+                f"{header}|AppMag = 20|MPP = 0.5",
             )
     return float(tissue.mean())
 
@@ -111,16 +127,12 @@ def write_slide_at_40x(path: Path, side: int, images: Path) -> None:
                 for row, column in np.ndindex(14, 14)
             }
             across = -(-(side // scale) // tile)
-            slide.write(
+            write_level(
+                slide,
                 (bytes(streams[y % 14, x % 14]) for y, x in np.ndindex(across, across)),
-                shape=(side // scale, side // scale, 3),
-                dtype="uint8",
-                tile=(tile, tile),
-                photometric="rgb",
-                compression="jpeg",
-                compressionargs={"outcolorspace": "rgb"},
-                description=f"Aperio Image Library\nJPEG/RGB Q={quality}|AppMag = 40|MPP = 0.2485",
-                metadata=None,
+                (side // scale, side // scale),
+                tile,
+                f"Aperio Image Library\nJPEG/RGB Q={quality}|AppMag = 40|MPP = 0.2485",
             )
 
 
