@@ -12,7 +12,7 @@ namespace {
 template <class T>
 Index whole(T value) {
   // Beyond 2^24, floats would already have merged neighbouring labels.
-  if (std::is_floating_point_v<T> && !(value == std::floor(value) && std::abs(value) <= 1 << 24))
+  if (std::is_floating_point_v<T> && !(value == std::floor(value) && std::fabs(value) <= 1 << 24))
     throw Error(fmt::format("a label image holds {}; give whole numbers, as integers", value));
   return static_cast<Index>(value);
 }

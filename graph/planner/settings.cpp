@@ -59,10 +59,22 @@ Index strip_row_bytes(const Plan& plan) {
   for (const PlannedNode& node : plan) {
     const auto* read = node.data->read();
     const Index bytes = read != nullptr ? read->source->info().strip_row_bytes : 0;
-    if (bytes * node.data->info.size.height > StripCache::usual_bytes)
+    const Size size = node.data->info.size;
+    if (bytes * size.height * size.depth > StripCache::usual_bytes)
       widest = std::max(widest, bytes);
   }
   return widest;
+}
+
+/// A sweep along a curve keeps about twice as many tiles waiting for their neighbours as one by
+/// rows. But it suits ranks, and spills less if those do not fit.
+bool rows_fit(const Plan& plan, Index tile, Index tiles_in_memory) {
+  constexpr Index rows_kept = 4;
+  return std::all_of(plan.begin(), plan.end(), [&](const PlannedNode& node) {
+    const Size tiles = TileGrid(node.data->info.size, tile).tiles();
+    return tiles.depth == 1 && tiles.width <= 2 * tiles.height &&
+           rows_kept * tiles.width <= tiles_in_memory / 2;
+  });
 }
 
 Index automatic_tile(const Plan& plan, Index memory, Index workers, Index ranks) {
@@ -80,6 +92,9 @@ Index automatic_tile(const Plan& plan, Index memory, Index workers, Index ranks)
   if (tile > 1024 && least_memory(plan, tile, workers) > memory / 16) tile /= 2;
   while (tile > (is_volume ? 16 : 256) && least_memory(plan, tile, workers) > memory / 2) tile /= 2;
   while (!is_volume && tile > 128 && tile * strip_row_bytes(plan) > memory / 8) tile /= 2;
+  // The strips of a stack are often whole slices.
+  while (is_volume && tile > 16 && tile * largest.height * strip_row_bytes(plan) > memory / 4)
+    tile /= 2;
   return is_volume || file == nullptr || largest_power_of_two_tile(plan) > 0
              ? tile
              : file->in_stored_tiles(tile);
@@ -139,7 +154,8 @@ Settings choose_settings(const Plan& plan, Index asked, const Capacity& capacity
           .workers = workers,
           .memory_bytes = capacity.memory_bytes,
           .link = capacity.link.value_or(Link()),
-          .goes_by_rows = strip_row_bytes(plan) > 0,
+          .goes_by_rows = strip_row_bytes(plan) > 0 ||
+                          (ranks == 1 && rows_fit(plan, tile, memory / tile_bytes)),
           .block_tiles = std::max(workers, memory / tile_bytes) * ranks};
 }
 

@@ -33,7 +33,8 @@ class StripCache {
       entries_.erase(position);
     }
     // With room for fewer than one tile needs, each tile would decode them all again.
-    const Index most = std::max(2 * at_once, usual_bytes / bytes);
+    most_at_once_ = std::max(most_at_once_, at_once);
+    const Index most = std::max(2 * most_at_once_, usual_bytes / bytes);
     for (; std::ssize(order_) > most; order_.pop_front()) entries_.erase(order_.front());
     lock.unlock();
     const std::lock_guard decoding(entry->mutex);
@@ -51,6 +52,7 @@ class StripCache {
   std::mutex mutex_;
   std::map<Name, std::shared_ptr<Entry>> entries_;
   std::list<Name> order_;
+  Index most_at_once_ = 0;  ///< A small tile at the edge must not drop its neighbours' strips.
 };
 
 }  // namespace tilewave::detail

@@ -46,7 +46,8 @@ class TiffSource final : public ImageSource {
       const Scratch::Scope scope(scratch);
       const View plane = channels > 1 ? scratch.image(flat, page_format()) : slice;
       for (Index channel = 0; channel < channels; ++channel) {
-        decodes += read_plane(layout_.page(level, z, channel), level, z, plane, scratch);
+        decodes += read_plane(layout_.page(level, z, channel), level, z, plane,
+                              channels * pixels.box.depth(), scratch);
         for (Index y = 0; y < flat.height() && channels > 1; ++y) {
           for (Index x = 0; x < flat.width(); ++x) {
             std::copy_n(plane.row<std::byte>(y) + x * bytes, bytes,
@@ -101,12 +102,13 @@ class TiffSource final : public ImageSource {
     return {whole.type, whole.channels / static_cast<int>(layout_.stack.channels)};
   }
 
-  Index read_plane(const TiffPage& page, int level, Index z, const View& pixels,
+  /// The whole request spans so many `pages`.
+  Index read_plane(const TiffPage& page, int level, Index z, const View& pixels, Index pages,
                    Scratch& scratch) const {
     Index decodes = 0;
     for (const Index chunk : page.chunks().tiles_under(pixels.box)) {
       try {
-        decodes += read_chunk(page, chunk, pixels, scratch);
+        decodes += read_chunk(page, chunk, pixels, pages, scratch);
       } catch (const Error& error) {
         fail_on_tile(info(), page.is_tiled ? "tile" : "strip", level,
                      page.chunks().box(chunk).moved({0, 0, z}), error.what(),
@@ -116,7 +118,8 @@ class TiffSource final : public ImageSource {
     return decodes;
   }
 
-  Index read_chunk(const TiffPage& page, Index chunk, const View& pixels, Scratch& scratch) const {
+  Index read_chunk(const TiffPage& page, Index chunk, const View& pixels, Index pages,
+                   Scratch& scratch) const {
     const Box box = page.chunks().box(chunk);
     if (is_left_out(page, chunk)) {
       fill_pixels(pixels, box, background_in(pixels.format));
@@ -134,8 +137,7 @@ class TiffSource final : public ImageSource {
       read_jpeg(page, chunk, box, strip.view().placed_at(box.begin), scratch);
       return strip;
     };
-    const Index at_once =
-        (divide_up(pixels.height(), page.chunk_size.height) + 1) * layout_.stack.channels;
+    const Index at_once = (divide_up(pixels.height(), page.chunk_size.height) + 1) * pages;
     const auto decoded =
         page.is_tiled
             ? std::make_shared<const Raster>(decode())

@@ -69,6 +69,15 @@ Json settings_of(const Json& part) {
   return part.is_string() ? Json::object() : part.value("configuration", Json::object());
 }
 
+/// With -1 for any other number, which is no side and no axis.
+ZarrArray::Shape whole_numbers(const Json& list) {
+  ZarrArray::Shape all;
+  for (const double number : list.get<std::vector<double>>())
+    all.push_back(std::abs(number) < 1e15 && number == std::floor(number) ? std::llround(number)
+                                                                          : -1);
+  return all;
+}
+
 bool are_sides(const ZarrArray::Shape& sides, std::size_t axes) {
   return sides.size() == axes && std::all_of(sides.begin(), sides.end(), [](Index side) {
            return side >= 1 && side <= longest_side;
@@ -81,9 +90,10 @@ ZarrArray::ZarrArray(std::filesystem::path directory) : directory_(std::move(dir
   const Json newer = read_zarr_json(directory_ / "zarr.json");
   const Json stated = newer.is_null() ? read_zarr_json(directory_ / ".zarray") : newer;
   if (stated.is_null()) fail_on(directory_, "this level is missing", copy_again);
-  shape_ = stated.at("shape").get<Shape>();
+  shape_ = whole_numbers(stated.at("shape"));
   if (!are_sides(shape_, shape_.size()) || shape_.size() > 8)
-    refuse(fmt::format("its shape is {}", fmt::join(shape_, " x ")));
+    refuse(fmt::format("its shape is {}",
+                       fmt::join(stated.at("shape").get<std::vector<double>>(), " x ")));
   newer.is_null() ? read_version_2(stated) : read_version_3(stated);
   if (!stored_types.contains(stored_type_)) refuse("its samples are of the type " + stored_type_);
   for (const std::string& codec : codecs_) {
@@ -104,7 +114,7 @@ void ZarrArray::read_version_2(const Json& stated) {
   const std::string type = stated.at("dtype");
   is_big_endian_ = type.starts_with('>');
   stored_type_ = type.substr(type.empty() ? 0 : 1);
-  chunk_ = stated.at("chunks").get<Shape>();
+  chunk_ = whole_numbers(stated.at("chunks"));
   separator_ = stated.value("dimension_separator", ".");
   if (!stated.value("filters", Json()).empty()) refuse("it has filters");
   if (!stated.at("compressor").is_null()) codecs_.push_back(stated.at("compressor").at("id"));
@@ -119,7 +129,7 @@ void ZarrArray::read_version_3(const Json& stated) {
   if (version_3_types.contains(stored_type_)) stored_type_ = version_3_types.at(stored_type_);
   if (name_of(stated.at("chunk_grid")) != "regular") refuse("its chunks are not regular");
   if (!stated.value("storage_transformers", Json()).empty()) refuse("it has storage transformers");
-  chunk_ = settings_of(stated.at("chunk_grid")).at("chunk_shape").get<Shape>();
+  chunk_ = whole_numbers(settings_of(stated.at("chunk_grid")).at("chunk_shape"));
   const Json& keys = stated.at("chunk_key_encoding");
   const bool has_prefix = name_of(keys) == "default";
   if (!has_prefix && name_of(keys) != "v2") refuse("its chunks are named by " + name_of(keys));
@@ -132,7 +142,7 @@ void ZarrArray::read_version_3(const Json& stated) {
   if (codecs.size() == 1 && name_of(codecs.at(0)) == "sharding_indexed") {
     const Json settings = settings_of(codecs.at(0));
     const Json& index = settings.at("index_codecs");
-    const Shape shard = std::exchange(chunk_, settings.at("chunk_shape").get<Shape>());
+    const Shape shard = std::exchange(chunk_, whole_numbers(settings.at("chunk_shape")));
     if (!are_sides(shard, shape_.size()) || !are_sides(chunk_, shape_.size()))
       refuse("its shards do not suit its shape");
     sharding_ = {shard, settings.value("index_location", "end") == "start", index.size() == 2};
@@ -157,7 +167,8 @@ void ZarrArray::read_codecs(const Json& codecs, std::vector<std::size_t>& order)
     if (name == "bytes") {
       is_big_endian_ = settings_of(codec).value("endian", "little") == "big";
     } else if (name == "transpose") {
-      std::vector<std::size_t> turned = settings_of(codec).at("order");
+      const Shape axes = whole_numbers(settings_of(codec).at("order"));
+      std::vector<std::size_t> turned(axes.begin(), axes.end());
       if (!std::is_permutation(turned.begin(), turned.end(), order.begin(), order.end()))
         refuse("its axes are in no order");
       for (std::size_t& axis : turned) axis = order[axis];

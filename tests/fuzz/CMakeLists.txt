@@ -19,6 +19,9 @@ set(parsing codelets/network/model.cpp core/array.cpp core/geometry/polygons.cpp
 list(TRANSFORM parsing PREPEND ${PROJECT_SOURCE_DIR}/)
 set_source_files_properties(${parsing} TARGET_DIRECTORY tilewave_codelets tilewave_core tilewave_workflows
   PROPERTIES COMPILE_OPTIONS ${coverage})
+# RapidJSON 1.1 adds to a null pointer, to see that its empty stack is full.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/io/text/annotations_geojson.cpp
+  TARGET_DIRECTORY tilewave_io PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 target_sources(tilewave_fuzzed PRIVATE ${PROJECT_SOURCE_DIR}/tools/cli/quantities.cpp)
 target_compile_options(tilewave_fuzzed PRIVATE ${coverage})
 target_link_libraries(tilewave_fuzzed PUBLIC fmt::fmt)

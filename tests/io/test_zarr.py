@@ -191,6 +191,14 @@ def test_a_failure_leaves_what_was_there(tilewave):
     assert "more than an image's levels" in errors
 
 
+@pytest.mark.parametrize(("side", "shown"), [(4.5, "4.5"), (4e65, "4e+65")])
+def test_a_side_must_be_a_whole_number(tilewave, side, shown):
+    write_by_hand("in.zarr", np.ones((4, 4), "u1"), "yx")
+    stated = Path("in.zarr/s0/zarr.json")
+    stated.write_text(json.dumps(json.loads(stated.read_text()) | {"shape": [4, side]}))
+    assert f"its shape is 4 x {shown}" in tilewave("info", "in.zarr", status=1).stderr
+
+
 @pytest.mark.parametrize(
     ("pixels", "axes", "layout", "cause"),
     [

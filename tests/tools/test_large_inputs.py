@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pytest
 import tifffile
 from scipy import ndimage
 
@@ -39,3 +40,13 @@ def test_wide_strips_are_decoded_once(tilewave):
     options = ["-o", "out.txt", "--memory", "256M", "--report", "report.json"]
     tilewave("apply", "histogram", "wide.tif", *options)
     assert json.loads(Path("report.json").read_text())["decodes"] == 64
+
+
+@pytest.mark.parametrize(("memory", "tile"), [("4G", 128), ("128M", 32)])
+def test_the_slices_of_a_stack_are_decoded_once(tilewave, memory, tile):
+    volume = np.zeros((160, 700, 700), np.uint16)
+    tifffile.imwrite("stack.tif", volume, compression="zstd", rowsperstrip=700)
+    options = ["-o", "out.txt", "--memory", memory, "--report", "report.json"]
+    tilewave("apply", "extremes", "stack.tif", *options)
+    report = json.loads(Path("report.json").read_text())
+    assert (report["decodes"], report["tile_size"]) == (160, tile)
