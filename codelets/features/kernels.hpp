@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <cmath>
+#include <cstring>
 
 #include "tilewave/core/objects/object.hpp"
 #include "tilewave/core/pixels/image_info.hpp"
@@ -31,8 +33,24 @@ void describe_hull(Object object, PerAxis pixel, RowWriter& row);
 inline constexpr std::array moment_names{"mean",    "median", "min",      "max",     "sd",
                                          "entropy", "energy", "skewness", "kurtosis"};
 
-/// The values are levels from 0 to 255, each of which is worth `unit`.
-void describe_values(std::span<const double> values, double unit, RowWriter& row, Scratch& scratch);
+/// To the base 2, for entropies. That of 0 is taken as 0.
+class CountLogarithms {
+ public:
+  CountLogarithms();
+  double operator()(Index count) const {
+    return count < std::ssize(known_) ? known_[count] : std::log2(count);
+  }
+
+ private:
+  std::span<const double> known_;
+};
+
+/// The moments of some places of a window. Its levels, from 0 to 255, are each worth `unit`.
+void describe_levels(const float* levels, std::span<const std::int32_t> places, double unit,
+                     RowWriter& row);
+/// The same of the gradient's length, from `Gradients::squares`.
+void describe_gradients(const float* squares, std::span<const std::int32_t> places, double unit,
+                        RowWriter& row, Scratch& scratch);
 
 inline constexpr std::array texture_names{"asm",
                                           "contrast",

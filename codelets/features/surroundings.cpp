@@ -1,5 +1,7 @@
 #include "tilewave/codelets/features/kernels.hpp"
 
+#include <numeric>
+
 namespace tilewave::detail {
 
 RingShape::RingShape(double width, PerAxis pixel) {
@@ -15,32 +17,45 @@ Point RingShape::margin() const {
 }
 
 Surroundings RingShape::around(Object object, const Box& image, Scratch& scratch) const {
-  enum Zone : std::uint8_t { beyond, ring, inside };
   const Box window = intersection(box_of(object).grown(margin()), image);
   const Index stride = stride_of(window);
   if (stride * window.height() > INT32_MAX) throw Error("an object is too large for full features");
-  const auto zones = scratch.filled<Zone>(stride * window.height(), beyond);
-  const auto fill = [&](const Box& row, Zone zone) {
-    const Box part = intersection(row, window).moved(Point{} - window.begin);
-    if (!part.empty())
-      std::fill_n(&zones[part.begin.y * stride + part.begin.x], part.width(), zone);
-  };
+  const Index reach = std::ssize(half_widths_) - 1;
+  const Box near = box_of(object).grown({half_widths_[0], reach});
+  // Along a row, their sum counts the runs within reach, and the sign tells the object's own.
+  const Index length = near.width() + 1;
+  const auto steps = scratch.filled<std::int32_t>(length * near.height(), 0);
+  constexpr std::int32_t own = 1 << 30;
   for (const Run& run : object) {
-    for (Index away = 1 - std::ssize(half_widths_); away < std::ssize(half_widths_); ++away)
-      fill(run.box().moved({0, away}).grown({half_widths_[std::abs(away)], 0}), ring);
-  }
-  for (const Run& run : object) fill(run.box(), inside);
-
-  const auto places_of = [&](Zone zone) {
-    const auto places = scratch.array<std::int32_t>(std::ssize(zones) + 1);
-    std::size_t count = 0;
-    for (std::int32_t place = 0; place < std::ssize(zones); ++place) {
-      places[count] = place;
-      count += zones[place] == zone ? 1 : 0;
+    std::int32_t* first = &steps[(run.y - near.begin.y) * length + run.begin - near.begin.x];
+    first[0] -= own;
+    first[run.length()] += own;
+    for (Index away = -reach; away <= reach; ++away) {
+      const Index half = half_widths_[std::abs(away)];
+      ++first[away * length - half];
+      --first[away * length + run.length() + half];
     }
-    return places.first(count);
-  };
-  return {window, places_of(inside), places_of(ring)};
+  }
+
+  const auto inside = scratch.array<std::int32_t>(area_of(object) + 1);
+  const auto ring = scratch.array<std::int32_t>(std::ssize(steps) + 1);
+  std::size_t in_object = 0;
+  std::size_t in_ring = 0;
+  const Box seen = intersection(near, window);
+  for (Index y = seen.begin.y; y < seen.end.y; ++y) {
+    const std::int32_t* row = &steps[(y - near.begin.y) * length];
+    const std::int32_t* step = row + (seen.begin.x - near.begin.x);
+    std::int32_t cover = std::accumulate(row, step, 0);
+    const auto first =
+        static_cast<std::int32_t>((y - window.begin.y) * stride + seen.begin.x - window.begin.x);
+    for (std::int32_t place = first; place < first + seen.width(); ++place) {
+      cover += *step++;
+      inside[in_object] = ring[in_ring] = place;
+      in_object += cover < 0 ? 1 : 0;
+      in_ring += cover > 0 ? 1 : 0;
+    }
+  }
+  return {window, inside.first(in_object), ring.first(in_ring)};
 }
 
 }  // namespace tilewave::detail
