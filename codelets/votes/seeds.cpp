@@ -64,13 +64,20 @@ int height_at(const ConstView& core, Point at) { return core.row<Height>(at.y)[a
 /// Of equal pixels, the first in raster order is the higher.
 bool is_peak(const ConstView& core, Point at) {
   const int own = height_at(core, at);
-  bool is_beaten = false;
-  for (Index near = 0; near < taps * taps; ++near) {
-    const int other =
-        height_at(core, at + Point{near % taps - core_radius, near / taps - core_radius});
-    is_beaten |= other + (near < taps * taps / 2 ? 1 : 0) > own;
+  const auto highest = [&](Index y, Index from, Index to) {
+    const Height* row = core.row<Height>(at.y + y) + at.x;
+    int most = 0;
+#pragma GCC unroll 7
+    for (Index x = from; x <= to; ++x) most = std::max<int>(most, row[x]);
+    return most;
+  };
+  int before = highest(0, -core_radius, -1);
+  int after = highest(0, 1, core_radius);
+  for (Index y = 1; y <= core_radius; ++y) {
+    before = std::max(before, highest(-y, -core_radius, core_radius));
+    after = std::max(after, highest(y, -core_radius, core_radius));
   }
-  return !is_beaten;
+  return before < own && after <= own;
 }
 
 void mark_tops(const Height* row, Index stride, Index width, std::uint8_t* __restrict marks) {

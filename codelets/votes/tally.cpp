@@ -18,11 +18,9 @@ constexpr Index longest_offset = zero_level / levels_per_offset;
 constexpr Claim unclaimed = ~Claim{0};
 
 /// In whole pixels.
-constexpr Point offset_in(std::uint32_t pixel) {
-  const auto along = [pixel](MapChannel map) {
-    return (level_in(pixel, map) + levels_per_offset / 2) / levels_per_offset - longest_offset;
-  };
-  return {along(offset_x_map), along(offset_y_map)};
+constexpr int offset_along(std::uint32_t pixel, MapChannel map) {
+  return static_cast<int>((level_in(pixel, map) + levels_per_offset / 2U) / levels_per_offset) -
+         static_cast<int>(longest_offset);
 }
 
 constexpr Point kept_within(Point at, const Box& box) {
@@ -36,11 +34,13 @@ class Catchments {
   Catchments(const ConstView& maps, std::span<const VoteSeed> seeds, Scratch& scratch)
       : maps_(maps),
         seeds_(seeds),
+        leaders_(scratch.filled(std::ssize(seeds) + 1, static_cast<std::int32_t>(seeds.size()))),
         left_(maps.box.begin.x - catchment),
         width_(maps.width() + span),
         claims_(scratch.array<Claim>(rows * width_).data()),
         cleared_(maps.box.begin.y - catchment) {
     ensure(seeds.size() + 1 < Claim{1} << seed_bits, "a tile has too many seeds");
+    std::transform(seeds.begin(), seeds.end(), leaders_.begin(), std::mem_fn(&VoteSeed::leader));
     for (Index y = -catchment; y <= catchment; ++y) {
       for (Index x = -catchment; x < span - catchment; ++x) {
         const auto squared = static_cast<Claim>(x * x + y * y);
@@ -60,10 +60,25 @@ class Catchments {
     clear_up_to(y + longest_offset);
   }
 
-  /// Negative if there is none. A vote beyond the image counts for its edge.
-  std::int32_t leader_for(Point vote) const {
-    const Claim claim = *place_of(kept_within(vote, maps_.box));
-    return claim == unclaimed ? -1 : seeds_[claim % (Claim{1} << seed_bits)].leader;
+  /// Where each pixel of a row votes. A vote beyond the image counts for its edge.
+  void aim(Index y, std::int32_t* __restrict places) const {
+    const std::uint8_t* maps = maps_.row<std::uint8_t>(y - maps_.box.begin.y);
+    const auto last_x = static_cast<int>(maps_.width() - 1);
+    const auto top = static_cast<int>(maps_.box.begin.y);
+    const auto bottom = static_cast<int>(maps_.box.end.y - 1);
+    const auto width = static_cast<int>(width_);
+    for (int x = 0; x <= last_x; ++x) {
+      const std::uint32_t pixel = pixel_of_maps(maps, x);
+      const int to_x = std::min(std::max(x + offset_along(pixel, offset_x_map), 0), last_x);
+      const int to_y =
+          std::min(std::max(static_cast<int>(y) + offset_along(pixel, offset_y_map), top), bottom);
+      places[x] = (to_y & static_cast<int>(rows - 1)) * width + to_x + static_cast<int>(catchment);
+    }
+  }
+
+  /// One beyond the last seed if there is none.
+  std::int32_t leader_at(std::int32_t place) const {
+    return leaders_[std::min<Claim>(claims_[place] % (Claim{1} << seed_bits), seeds_.size())];
   }
 
  private:
@@ -84,7 +99,8 @@ class Catchments {
   /// The core of a long object may peak far from its centre, so a seed moves to where it points.
   Point centre_of(const VoteSeed& seed) const {
     const Point own = seed.at - maps_.box.begin;
-    const Point offset = offset_in(pixel_of_maps(maps_.row<std::uint8_t>(own.y), own.x));
+    const std::uint32_t pixel = pixel_of_maps(maps_.row<std::uint8_t>(own.y), own.x);
+    const Point offset{offset_along(pixel, offset_x_map), offset_along(pixel, offset_y_map)};
     const Box near = Box::at(seed.at, {1, 1}).grown({farthest_shift, farthest_shift});
     return kept_within(seed.at + offset, intersection(near, maps_.box));
   }
@@ -99,6 +115,7 @@ class Catchments {
 
   const ConstView maps_;
   std::span<const VoteSeed> seeds_;
+  std::span<std::int32_t> leaders_;
   Index left_;
   Index width_;
   Claim* claims_;
@@ -112,33 +129,45 @@ struct VotedRun {
   Run run;
 };
 
-/// The runs of the voters that have chosen an object, in raster order.
+/// The runs of the voters that have chosen alike, in raster order.
 std::vector<VotedRun> cast_votes(const Ballot& ballot, std::span<const VoteSeed> seeds,
                                  const Box& voters, Scratch& scratch) {
   Catchments catchments(ballot.maps, seeds, scratch);
-  const Point corner = ballot.maps.box.begin;
+  const auto left = static_cast<std::int32_t>(ballot.maps.box.begin.x);
   const Index mask_left = ballot.inside.box.begin.x;
+  std::int32_t* places = scratch.array<std::int32_t>(ballot.maps.width()).data();
+  // Each voter's x and choice, after a blank.
+  const auto votes = scratch.filled(voters.width() + 1, std::pair{INT32_MIN, -1});
+  const auto firsts = scratch.array<std::int32_t>(voters.width() + 1);
   std::vector<VotedRun> runs;
+  runs.reserve(20 * seeds.size());
   for (auto y = static_cast<std::int32_t>(voters.begin.y); y < voters.end.y; ++y) {
     catchments.prepare_for(y);
-    const std::uint8_t* maps = ballot.maps.row<std::uint8_t>(y - corner.y);
     const Word* inside = ballot.inside.row<Word>(y - ballot.inside.box.begin.y);
-    VotedRun open{-1, {y, 0, 0}};
-    const auto cast_word = [&](Index word, Word wanted) {
-      for (Word left = inside[word] & wanted; left != 0; left &= left - 1) {
-        const auto x =
-            static_cast<std::int32_t>(mask_left + word * word_bits + bits::first_one(left));
-        const std::int32_t leader =
-            catchments.leader_for(Point{x, y} + offset_in(pixel_of_maps(maps, x - corner.x)));
-        if (leader != open.leader || x != open.run.end) {
-          if (open.leader >= 0) runs.push_back(open);
-          open = {leader, {y, x, x}};
+    std::int32_t count = 0;
+    vectorised([&] {
+      catchments.aim(y, places);
+      const auto cast_word = [&](Index word, Word wanted) {
+        const auto first = static_cast<std::int32_t>(mask_left + word * word_bits);
+        for (Word rest = inside[word] & wanted; rest != 0; rest &= rest - 1) {
+          const auto x = static_cast<std::int32_t>(first + bits::first_one(rest));
+          votes[++count] = {x, catchments.leader_at(places[x - left])};
         }
-        ++open.run.end;
-      }
-    };
-    bits::for_each_word(voters.begin.x - mask_left, voters.end.x - mask_left, cast_word);
-    if (open.leader >= 0) runs.push_back(open);
+      };
+      bits::for_each_word(voters.begin.x - mask_left, voters.end.x - mask_left, cast_word);
+    });
+    // Without a branch, since none could be foreseen.
+    std::int32_t found = 0;
+    for (std::int32_t vote = 1; vote <= count; ++vote) {
+      firsts[found] = vote;
+      found += static_cast<int>(((votes[vote].first ^ (votes[vote - 1].first + 1)) |
+                                 (votes[vote].second ^ votes[vote - 1].second)) != 0);
+    }
+    firsts[found] = count + 1;
+    for (std::int32_t run = 0; run < found; ++run) {
+      const auto [x, leader] = votes[firsts[run]];
+      runs.push_back({leader, {y, x, x + firsts[run + 1] - firsts[run]}});
+    }
   }
   return runs;
 }
@@ -153,7 +182,7 @@ void tally_votes(const Ballot& ballot, const VoteOptions& options, const Box& ti
       ballot, seeds, intersection(tile.grown(radius + radius), ballot.maps.box), scratch);
 
   // A counting sort, which keeps each object's runs in raster order.
-  std::vector<Index> ends(seeds.size() + 1);
+  std::vector<Index> ends(seeds.size() + 2);
   for (const VotedRun& each : voted) ++ends[each.leader + 1];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   std::vector<Run> sorted(voted.size());
