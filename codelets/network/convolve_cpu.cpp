@@ -82,15 +82,11 @@ HWY_INLINE WordVector widened(HalfVector pairs) {
 #endif
 }
 
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
 HWY_INLINE WordVector widened(WordVector sums) { return sums; }
 
 HWY_INLINE void add_products(WordVector bytes, WordVector weights, WordVector& sums) {
-#if HWY_TARGET == HWY_AVX2
   asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums.raw) : "x"(bytes.raw), "x"(weights.raw));
-#else
-  asm("vpdpbusd %2, %1, %0" : "+v"(sums.raw) : "v"(bytes.raw), "v"(weights.raw));
-#endif
 }
 #endif
 
@@ -201,9 +197,8 @@ void convolve_vectors(const RowCall& row) {
 }
 
 void convolve_filters(const RowCall& row) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  if (vnni() == (HWY_TARGET == HWY_AVX2 ? Vnni::avx2 : Vnni::avx512))
-    return convolve_vectors<true>(row);
+#if HWY_ARCH_X86 && HWY_TARGET == HWY_AVX2
+  if (vnni() == Vnni::avx2) return convolve_vectors<true>(row);
 #endif
   convolve_vectors<false>(row);
 }

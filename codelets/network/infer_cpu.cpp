@@ -40,7 +40,7 @@ class RowPipeline {
     for (const auto& [index, y] : order_) {
       const RowRing& ring = rings_[index];
       if (index > 0) {
-        convolve(index, y);
+        pair_kernel_ != nullptr ? convolve_in_pairs(index, y) : convolve(index, y);
       } else {
         const ConstView row = input.part(Box::at({ring.box.begin.x, y}, {ring.box.width(), 1}));
         std::memcpy(ring.at(ring.box.begin.x, y), row.data, row.width() * ring.channels);
@@ -107,6 +107,31 @@ class RowPipeline {
     }
   }
 
+  void convolve_in_pairs(int index, Index y) {
+    const Layer& layer = layers_[index];
+    const RowRing& input = rings_[layer.input];
+    const RowRing& output = rings_[index];
+    const Index x = output.box.begin.x;
+    input_rows_.clear();
+    for (Index row = 0; row < layer.side; ++row)
+      input_rows_.push_back(input.at(layer.first_read(x), layer.first_read(y) + row));
+    const std::vector<BlockPair>& pairs = packed_.layers[index].pairs;
+    const Index count = std::ssize(pairs) / layer.upsample;
+    for (Index number = count - 1; number >= 0; --number) {
+      const Index filter = number * 2 * block_filters;
+      pair_kernel_({.input_rows = input_rows_.data(),
+                    .input_pitch = layer.stride * input.channels,
+                    .places = output.box.width() / layer.upsample,
+                    .weights = reinterpret_cast<const BlockWords*>(call_.resource.data()),
+                    .pair = &pairs[(y & (layer.upsample - 1)) * count + number],
+                    .added = layer.added ? rings_[*layer.added].at(x, y) + filter : nullptr,
+                    .output = output.at(x, y) + filter,
+                    .output_pitch = layer.upsample * layer.channels,
+                    .ceiling = layer.ceiling});
+    }
+  }
+
+  const PairKernel pair_kernel_ = pair_kernel();
   const PackedModel& packed_;
   const std::vector<Layer>& layers_;
   const KernelCall& call_;
@@ -114,6 +139,7 @@ class RowPipeline {
   std::vector<std::pair<int, Index>> order_;
   std::vector<Index> step_offsets_;
   std::vector<Index> kept_offsets_;
+  std::vector<const std::uint8_t*> input_rows_;
 };
 
 }  // namespace

@@ -49,11 +49,27 @@ struct FilterBlock {
   std::vector<int> chunk_ends;
 };
 
+struct PairStep {
+  std::int32_t row;                   ///< Of the filter,
+  std::int32_t byte;                  ///< and in that row.
+  std::array<std::int32_t, 2> words;  ///< In the packed weights, for each block that has the step.
+};
+
+/// Two neighbouring blocks, or the last of an odd number, and the steps that they keep.
+struct BlockPair {
+  int blocks = 1;
+  std::array<Index, 2> first_words{};
+  std::vector<PairStep> of_first;
+  std::vector<PairStep> of_second;
+  std::vector<PairStep> of_both;
+};
+
 struct PackedLayer {
   Index row_steps = 0;
   Index block_words = 0;  ///< From one block to the next.
   /// Those for the even rows of an upsampling layer, then those for the odd.
   std::vector<FilterBlock> blocks;
+  std::vector<BlockPair> pairs;  ///< In the same order.
 };
 
 /// A model with its weights in the order in which the kernels read them.
@@ -86,6 +102,24 @@ struct RowCall {
 };
 
 void convolve_row(const RowCall& row);
+
+/// The same for a pair of blocks.
+struct PairCall {
+  const std::uint8_t* const* input_rows;  ///< From the first pixel that is read.
+  Index input_pitch;
+  Index places;
+  const BlockWords* weights;
+  const BlockPair* pair;
+  const std::uint8_t* added;
+  std::uint8_t* output;  ///< From the pair's first filter.
+  Index output_pitch;
+  int ceiling;
+};
+
+/// Null, unless the processor has AVX-512 with VNNI.
+using PairKernel = void (*)(const PairCall&);
+PairKernel pair_kernel();
+
 void infer(const PackedModel& packed, const KernelCall& call);
 
 }  // namespace cpu

@@ -1,6 +1,7 @@
 #include "tilewave/codelets/network/kernels.hpp"
 
 #include <climits>
+#include <map>
 
 namespace tilewave::detail {
 namespace {
@@ -89,6 +90,25 @@ FilterBlock pack_block(const Layer& layer, Index first, Index count, int highest
   return block;
 }
 
+BlockPair pair_up(std::span<const FilterBlock> blocks, int row_steps,
+                  const std::vector<BlockWords>& words) {
+  BlockPair pair{static_cast<int>(blocks.size())};
+  std::map<int, std::array<std::int32_t, 2>> kept;  // A step's weights never come first.
+  for (int side = 0; side < pair.blocks; ++side) {
+    const Index first = pair.first_words.at(side) = blocks[side].first_word;
+    for (int step = 0; step < step_count_of(&words[first]); ++step)
+      kept[step_number_of(&words[first], step)].at(side) =
+          static_cast<int>(first + block_steps + step);
+  }
+  for (const auto& [number, own] : kept) {
+    (own[1] == 0   ? pair.of_first
+     : own[0] == 0 ? pair.of_second
+                   : pair.of_both)
+        .push_back({number / row_steps, static_cast<int>(number % row_steps * step_bytes), own});
+  }
+  return pair;
+}
+
 }  // namespace
 
 PackedModel::PackedModel(const Resource& file) : model(file), layers(1) {
@@ -101,6 +121,12 @@ PackedModel::PackedModel(const Resource& file) : model(file), layers(1) {
       for (Index first = end - in_a_row; first < end; first += block_filters) {
         packed.blocks.push_back(pack_block(layer, first, std::min(block_filters, end - first),
                                            model.layers[layer.input].ceiling, words));
+      }
+      const auto row = std::span(packed.blocks).last(divide_up(in_a_row, block_filters));
+      for (std::size_t first = 0; first < row.size(); first += 2) {
+        packed.pairs.push_back(
+            pair_up(row.subspan(first, std::min<std::size_t>(2, row.size() - first)),
+                    static_cast<int>(packed.row_steps), words));
       }
     }
     packed.block_words = std::ssize(words) - packed.blocks.back().first_word;
