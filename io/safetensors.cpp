@@ -1,7 +1,6 @@
 #include "tilewave/io/safetensors.hpp"
 
-#include <array>
-#include <nlohmann/json.hpp>
+#include "tilewave/io/text/whole_numbers.hpp"
 
 namespace tilewave::detail {
 
@@ -21,10 +20,10 @@ Safetensors::Safetensors(ConstBytes file) {
         entry.get_to(metadata);
         continue;
       }
-      const auto [begin, end] = entry.at("data_offsets").get<std::array<std::uint64_t, 2>>();
-      if (begin > end || end > data.size()) throw Error("it is truncated");
-      tensors[name] = {entry.at("dtype").get<std::string>(),
-                       entry.at("shape").get<std::vector<Index>>(),
+      const Index begin = whole_number(entry.at("data_offsets").at(0));
+      const Index end = whole_number(entry.at("data_offsets").at(1));
+      if (begin < 0 || begin > end || end > std::ssize(data)) throw Error("it is truncated");
+      tensors[name] = {entry.at("dtype").get<std::string>(), whole_numbers(entry.at("shape")),
                        data.subspan(begin, end - begin)};
     }
   } catch (const nlohmann::json::exception&) {

@@ -99,7 +99,9 @@ class SquareFilter {
     std::rotate(rows_.begin(), rows_.begin() + 1, rows_.end());
     const Index channels = input_.format.channels;
     T* ranks = rows_.back();
+    const Index ahead = 4 * input_.row_stride / Index{sizeof(T)};
     for (Index x = 0, last = length_ - lanes; x < last + lanes; x += lanes, ranks += side * lanes) {
+      __builtin_prefetch(row + ahead + x);
       const auto sorted = sorted_from<Side>(row + std::min(x, last) - radius * channels, channels);
 #pragma GCC unroll 16
       for (Index rank = 0; rank < side; ++rank)
@@ -124,6 +126,8 @@ class SquareFilter {
   HWY_NOINLINE void write_rows(T* upper, T* lower) const {
     const Rows rows = rows_;
     for (Index x = 0, last = length_ - lanes; x < last + lanes; x += lanes) {
+      __builtin_prefetch(lower + (lower - upper) + x, 1);
+      __builtin_prefetch(lower + 2 * (lower - upper) + x, 1);
       const auto shared = merged_rows<1, Side - 1>(rows, x);
       hn::StoreU(middle_of(shared, merged_rows<0, 1>(rows, x)), Tag(), upper + std::min(x, last));
       hn::StoreU(middle_of(shared, merged_rows<Side, 1>(rows, x)), Tag(),

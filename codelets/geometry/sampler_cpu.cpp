@@ -96,13 +96,30 @@ class RowSampler {
     picker_.pick(source_.data(), picked_);
     const T* picked = picked_;
     const Real* all_weights = weights_;
+    const auto weigh = [&](Index first, Index count) {
 #pragma GCC ivdep
-    for (Index x = 0; x < length; ++x) {
-      std::array<Real, Count> weights;
-      for (int tap = 0; tap < Count; ++tap) weights[tap] = all_weights[tap * length + x];
-      values[x] =
-          weigh_taps<Real, Count>(weights, [&](int tap) { return picked[tap * length + x]; });
+      for (Index x = first; x < first + count; ++x) {
+        std::array<Real, Count> weights;
+        for (int tap = 0; tap < Count; ++tap) weights[tap] = all_weights[tap * length + x];
+        values[x] =
+            weigh_taps<Real, Count>(weights, [&](int tap) { return picked[tap * length + x]; });
+      }
+    };
+    // The next row comes from memory meanwhile, two cache lines for each stretch.
+    constexpr Index stretch = 64;
+    const auto* next =
+        job_.input.template row<std::byte>(std::max<Index>(y, 0), std::max<Index>(z, 0)) +
+        job_.input.row_stride;
+    const Index bytes = job_.input.format.row_bytes(job_.input.width());
+    Index x = 0;
+    for (; x + stretch <= length; x += stretch) {
+      if (2 * x < bytes) {
+        __builtin_prefetch(next + 2 * x);
+        __builtin_prefetch(next + 2 * x + stretch);
+      }
+      weigh(x, stretch);
     }
+    weigh(x, length - x);
   }
 
   const SampleOnce<T, Count, Slices> job_;

@@ -1,10 +1,11 @@
 #include "tilewave/codelets/objects/objects.hpp"
 
 #include "tilewave/codelets/components/area_range.hpp"
+#include "tilewave/codelets/distance/by_lines.hpp"
 #include "tilewave/codelets/objects/in_volumes.hpp"
 #include "tilewave/codelets/rules.hpp"
-#include "tilewave/codelets/volumes/volumes.hpp"
 #include "tilewave/core/objects/volume.hpp"
+#include "tilewave/graph/patterns/label_pieces.hpp"
 
 namespace tilewave {
 namespace {
@@ -17,6 +18,16 @@ const Fields<FindOptions> find_fields{
     Param<&FindOptions::largest_side>{
         "largest-side", "wider or higher components are left out; 0 keeps all", 0, INT32_MAX}};
 
+const Operation label_pieces_operation({
+    .name = "label-pieces",
+    .inputs = {mask_input()},
+    .parameters = {connectivity_parameter(Connectivity::eight, "the components")},
+    .cost = 1,
+    .build = [](const Call& call) { return call.emit(LabelPieces{connectivity_of(call)}); },
+    .cpu_only = "it lists runs of pixels, which only the CPU keeps",
+    .is_unlisted = true,
+});
+
 const Operation find_operation({
     .name = "label",
     .summary = "Numbers the connected components, in raster order",
@@ -27,7 +38,7 @@ const Operation find_operation({
       const auto [connectivity, largest_side] = find_fields.options(call.arguments());
       if (call.image().size().depth == 1) return call.emit(FindObjects{connectivity, largest_side});
       if (largest_side != 0) call.refuse("largest-side is for flat images");
-      return label_volume(call.image(), connectivity);
+      return label_pieces_operation({call.image()}, {{"connectivity", connectivity}});
     },
 });
 
@@ -164,8 +175,10 @@ Objects filter_by_area(const Objects& objects, const AreaRange& range) {
 Image label(const Objects& objects) { return Image(paint_operation({objects})); }
 
 Image label(const Image& mask, Connectivity connectivity) {
-  if (mask.size().depth > 1)
-    return Image(find_operation({mask}, find_fields.arguments({connectivity})));
+  // That way is faster, but every rank holds a few numbers for each row of each tile.
+  constexpr Index most_pixels = Index{1} << 28;
+  if (mask.size().depth > 1 || (mask.format().is_binary() && mask.size().pixels() <= most_pixels))
+    return Image(label_pieces_operation({mask}, {{"connectivity", connectivity}}));
   return label(find_objects(mask, {.connectivity = connectivity}));
 }
 

@@ -1,8 +1,8 @@
 #include <map>
 #include <queue>
 
+#include "tilewave/codelets/distance/kernels.hpp"
 #include "tilewave/codelets/objects/in_volumes.hpp"
-#include "tilewave/codelets/volumes/kernels.hpp"
 
 namespace tilewave::detail::cpu {
 namespace {

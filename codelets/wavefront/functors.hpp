@@ -111,14 +111,4 @@ struct Inherit {
   }
 };
 
-/// Gives all pixels of a component the place of its first. Others start, and stay, after all.
-struct FirstPlace {
-  static constexpr bool goes_first(const Pair& a, const Pair& b) { return is_before(a, b); }
-  static constexpr bool is_final(const Pair& /*own*/, bool is_set) { return !is_set; }
-  static constexpr bool is_inert(const Pair& state) { return state[0] == INT32_MAX; }
-  constexpr Pair operator()(const Pair& own, const Pair& neighbour, bool is_set) const {
-    return is_set && is_before(neighbour, own) ? neighbour : own;
-  }
-};
-
 }  // namespace tilewave::detail

@@ -21,7 +21,6 @@ template void add_spreading<Raise<float>, float, float>(const Raise<float>&, Con
                                                         Wavefront&);
 template void add_spreading<Flood, Pair, int32_t>(const Flood&, Connectivity, Wavefront&);
 template void add_spreading<Inherit, int32_t, uint8_t>(const Inherit&, Connectivity, Wavefront&);
-template void add_spreading<FirstPlace, Pair, bool>(const FirstPlace&, Connectivity, Wavefront&);
 
 template void map_pixels<JustBelow, float, float>(const JustBelow&, const CudaCall&);
 template void map_pixels<LevelOfFloat, int32_t, float>(const LevelOfFloat&, const CudaCall&);

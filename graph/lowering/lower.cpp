@@ -1,6 +1,7 @@
 #include "tilewave/graph/lowering/lower.hpp"
 
 #include "tilewave/graph/patterns.hpp"
+#include "tilewave/graph/patterns/label_pieces.hpp"
 
 namespace tilewave::detail {
 namespace {
@@ -66,11 +67,11 @@ void lower_one_of(const Site& site, Schedule& schedule) {
 
 constexpr auto lower_node =
     lower_one_of<Read, EndRound, Warp, Gate, Reduce, Gather, Wavefront, ComponentFilter,
-                 FindObjects, LocalObjects, ObjectFilter, ObjectTransform, Measure, Paint, MapRows,
-                 ObjectsWithRows, NearRows, GatherRows, CompareObjects, ReshapeObjects,
-                 ObjectsFromLabels, BlockObjects, LineSweep, MergeTree, PaintRegions,
-                 MeasureRegions, CollectImage, CollectStatistic, CollectRows, Summarise, WriteImage,
-                 WriteTable>;
+                 FindObjects, LabelPieces, LocalObjects, ObjectFilter, ObjectTransform, Measure,
+                 Paint, MapRows, ObjectsWithRows, NearRows, GatherRows, CompareObjects,
+                 ReshapeObjects, ObjectsFromLabels, BlockObjects, LineSweep, MergeTree,
+                 PaintRegions, MeasureRegions, CollectImage, CollectStatistic, CollectRows,
+                 Summarise, WriteImage, WriteTable>;
 
 }  // namespace
 

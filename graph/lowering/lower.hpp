@@ -31,6 +31,8 @@ struct Wavefront;
 
 namespace tilewave::detail {
 
+struct LabelPieces;
+
 /// Adds the steps of a whole plan. It opens the output files, but submits nothing.
 void lower(const Plan& plan, RunContext& run, Schedule& schedule);
 
@@ -47,6 +49,7 @@ void lower(const Site&, const Gather&, Schedule&);
 void lower(const Site&, const Wavefront&, Schedule&);
 void lower(const Site&, const ComponentFilter&, Schedule&);
 void lower(const Site&, const FindObjects&, Schedule&);
+void lower(const Site&, const LabelPieces&, Schedule&);
 void lower(const Site&, const LocalObjects&, Schedule&);
 void lower(const Site&, const ObjectFilter&, Schedule&);
 void lower(const Site&, const ObjectTransform&, Schedule&);

@@ -97,10 +97,10 @@ void gather(const Json& item, Index depth, bool is_in_feature, std::vector<Annot
 }  // namespace
 
 std::vector<Annotation> annotations_in_geojson(const std::string& text) {
-  // QuPath up to 0.4 writes a bare NaN, which this parser can take.
+  // QuPath up to 0.4 writes a bare NaN, which this parser can take. Its full precision is
+  // left off, since in version 1.1 that misreads numbers such as 0e69 and 1e-400.
   constexpr unsigned leniency = rapidjson::kParseNanAndInfFlag | rapidjson::kParseIterativeFlag |
-                                rapidjson::kParseFullPrecisionFlag | rapidjson::kParseCommentsFlag |
-                                rapidjson::kParseTrailingCommasFlag;
+                                rapidjson::kParseCommentsFlag | rapidjson::kParseTrailingCommasFlag;
   rapidjson::Document document;
   if (document.Parse<leniency>(text.c_str()).HasParseError()) {
     const auto line = 1 + std::count(text.begin(), text.begin() + document.GetErrorOffset(), '\n');

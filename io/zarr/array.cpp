@@ -8,6 +8,7 @@
 
 #include "tilewave/io/files/file.hpp"
 #include "tilewave/io/limits.hpp"
+#include "tilewave/io/text/whole_numbers.hpp"
 #include "tilewave/io/zarr/codecs.hpp"
 
 namespace tilewave::detail {
@@ -67,15 +68,6 @@ std::optional<double> fill_value_in(const Json& value) {
 std::string name_of(const Json& part) { return part.is_string() ? part : part.at("name"); }
 Json settings_of(const Json& part) {
   return part.is_string() ? Json::object() : part.value("configuration", Json::object());
-}
-
-/// With -1 for any other number, which is no side and no axis.
-ZarrArray::Shape whole_numbers(const Json& list) {
-  ZarrArray::Shape all;
-  for (const double number : list.get<std::vector<double>>())
-    all.push_back(std::abs(number) < 1e15 && number == std::floor(number) ? std::llround(number)
-                                                                          : -1);
-  return all;
 }
 
 bool are_sides(const ZarrArray::Shape& sides, std::size_t axes) {

@@ -15,7 +15,8 @@ endif()
 set(coverage -fsanitize=fuzzer-no-link)
 target_compile_options(tilewave_io PRIVATE ${coverage})
 set(parsing codelets/network/model.cpp core/array.cpp core/geometry/polygons.cpp
-  workflows/cores/core_table.cpp workflows/nuclei/report/record.cpp workflows/nuclei/cohort/summary.cpp)
+  workflows/cores/core_table.cpp workflows/nuclei/report/record.cpp workflows/nuclei/cohort/summary.cpp
+  workflows/nuclei/saved_plan.cpp)
 list(TRANSFORM parsing PREPEND ${PROJECT_SOURCE_DIR}/)
 set_source_files_properties(${parsing} TARGET_DIRECTORY tilewave_codelets tilewave_core tilewave_workflows
   PROPERTIES COMPILE_OPTIONS ${coverage})
@@ -27,7 +28,8 @@ target_compile_options(tilewave_fuzzed PRIVATE ${coverage})
 target_link_libraries(tilewave_fuzzed PUBLIC fmt::fmt)
 
 add_custom_target(tilewave_fuzzers)
-foreach(parser IN ITEMS annotations array cores model nifti paths picture quantities record tiff zarr)
+foreach(parser IN ITEMS annotations array cores model nifti paths picture plan quantities record tiff
+    zarr)
   add_executable(fuzz_${parser} entry.cpp)
   target_compile_definitions(fuzz_${parser} PRIVATE PARSER=${parser})
   target_link_libraries(fuzz_${parser} PRIVATE tilewave_fuzzed)

@@ -17,6 +17,7 @@
 #include "tilewave/tilewave.hpp"
 #include "tilewave/workflows/nuclei/cohort/summary.hpp"
 #include "tilewave/workflows/nuclei/report/record.hpp"
+#include "tilewave/workflows/nuclei/saved_plan.hpp"
 
 namespace tilewave::fuzz {
 namespace {
@@ -69,6 +70,11 @@ void picture(const fs::path& file) {
   std::byte first{};
   InputFile(file).read(0, {&first, 1});
   read_if_small(first == std::byte{0x89} ? detail::open_png(file, false) : detail::open_jpeg(file));
+}
+
+void plan(const fs::path& file) {
+  RunOptions run;
+  detail::follow_saved_plan(file, {300, 200}, 2, run);
 }
 
 void quantities(const fs::path& file) {

@@ -12,6 +12,7 @@ void model(const std::filesystem::path& file);
 void nifti(const std::filesystem::path& file);
 void paths(const std::filesystem::path& file);
 void picture(const std::filesystem::path& file);
+void plan(const std::filesystem::path& file);
 void quantities(const std::filesystem::path& file);
 /// The file must be named report.json.
 void record(const std::filesystem::path& file);

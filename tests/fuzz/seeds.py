@@ -108,6 +108,12 @@ def paths():
     return in_both_encodings('# slides\r\n a.svs\r\n\r\n"b, c.svs"\r\n', "id;path\n1;a.svs\n")
 
 
+def plan():
+    parts = [{"tiles": [[0, 0], [1, 0]]}, {"tiles": [[2, 1]]}]
+    saved = {"format_version": 1, "width": 300, "height": 200, "tile_size": 128, "parts": parts}
+    return [json.dumps(saved).encode()]
+
+
 def quantities():
     return [b"m1.5 GiB", b"s8000x6000", b"r1,2,30,40", b"v1,1,4.5"]
 
@@ -144,4 +150,17 @@ def zarr():
     ]
 
 
-ALL = [annotations, array, cores, model, nifti, paths, picture, quantities, record, tiff, zarr]
+ALL = [
+    annotations,
+    array,
+    cores,
+    model,
+    nifti,
+    paths,
+    picture,
+    plan,
+    quantities,
+    record,
+    tiff,
+    zarr,
+]

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "tilewave/codelets/wavefront/functors.hpp"
+#include <cmath>
+
 #include "tilewave/graph/patterns/kernel.hpp"
 
 /// Work on whole lines of one channel, which is the same on every device.
@@ -35,21 +36,6 @@ struct LineBundle {
   Axis axis;
   ConstView input;
   View output;
-};
-
-/// Each `int32` becomes the sum of itself and of all before it.
-struct AddUpLine {
-  TILEWAVE_HOST_DEVICE void operator()(Point item) const {
-    const auto input = bundle.line<std::int32_t>(bundle.input, item);
-    const auto output = bundle.line<std::int32_t>(bundle.output, item);
-    Index sum = 0;
-    for (Index place = 0; place < bundle.length(); ++place) {
-      sum += input[place];
-      output[place] = static_cast<std::int32_t>(sum < INT32_MAX ? sum : INT32_MAX);
-    }
-  }
-
-  LineBundle bundle;
 };
 
 /// Each float becomes the least sum of another and its squared distance: the lower envelope of
@@ -94,31 +80,12 @@ TILEWAVE_HOST_DEVICE void spread_along(Input input, Output output, Index length,
   }
 }
 
-/// A set pixel's slice and its place in that; for others, a pair that comes after all.
-struct WritePlace {
-  TILEWAVE_HOST_DEVICE void operator()(Point item) const {
-    const Point at = output.box.begin + item;
-    output.row<Pair>(item.y, item.z)[item.x] =
-        bits::test(mask.row<Word>(item.y, item.z), item.x)
-            ? Pair{static_cast<std::int32_t>(at.z), static_cast<std::int32_t>(at.y * width + at.x)}
-            : Pair{INT32_MAX, INT32_MAX};
-  }
-
-  Index width;
-  ConstView mask;
-  View output;
-};
-
 namespace cpu {
-void add_up(Axis axis, const KernelCall& call);
 void spread_squares(Axis axis, double spacing, const KernelCall& call);
-void write_places(Index width, const KernelCall& call);
 }  // namespace cpu
 
 namespace cuda {
-void add_up(Axis axis, const CudaCall& call);
 void spread_squares(Axis axis, double spacing, const CudaCall& call);
-void write_places(Index width, const CudaCall& call);
 }  // namespace cuda
 
 }  // namespace tilewave::detail

@@ -1,4 +1,4 @@
-#include "tilewave/codelets/volumes/kernels.hpp"
+#include "tilewave/codelets/distance/kernels.hpp"
 
 namespace tilewave::detail::cpu {
 namespace {
@@ -13,11 +13,6 @@ void for_each_item(Size items, const Body& body) {
 }
 
 }  // namespace
-
-void add_up(Axis axis, const KernelCall& call) {
-  const LineBundle bundle{axis, call.inputs[0], call.output};
-  for_each_item(bundle.items(), AddUpLine{bundle});
-}
 
 void spread_squares(Axis axis, double spacing, const KernelCall& call) {
   const LineBundle bundle{axis, call.inputs[0], call.output};
@@ -52,10 +47,6 @@ void spread_squares(Axis axis, double spacing, const KernelCall& call) {
         (&output[place])[line] = after[line * pitch + place];
     }
   });
-}
-
-void write_places(Index width, const KernelCall& call) {
-  for_each_item(call.output.box.size(), WritePlace{width, call.inputs[0], call.output});
 }
 
 }  // namespace tilewave::detail::cpu
