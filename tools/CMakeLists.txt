@@ -48,6 +48,13 @@ endif()
 add_custom_target(tilewave_benchmarks)
 add_dependencies(tilewave_benchmarks
   tilewave_operations tilewave_read_with_openslide tilewave_wavefront_variants)
+find_package(dnnl 2 CONFIG QUIET)
+if(dnnl_FOUND)
+  add_library(tilewave_onednn_network MODULE EXCLUDE_FROM_ALL bench/programs/onednn_network.cpp)
+  target_link_libraries(tilewave_onednn_network PRIVATE DNNL::dnnl)
+  tilewave_set_warnings(tilewave_onednn_network)
+  add_dependencies(tilewave_benchmarks tilewave_onednn_network)
+endif()
 
 foreach(program record rehearse)
   add_executable(tilewave_${program} EXCLUDE_FROM_ALL bench/cluster/${program}.cpp)

@@ -24,14 +24,15 @@ def run_bundle(tilewave):
 
 def test_without_a_gpu_its_parts_are_skipped(run_bundle):
     summary = run_bundle({}, {"STARPU_NCUDA": "0"})
-    assert "passed  nuclei-cpu" in summary
-    for part in ["tests", "memcheck", "kernels", "cupy", "nuclei-gpu", "nuclei-both"]:
+    assert "passed  learned-two-ranks gives the same" in summary
+    for part in ["tests", "memcheck", "kernels", "cupy", "learned-gpu", "learned-both"]:
         assert f"skipped {part}:" in summary
 
 
 def test_with_an_emulated_gpu_they_pass(run_bundle, emulation):
     # compute-sanitizer would refuse the emulator.
     summary = run_bundle(emulation(), {"TILEWAVE_TEST_CASES": "1", "CUDA_HOME": "/nowhere"})
-    for part in ["tests,", "kernels,", "nuclei-gpu gives the same", "nuclei-both gives the same"]:
+    runs = ["learned-gpu", "learned-two-ranks", "morphological-gpu", "morphological-both"]
+    for part in ["tests,", "kernels,", *(f"{name} gives the same" for name in runs)]:
         assert f"passed  {part}" in summary
     assert "reconstruct" in summary

@@ -22,6 +22,11 @@ def of_values(ours: np.ndarray, theirs: np.ndarray) -> float:
     return float(np.abs(ours.astype(np.float32) - theirs).max())
 
 
+def of_maps(ours: np.ndarray, theirs: np.ndarray) -> float:
+    """In levels, as the mean of the pixels that a network's border does not reach."""
+    return float(np.abs(ours.astype(np.float32) - theirs)[96:-96, 96:-96].mean())
+
+
 def share_astray(labels: np.ndarray, others: np.ndarray) -> float:
     """Of the pixels that lie outside the other label with which their own has most in common."""
     pairs, counts = np.unique(labels << 32 | others, return_counts=True)
@@ -50,6 +55,7 @@ def of_tables(ours: np.ndarray, theirs: dict[str, np.ndarray]) -> float:
 MEASURES: dict[str, Callable[[Any, Any], float]] = {
     "values": of_values,
     "inner values": lambda ours, theirs: of_values(ours[INNER], theirs[INNER]),
+    "maps": of_maps,
     "masks": lambda ours, theirs: of_values(ours > 0, theirs > 0),
     "partitions": of_partitions,
     "tables": of_tables,

@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import cohorts
 import operations
 import tifffile
 import whole_slide
@@ -13,9 +14,11 @@ from dense_slide import write_slide, write_slide_at_40x
 from peers import WORKS
 from PIL import Image
 
-PARTS = ["slide", "wavefronts", *WORKS]
+OPERATIONS = [*WORKS, "network"]
+PARTS = ["slide", "cohorts", "wavefronts", *OPERATIONS]
 OPERATIONS_SIDE = 4096
 WAVEFRONTS_SIDE = 2048
+COHORT_SIDE = 12288
 
 
 def make_slide(path: Path, side: int, programs: Path) -> Path:
@@ -39,7 +42,10 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
             fine = scratch / "fine.svs"
             write_slide_at_40x(fine, arguments.side * 3 // 2, Path(data, "nuclei/monuseg"))
         whole_slide.compare(programs, scratch, slide, fine, picture, arguments.repeats)
-    if names := [name for name in WORKS if name in arguments.only]:
+    if "cohorts" in arguments.only:
+        large = make_slide(scratch / "large.svs", COHORT_SIDE, programs)
+        cohorts.compare(programs, scratch, large, rgb, arguments.repeats)
+    if names := [name for name in OPERATIONS if name in arguments.only]:
         operations.compare(programs, scratch, rgb, names, arguments.repeats)
     if "wavefronts" in arguments.only:
         tile = scratch / "tile.tif"

@@ -1,6 +1,7 @@
 """Writes an Aperio slide of any size from real 20x tissue, all over or as on a thumbnail."""
 
 import argparse
+import tempfile
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -136,14 +137,40 @@ def write_slide_at_40x(path: Path, side: int, images: Path) -> None:
             )
 
 
+def share_equal_tiles(source: Path, path: Path) -> None:
+    """Copies a slide with each distinct tile stored once. It takes as long to decode."""
+    firsts = []
+    with tifffile.TiffFile(source) as whole, tifffile.TiffWriter(path, bigtiff=True) as slide:
+        for page in whole.pages:
+            assert isinstance(page, tifffile.TiffPage)
+            seen: dict[bytes, int] = {}
+            segments = whole.filehandle.read_segments(page.dataoffsets, page.databytecounts)
+            first = [seen.setdefault(stream or b"", index) for stream, index in segments]
+            distinct = {index: stream for stream, index in seen.items()}
+            streams = (distinct.get(index, b"") for index in range(len(first)))
+            size = page.imagewidth, page.imagelength
+            write_level(slide, streams, size, page.tilewidth, page.description)
+            firsts.append(first)
+    with tifffile.TiffFile(path, mode="r+b") as shared:
+        for page, first in zip(shared.pages, firsts, strict=True):
+            assert isinstance(page, tifffile.TiffPage)
+            for tag in page.tags["TileOffsets"], page.tags["TileByteCounts"]:
+                tag.overwrite([tag.value[index] for index in first])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images", type=Path, help="a directory of 40x PNG images")
     parser.add_argument("slide", type=Path)
     parser.add_argument("--size", type=int, nargs=2, default=(PERIOD, PERIOD))
     parser.add_argument("--thumbnail", type=Path)
+    parser.add_argument("--share-tiles", action="store_true", help="for a file of a few MB")
     arguments = parser.parse_args()
-    write_slide(arguments.slide, arguments.size, arguments.images, arguments.thumbnail)
+    with tempfile.NamedTemporaryFile() as whole:
+        path = Path(whole.name) if arguments.share_tiles else arguments.slide
+        write_slide(path, arguments.size, arguments.images, arguments.thumbnail)
+        if arguments.share_tiles:
+            share_equal_tiles(path, arguments.slide)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 import peers
 import tifffile
 from agreement import MEASURES
+from network_peers import network
 from ratios import describe_ratios
 
 # A peer that takes this many times as long as another is timed only once.
@@ -45,7 +47,7 @@ def time_peer(call: Callable[[], Any]) -> tuple[float, Any]:
 def compare_one(
     programs: Path, scratch: Path, images: peers.Images, name: str, repeats: int
 ) -> None:
-    work = peers.WORKS[name]
+    work = peers.WORKS.get(name) or peers.Work(partial(network, programs.parent), 1.5, "maps", 1)
     calls = work.peers(images)
     own = [time_ours(programs, scratch, name)]
     ours = our_result(scratch, work)
@@ -67,7 +69,7 @@ def compare_one(
         for peer in rivals:
             times[peer].append(time_peer(calls[peer])[0])
 
-    unit = 1e9 / images["dark"].size
+    unit = 1e9 / (images["corner"][..., 0] if name == "network" else images["dark"]).size
     medians = {peer: unit * statistics.median(turns) for peer, turns in times.items()}
     ranking = sorted(medians, key=medians.__getitem__)
     others = "; ".join(f"{peer} {medians[peer]:.3g}" for peer in ranking)

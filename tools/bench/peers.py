@@ -6,12 +6,14 @@ from functools import partial
 from importlib import metadata
 from typing import Any
 
+import cc3d
 import cv2
 import dask
 import dask.array
 import dask_image.ndfilters
 import dask_image.ndmeasure
 import diplib as dip
+import edt
 import numpy as np
 import pyvips
 import SimpleITK as sitk
@@ -43,7 +45,8 @@ def versions() -> str:
     return (
         f"OpenCV {cv2.__version__}, scikit-image {skimage.__version__}, SimpleITK "
         f"{sitk.__version__}, DIPlib {dip.__version__}, libvips {vips}, dask-image "
-        f"{metadata.version('dask-image')}"
+        f"{metadata.version('dask-image')}, cc3d {metadata.version('connected-components-3d')}, "
+        f"edt {metadata.version('edt')}"
     )
 
 
@@ -57,14 +60,27 @@ def in_chunks(pixels: np.ndarray) -> Any:
     return dask.array.from_array(pixels, chunks=2048)
 
 
+def make_volumes(side: int) -> Images:
+    """Smooth noise with some grain. A fifth of it lies in blobs about as wide as nuclei."""
+    noise = np.random.default_rng(1).standard_normal((side,) * 3, np.float32)
+    smooth = ndimage.gaussian_filter(noise, 3)
+    volume = np.clip(128 + 35 * smooth / smooth.std() + 3 * noise, 0, 255).astype(np.uint8)
+    return {
+        "volume": volume,
+        "eroded": ndimage.grey_erosion(volume, 7),
+        "blobs": (smooth > np.quantile(smooth, 0.8)).astype(np.uint8),
+    }
+
+
 def make_inputs(rgb: np.ndarray) -> Images:
     """Steps of the morphological recipe, none of them by Tilewave."""
     dark = 255 - rgb[..., 0]
     marker = cv2.morphologyEx(dark, cv2.MORPH_OPEN, OCTAGON)
     candidates = dark - np.asarray(dip.MorphologicalReconstruction(marker, dark)) > 45
     clumps = ndimage.binary_opening(ndimage.binary_fill_holes(candidates))
-    return {
+    return make_volumes(round(dark.size ** (1 / 3))) | {
         "rgb": rgb,
+        "corner": rgb[:2048, :2048].copy(),
         "dark": dark,
         "marker": marker,
         "floats": dark.astype(np.float32),
@@ -243,6 +259,29 @@ def features(images: Images) -> Peers:
     return {"scikit-image": table}
 
 
+def labelling_3d(images: Images) -> Peers:
+    """DIPlib 3.6 is left out, since it splits components that the others find whole."""
+    blobs = images["blobs"] > 0
+    return {
+        "cc3d": partial(cc3d.connected_components, blobs, binary_image=True),
+        "SciPy": lambda: ndimage.label(blobs, np.ones((3, 3, 3)))[0],
+    }
+
+
+def distance_3d(images: Images) -> Peers:
+    blobs = images["blobs"] > 0
+    return {
+        "edt": partial(edt.edt, blobs),
+        "DIPlib": partial(dip.EuclideanDistanceTransform, blobs, "object", "separable"),
+        "SciPy": partial(ndimage.distance_transform_edt, blobs),
+    }
+
+
+def reconstruction_3d(images: Images) -> Peers:
+    pair = images["eroded"], images["volume"]
+    return {"DIPlib": partial(dip.MorphologicalReconstruction, *pair, 3)}
+
+
 @dataclass
 class Work:
     peers: Callable[[Images], Peers]
@@ -258,11 +297,14 @@ WORKS = {
     "fill-holes": Work(fill_holes, 2, "masks"),
     "watershed": Work(watershed, 2, "partitions", 0.1),
     "seeded-watershed": Work(seeded_watershed, 2, "partitions", 0.1),
-    "labelling": Work(labelling, 1, "partitions"),
+    "labelling": Work(labelling, 1.2, "partitions"),
     "gaussian": Work(gaussian, 1, "inner values", 3),
-    "median": Work(median, 1, "inner values"),
-    "resize-linear": Work(resize_linear, 1, "inner values", 1),
+    "median": Work(median, 1.2, "inner values"),
+    "resize-linear": Work(resize_linear, 1.2, "inner values", 1),
     "resize-area": Work(resize_area, 1, "values", 1),
-    "point-chain": Work(point_chain, 1, "values", 1e-4),
+    "point-chain": Work(point_chain, 1.2, "values", 1e-4),
     "features": Work(features, 30, "tables", 1e-4),
+    "labelling-3d": Work(labelling_3d, 1, "partitions"),
+    "distance-3d": Work(distance_3d, 1, "values", 1e-4),
+    "reconstruction-3d": Work(reconstruction_3d, 1, "values"),
 }

@@ -1,6 +1,6 @@
 // Times each operation's codelets on one large tile, by the GPU's own clock, beside a plain copy.
 // Usage: tilewave_gpu_kernels IMAGE SIDE DIRECTORY
-// The image is repeated from its centre on. The inputs and the times are left in the directory.
+// The tile is the centre of the image. The inputs and the times are left in the directory.
 
 #include <cuda_runtime_api.h>
 #include <fmt/core.h>
@@ -92,16 +92,11 @@ class Benchmark {
   Benchmark(const std::filesystem::path& image, Index side, std::filesystem::path directory)
       : side_(side), directory_(std::move(directory)) {
     Workflow reading;
-    const auto sample = reading.collect(reading.read(image));
+    const Image whole = reading.read(image);
+    const Point corner{(whole.size().width - side) / 2, (whole.size().height - side) / 2};
+    const auto rgb = reading.collect(crop(whole, Box::at(corner, {side, side})));
     runtime_.run(reading);
-    Raster rgb({side, side}, rgb_format);
-    const Size sheet = sample.get().size();
-    for (Index y = -sheet.height / 2; y < side; y += sheet.height) {
-      for (Index x = -sheet.width / 2; x < side; x += sheet.width) {
-        copy_pixels(sample.get().view().placed_at({x, y}), rgb.view());
-      }
-    }
-    sources_.push_back(memory_source(std::move(rgb)));
+    sources_.push_back(memory_source(rgb.get()));
 
     Workflow flow;
     const Image slide = flow.read(sources_[0]);

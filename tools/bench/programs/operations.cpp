@@ -37,6 +37,10 @@ Node work_on(const Inputs& input, const std::string& name) {
   }
   if (name == "point-chain")
     return minimum(sqrt(abs(input("floats") * 0.5 - 20)) * 3 + input("floats"), 200);
+  if (name == "labelling-3d") return label(input("blobs"));
+  if (name == "distance-3d") return distance(input("blobs"));
+  if (name == "reconstruction-3d") return reconstruct(input("eroded"), input("volume"));
+  if (name == "network") return infer(input("corner"));
   if (name == "features") return measure(find_objects(input("clumps")), input("rgb"));
   throw UsageError("there is no work called " + name);
 }
@@ -45,7 +49,8 @@ Node work_on(const Inputs& input, const std::string& name) {
 SourcePtr load(Runtime& runtime, const fs::path& file) {
   Workflow flow;
   const Image image = flow.read(file);
-  const bool is_mask = file.stem() == "clumps" || file.stem() == "candidates";
+  const bool is_mask =
+      file.stem() == "clumps" || file.stem() == "candidates" || file.stem() == "blobs";
   const Result<Raster> pixels = flow.collect(is_mask ? image > 0 : image);
   runtime.run(flow);
   return memory_source(pixels.get());
