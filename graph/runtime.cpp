@@ -1,6 +1,7 @@
 #include "tilewave/graph/runtime.hpp"
 
 #include "tilewave/core/runtime/engine.hpp"
+#include "tilewave/core/runtime/memory/tile_memory.hpp"
 #include "tilewave/graph/execution/executor.hpp"
 #include "tilewave/graph/execution/forecast.hpp"
 #include "tilewave/graph/execution/gpu_check.hpp"
@@ -52,6 +53,8 @@ std::string Runtime::from_first_rank(std::string text) {
 
 std::vector<std::string> Runtime::share_out(const std::vector<double>& costs, int at_once,
                                             const std::function<std::string(Index)>& job) {
+  if (at_once > 1 && costs.size() > 1)
+    detail::keep_freed_memory(info().memory_bytes / 16 / at_once);
   return detail::share_out(*engine_,
                            detail::rank_speeds(*engine_, policy_->models, Devices::all).values,
                            costs, at_once, job);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+
 #include "tilewave/codelets/network/kernels.hpp"
 #include "tilewave/codelets/rules.hpp"
 #include "tilewave/io/files/file.hpp"
@@ -14,6 +16,16 @@ using namespace detail;
 Resource model_of(const Call& call) {
   const Resource* given = call.resource("model");
   return given != nullptr ? *given : nuclei_model();
+}
+
+/// The latest is kept, since each slide of a cohort asks for it several times.
+std::shared_ptr<const PackedModel> packed_model(const Resource& file) {
+  static std::mutex mutex;
+  static std::pair<std::string, std::shared_ptr<const PackedModel>> latest;
+  const std::lock_guard lock(mutex);
+  const std::string key = file.hash() + file.name();
+  if (key != latest.first) latest = {key, std::make_shared<const PackedModel>(file)};
+  return latest.second;
 }
 
 const Operation infer_operation({
@@ -33,7 +45,7 @@ const Operation infer_operation({
     .build =
         [](const Call& call) {
           const Resource file = model_of(call);
-          const auto packed = std::make_shared<const PackedModel>(file);
+          const auto packed = packed_model(file);
           const ModelInfo& info = packed->model.info;
           if (call.image().size().depth > 1) call.refuse("takes flat images, not volumes");
           if (call.image().format().channels != info.input_channels) {
@@ -63,7 +75,7 @@ Resource read_model(const std::filesystem::path& path) {
   return model;
 }
 
-ModelInfo describe_model(const Resource& model) { return Model(model).info; }
+ModelInfo describe_model(const Resource& model) { return packed_model(model)->model.info; }
 
 Image infer(const Image& image, const Resource& model) {
   return Image(infer_operation({image}, {{"model", model}}));

@@ -211,7 +211,8 @@ Settings agree_on_settings(const Plan& plan, const RunOptions& options, Engine& 
         total_bytes(plan) > room_for_tiles(engine.info().memory_bytes) / 2)
       engine.spill().enable();
   });
-  const std::size_t own_hash = settings.plan_hash = std::hash<std::string>{}(to_dot(plan));
+  const std::size_t own_hash = settings.plan_hash =
+      ranks.count() > 1 ? std::hash<std::string>{}(to_dot(plan)) : 0;
   ranks.announce(std::as_writable_bytes(std::span(&settings, 1)));
 
   ranks.together([&] {

@@ -58,4 +58,11 @@ void allocate_tiles_from_arena(Index budget) {
 
 void keep_malloc_within_budget() { mallopt(M_MMAP_THRESHOLD, 128 * 1024); }
 
+void keep_freed_memory(Index bytes_of_a_thread) {
+  // No higher than glibc raises them by itself.
+  const auto kept = static_cast<int>(std::min<Index>(bytes_of_a_thread, 64 << 20));
+  mallopt(M_TRIM_THRESHOLD, kept);
+  mallopt(M_MMAP_THRESHOLD, kept / 2);
+}
+
 }  // namespace tilewave::detail

@@ -19,4 +19,7 @@ void allocate_tiles_from_arena(Index budget);
 /// For when that cannot be used: makes malloc give freed tiles back to the system.
 void keep_malloc_within_budget();
 
+/// For many small jobs, each of which would else fault in again what the last has freed.
+void keep_freed_memory(Index bytes_of_a_thread);
+
 }  // namespace tilewave::detail

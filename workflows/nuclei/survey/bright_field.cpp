@@ -7,7 +7,7 @@
 namespace tilewave::detail {
 namespace {
 
-/// How many pixels are of each kind.
+/// How many pixels are of each kind, in a sample of a large overview.
 struct Census {
   Index all = 0;
   Index black = 0;
@@ -26,9 +26,10 @@ struct Census {
 };
 
 Census census_of(const ConstView& rgb) {
-  Census census{.all = rgb.box.size().pixels()};
+  Census census;
+  const Index step = rgb.box.size().pixels() >> 17 | 1;
   for (Index y = 0; y < rgb.height(); ++y) {
-    for (Index x = 0; x < rgb.width(); ++x) {
+    for (Index x = y % step; x < rgb.width(); x += step, ++census.all) {
       const std::uint8_t* pixel = rgb.row<std::uint8_t>(y) + 3 * x;
       const auto [least, most] = std::minmax({pixel[0], pixel[1], pixel[2]});
       census.black += most <= 48 ? 1 : 0;

@@ -70,7 +70,12 @@ CostMap cost_by_content(const Overview& overview) {
         std::clamp(haematoxylin_in(colour_at(rgb, cell)) / typical_haematoxylin, 0.0, 1.5);
     return tissue * (1 - share_of_nuclei + share_of_nuclei * nuclei);
   };
-  return {overview.slide, overview.rgb.size(), density, base};
+  // A small picture is its own overview, and tiles are far larger than its pixels.
+  const Size size = overview.rgb.size();
+  const Index step = std::max<Index>(1, 8 * size.width / overview.slide.width);
+  const auto sampled = [=](Point cell) { return density({cell.x * step, cell.y * step}); };
+  return {
+      overview.slide, {divide_up(size.width, step), divide_up(size.height, step)}, sampled, base};
 }
 
 }  // namespace tilewave

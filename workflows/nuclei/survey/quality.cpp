@@ -21,8 +21,8 @@ double roughness(const cv::Mat1b& block, int lag) {
     const std::uint8_t* above = block[y - lag];
     const std::uint8_t* below = block[y + lag];
     for (int x = lag; x < block.cols - lag; ++x) {
-      const int across = row[x - lag] - 2 * row[x] + row[x + lag];
-      const int down = above[x] - 2 * row[x] + below[x];
+      const auto across = static_cast<std::int16_t>(row[x - lag] - 2 * row[x] + row[x + lag]);
+      const auto down = static_cast<std::int16_t>(above[x] - 2 * row[x] + below[x]);
       sum_of_rows += across * across + down * down;
     }
   }

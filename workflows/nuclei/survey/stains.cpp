@@ -8,27 +8,24 @@ namespace tilewave::detail {
 namespace {
 
 using Rgb = std::array<double, 3>;
-
-double at_share(std::vector<double> values, double share) {
-  const auto chosen =
-      values.begin() + static_cast<Index>(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), chosen, values.end());
-  return *chosen;
-}
+using Levels = std::array<int, 3>;
 
 /// The mean of the brightest pixels, or a grey as bright if they are too colourful to be glass.
-Rgb white_of(const std::vector<Rgb>& pixels) {
-  std::vector<double> sums(pixels.size());
-  std::transform(pixels.begin(), pixels.end(), sums.begin(),
-                 [](const Rgb& pixel) { return pixel[0] + pixel[1] + pixel[2]; });
-  const double least = at_share(sums, 0.98);
-  const auto count = static_cast<double>(
-      std::count_if(sums.begin(), sums.end(), [&](double sum) { return sum >= least; }));
-  Rgb white{};
-  for (std::size_t at = 0; at < pixels.size(); ++at) {
-    for (std::size_t channel = 0; channel < 3 && sums[at] >= least; ++channel)
-      white.at(channel) += pixels[at].at(channel) / count;
+Rgb white_of(const std::vector<Levels>& pixels) {
+  // By their brightness: the sums of the channels, and the count.
+  std::array<std::array<Index, 4>, 3 * 255 + 1> alike{};
+  for (const auto& [red, green, blue] : pixels) {
+    auto& sums = alike.at(red + green + blue);
+    sums = {sums[0] + red, sums[1] + green, sums[2] + blue, sums[3] + 1};
   }
+  const Index wanted =
+      std::ssize(pixels) - static_cast<Index>(0.98 * static_cast<double>(pixels.size() - 1));
+  std::array<Index, 4> sums{};
+  for (auto next = alike.rbegin(); sums[3] < wanted; ++next)
+    std::transform(sums.begin(), sums.end(), next->begin(), sums.begin(), std::plus<>());
+  Rgb white{};
+  for (std::size_t channel = 0; channel < 3; ++channel)
+    white.at(channel) = static_cast<double>(sums.at(channel)) / static_cast<double>(sums[3]);
   const auto [low, high] = std::minmax({white[0], white[1], white[2]});
   return low > 0.86 * high ? white : Rgb{high, high, high};
 }
@@ -38,30 +35,38 @@ Rgb white_of(const std::vector<Rgb>& pixels) {
 std::optional<SecondStain> detect_second_stain(const Raster& rgb, const Raster& tissue) {
   constexpr Index most_pixels = 1 << 16;
   const Size size = rgb.size();
-  std::vector<Rgb> pixels;
+  std::vector<Levels> pixels;
   for (Index at = 0; at < size.pixels(); at += size.pixels() / most_pixels | 1) {
     const Point place{at % size.width, at / size.width};
-    if (tissue.get(place) > 0)
-      pixels.push_back({rgb.get(place, 0), rgb.get(place, 1), rgb.get(place, 2)});
+    const std::uint8_t* own = rgb.view().row<std::uint8_t>(place.y) + 3 * place.x;
+    if (tissue.view().row<std::uint8_t>(place.y)[place.x] > 0)
+      pixels.push_back({own[0], own[1], own[2]});
   }
   if (pixels.empty()) return std::nullopt;
   const Rgb white = white_of(pixels);
+  std::array<std::array<double, 256>, 3> densities{};
+  for (int channel = 0; channel < 3; ++channel) {
+    for (int level = 0; level < 256; ++level)
+      densities.at(channel).at(level) = std::log((white.at(channel) + 4) / (level + 4));
+  }
 
   // H&E is pink and purple: it absorbs more green than the mean of red and blue. Blue, brown and
   // their mixtures do not.
   std::vector<double> excesses;
   bool has_colour = false;
-  for (const Rgb& pixel : pixels) {
-    const auto density = [&](int channel) {
-      return std::log((white.at(channel) + 4) / (pixel.at(channel) + 4));
-    };
+  for (const Levels& pixel : pixels) {
+    const auto density = [&](int channel) { return densities.at(channel).at(pixel.at(channel)); };
     const double total = density(0) + density(1) + density(2);
     if (total < 0.25) continue;
     excesses.push_back((density(1) - (density(0) + density(2)) / 2) / total);
     has_colour = has_colour || std::abs(pixel[0] - pixel[2]) + std::abs(pixel[0] - pixel[1]) > 8;
   }
   if (!has_colour || 500 * excesses.size() < pixels.size()) return std::nullopt;
-  return at_share(excesses, 0.85) > 0.11 ? SecondStain::eosin : SecondStain::dab;
+  const auto others =
+      std::count_if(excesses.begin(), excesses.end(), [](double excess) { return excess <= 0.11; });
+  return others <= static_cast<Index>(0.85 * static_cast<double>(excesses.size() - 1))
+             ? SecondStain::eosin
+             : SecondStain::dab;
 }
 
 SecondStain choose_second_stain(const std::filesystem::path& slide,

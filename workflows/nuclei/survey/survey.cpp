@@ -164,7 +164,10 @@ Survey survey_slide(Runtime& runtime, const OpenedSlide& slide, const Selection&
   const auto mask = flow.collect(look.mask);
   const auto shares = flow.collect(look.shares);
   const auto sampled = flow.collect(look.sampled);
-  const auto panel_mask = flow.collect(resize_by_area(look.mask, panel.width, panel.height));
+  const auto panel_mask =
+      flow.collect(cells.width < panel.width / 4
+                       ? resize(cast(look.mask, SampleType::uint8) * 255, panel, Sampling::nearest)
+                       : resize_by_area(look.mask, panel.width, panel.height));
   const auto overview = flow.collect(look.overview);
   std::optional<Result<Raster>> sample;
   std::optional<Result<Raster>> unscanned;
