@@ -67,13 +67,13 @@ Index strip_row_bytes(const Plan& plan) {
 }
 
 /// A sweep along a curve keeps about twice as many tiles waiting for their neighbours as one by
-/// rows. But it suits ranks, and spills less if those do not fit.
+/// rows. But it suits ranks and the order of an image's file, and spills less if those do not fit.
 bool rows_fit(const Plan& plan, Index tile, Index tiles_in_memory) {
   constexpr Index rows_kept = 4;
   return std::all_of(plan.begin(), plan.end(), [&](const PlannedNode& node) {
     const Size tiles = TileGrid(node.data->info.size, tile).tiles();
-    return tiles.depth == 1 && tiles.width <= 2 * tiles.height &&
-           rows_kept * tiles.width <= tiles_in_memory / 2;
+    return node.data->pattern.as<WriteImage>() == nullptr && tiles.depth == 1 &&
+           tiles.width <= 2 * tiles.height && rows_kept * tiles.width <= tiles_in_memory / 2;
   });
 }
 

@@ -10,11 +10,13 @@
 namespace tilewave::detail {
 
 /// A strip is as wide as the image, so every tile of a row needs it. It is kept until many
-/// later ones have come, or, if room is short, until all its pixels have been asked for.
+/// later ones have come, or, if the image is large, until all its pixels have been asked for.
 class StripCache {
  public:
   using Name = std::pair<std::uint64_t, Index>;  ///< The page's directory, and the strip in it.
   static constexpr Index usual_bytes = Index{64} << 20;
+
+  explicit StripCache(Index image_bytes) : holds_all_(image_bytes <= usual_bytes) {}
 
   /// `asked` of the strip's `bytes` are wanted, for a tile that needs `at_once` strips in all.
   template <class Decode>
@@ -28,7 +30,7 @@ class StripCache {
     }
     const std::shared_ptr<Entry> entry = position->second;
     entry->served += asked;
-    if (entry->served >= bytes && (std::ssize(order_) - 1) * bytes > usual_bytes) {
+    if (entry->served >= bytes && !holds_all_) {
       order_.erase(entry->place);
       entries_.erase(position);
     }
@@ -49,6 +51,7 @@ class StripCache {
     Index served = 0;
     std::list<Name>::iterator place;
   };
+  bool holds_all_;
   std::mutex mutex_;
   std::map<Name, std::shared_ptr<Entry>> entries_;
   std::list<Name> order_;

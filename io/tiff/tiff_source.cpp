@@ -177,7 +177,7 @@ class TiffSource final : public ImageSource {
   TiffLayout layout_;
   mutable std::mutex mutex_;
   mutable std::list<TiffHandle> idle_;
-  mutable StripCache strips_;
+  mutable StripCache strips_{info().levels[0].format.bytes(info().levels[0].size)};
 };
 
 StoredTiles tiles_of(const std::shared_ptr<const TiffSource>& source) {

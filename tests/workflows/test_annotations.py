@@ -209,3 +209,10 @@ def test_asap_has_groups(tilewave, slide, everything, sign):
 def test_bad_xml_is_refused(tilewave, slide, text, cause):
     Path("roi.xml").write_text(text)
     assert cause in tilewave("nuclei", slide, "-o", "out", "--roi", "roi.xml", status=1).stderr
+
+
+def test_numbers_with_extreme_exponents_are_zero(tilewave, slide, everything):
+    ring = "[[0e69, 1e-400], [700, 0], [700, 600], [0, 600], [0, 0]]"
+    Path("roi.geojson").write_text(f'{{"type": "Polygon", "coordinates": [{ring}]}}')
+    tilewave("nuclei", slide, "-o", "out", "--roi", "roi.geojson")
+    check_against_shapely("out/synthetic", everything, [box(0, 0, 700, 600)], 0.5)

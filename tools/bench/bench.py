@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import cohorts
+import growth
 import operations
 import tifffile
 import whole_slide
@@ -15,7 +16,7 @@ from peers import WORKS
 from PIL import Image
 
 OPERATIONS = [*WORKS, "network"]
-PARTS = ["slide", "cohorts", "wavefronts", *OPERATIONS]
+PARTS = ["slide", "cohorts", "growth", "wavefronts", *OPERATIONS]
 OPERATIONS_SIDE = 4096
 WAVEFRONTS_SIDE = 2048
 COHORT_SIDE = 12288
@@ -45,6 +46,8 @@ def run(arguments: argparse.Namespace, scratch: Path) -> None:
     if "cohorts" in arguments.only:
         large = make_slide(scratch / "large.svs", COHORT_SIDE, programs)
         cohorts.compare(programs, scratch, large, rgb, arguments.repeats)
+    if "growth" in arguments.only:
+        growth.compare(programs, scratch)
     if names := [name for name in OPERATIONS if name in arguments.only]:
         operations.compare(programs, scratch, rgb, names, arguments.repeats)
     if "wavefronts" in arguments.only:

@@ -62,8 +62,7 @@ inline void run_studied(Runtime& runtime, const std::string& work,
   }
   if (work != "nuclei") throw UsageError("the work must be nuclei, slice or mesh, not " + work);
   analyse_nuclei(runtime, image, directory,
-                 {.method = NucleiMethod::stain,
-                  .outputs = {.geojson = false, .overlay = false},
+                 {.outputs = {.geojson = false, .overlay = false},
                   .run = {.tile = 1024, .moves_work = false}});
 }
 

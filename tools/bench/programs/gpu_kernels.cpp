@@ -49,7 +49,7 @@ const std::vector<Contender> contenders{
     {"fill holes", "fill-holes", 0, [](const Inputs& in) -> Node { return fill_holes(in.mask); }},
     {"area filter", "area-filter", 0,
      [](const Inputs& in) -> Node { return filter_by_area(in.mask, {100}); }},
-    {"label", "", 0, [](const Inputs& in) -> Node { return label(in.mask); }},
+    {"label", "", 0, [](const Inputs& in) -> Node { return label(find_objects(in.mask)); }},
     {"distance", "", 0, [](const Inputs& in) -> Node { return distance(in.mask); }},
     {"watershed", "watershed", 0,
      [](const Inputs& in) -> Node { return count(split_touching(in.mask)); }},
