@@ -41,7 +41,13 @@ void add_measurements(Notes& notes, Tape& tape, Index table_bytes) {
   for (auto& [line, name, model, estimate, operands, turn] : notes) {
     if (line.action != script::Action::task) continue;
     std::deque<Tape::Measured>& alike = tape.tasks[name];
-    ensure(!alike.empty(), "the tape lacks a task");
+    if (alike.empty()) {
+      // One rank loads the weights once, and needs no copies of images that lie in its memory.
+      const bool is_spared =
+          model == "load resource" || model == "collect" || model.starts_with("read, ");
+      if (!is_spared) throw Error("the tape lacks the task " + name);
+      alike.push_back({.seconds = estimate.microseconds(0) / 1e6});
+    }
     line.seconds = alike.front().seconds;
     turn = alike.front().turn;
     std::size_t output = 0;

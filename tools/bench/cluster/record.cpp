@@ -41,7 +41,8 @@ class Recorder final : public Rehearsal {
   void happen(Event event, Bytes bytes) override {
     if (!has_result(event)) return;
     const auto* first = reinterpret_cast<const std::uint8_t*>(bytes.data());
-    tape.results.push_back(nlohmann::json::binary({first, first + bytes.size()}));
+    auto& results = tape.results.get_binary();
+    results.insert(results.end(), first, first + bytes.size());
   }
 
   Tape tape;

@@ -16,7 +16,8 @@ using Clock = std::chrono::steady_clock;
 /// Times the planning between events. If it hears all, it also notes the tasks, which slows it.
 class Planner final : public Rehearsal {
  public:
-  Planner(const Cluster& pretended, Tape& tape) : Rehearsal(pretended), tape_(tape) {}
+  Planner(const Cluster& pretended, const Tape& tape)
+      : Rehearsal(pretended), results_(std::as_bytes(std::span(tape.results.get_binary()))) {}
 
   bool admits(Task& task) override {
     if (!hears_all) return false;
@@ -39,12 +40,14 @@ class Planner final : public Rehearsal {
     line.action = event;
     line.bytes = std::ssize(bytes);
     if (has_result(event)) {
-      const auto& result = tape_.results.at(next_result_++).get_binary();
-      ensure(result.size() == bytes.size(), "the tape is of another run");
-      std::copy(result.begin(), result.end(), reinterpret_cast<std::uint8_t*>(bytes.data()));
+      ensure(bytes.size() <= results_.size(), "the tape is of another run");
+      std::copy_n(results_.begin(), bytes.size(), bytes.begin());
+      results_ = results_.subspan(bytes.size());
     }
     resumed_ = Clock::now();
   }
+
+  bool is_at_end() const { return results_.empty(); }
 
   Notes notes;
 
@@ -54,8 +57,7 @@ class Planner final : public Rehearsal {
     return notes.emplace_back(Note{{.planning_seconds = planning.count()}});
   }
 
-  Tape& tape_;
-  std::size_t next_result_ = 0;
+  ConstBytes results_;  ///< Those that are yet to come.
   Clock::time_point resumed_ = Clock::now();
 };
 
@@ -75,6 +77,7 @@ Notes plan(const Rehearsal::Cluster& cluster, Tape& tape, const std::function<vo
     Planner planner(cluster, tape);
     planner.hears_all = hears_all;
     work();
+    ensure(planner.is_at_end(), "the tape is of another run");
     return std::move(planner.notes);
   };
   Notes notes = rehearse(true);

@@ -27,7 +27,8 @@ struct Tape {
   }
 
   std::map<std::string, std::deque<Measured>> tasks;
-  std::deque<nlohmann::json> results;  ///< Of the sums and broadcasts, as binary values.
+  /// The bytes of all sums and broadcasts. More workers may sum the same in fewer pieces.
+  nlohmann::json results = nlohmann::json::binary({});
   NLOHMANN_DEFINE_TYPE_INTRUSIVE(Tape, tasks, results)
 };
 
