@@ -50,7 +50,7 @@ void allocate_tiles_from_arena(Index budget) {
   if (pages == MAP_FAILED) return keep_malloc_within_budget();
   madvise(pages, bytes, MADV_HUGEPAGE);  // Page faults would take a tenth of a run.
 
-  arena.emplace(std::span(static_cast<std::byte*>(pages), bytes));
+  arena.emplace(std::span(static_cast<std::byte*>(pages), bytes), room_for_tiles(budget) / 8 * 9);
   starpu_malloc_set_hooks(allocate, release);
   // Else StarPU keeps all the room that tiles have had on the disk, until it ends.
   starpu_interface_vector_ops.dontcache = 1;
