@@ -120,12 +120,12 @@ void describe_levels(const float* levels, std::span<const std::int32_t> places, 
   Index sum = 0;
   for (int level = histogram.lowest; level <= histogram.highest; ++level)
     sum += Index{level} * histogram.counts[level];
-  Moments moments{
-      .mean = static_cast<double>(sum) / static_cast<double>(count),
-      .median =
-          (histogram.level_at((count - 1) / 2).first + histogram.level_at(count / 2).first) / 2.0,
-      .lowest = static_cast<double>(histogram.lowest),
-      .highest = static_cast<double>(histogram.highest)};
+  const int lower = histogram.level_at((count - 1) / 2).first;
+  const int upper = histogram.level_at(count / 2).first;
+  Moments moments{.mean = static_cast<double>(sum) / static_cast<double>(count),
+                  .median = (lower + upper) / 2.0,
+                  .lowest = static_cast<double>(histogram.lowest),
+                  .highest = static_cast<double>(histogram.highest)};
   for (int level = histogram.lowest; level <= histogram.highest; ++level) {
     const double away = level - moments.mean;
     const double squares = away * away * histogram.counts[level];

@@ -36,7 +36,7 @@ def noise(path: Path, side: int) -> int:
 def volume(path: Path, side: int) -> int:
     voxels = np.random.default_rng(1).integers(0, 256, (side,) * 3, np.uint8)
     tifffile.imwrite(path, voxels)
-    return voxels.size
+    return side**3
 
 
 def strips(path: Path, height: int) -> int:

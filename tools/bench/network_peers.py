@@ -21,7 +21,8 @@ def scales_and_biases(layer: IntegerLayer) -> tuple[np.ndarray, np.ndarray]:
 
 
 def in_onnx_runtime(layers: list[IntegerLayer], rgb: np.ndarray) -> Callable[[], Any]:
-    nodes, constants = [], {"one": np.float32(1), "zero": np.uint8(0), "middle": np.uint8(128)}
+    nodes: list[Any] = []
+    constants = {"one": np.float32(1), "zero": np.uint8(0), "middle": np.uint8(128)}
 
     def node(kind: str, *inputs: Any, **attributes: Any) -> str:
         result = f"n{len(nodes)}"
@@ -96,7 +97,7 @@ class Layer(ctypes.Structure):
 
 def in_onednn(layers: list[IntegerLayer], rgb: np.ndarray, module: Path) -> Callable[[], Any]:
     os.environ["OMP_NUM_THREADS"] = "1"
-    library = ctypes.CDLL(module)
+    library = ctypes.CDLL(str(module))
     library.new_network.restype = ctypes.c_void_p
     library.run_network.restype = ctypes.POINTER(ctypes.c_uint8)
     network = ctypes.c_void_p(library.new_network(ctypes.c_void_p(rgb.ctypes.data), *rgb.shape[:2]))

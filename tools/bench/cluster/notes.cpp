@@ -33,6 +33,20 @@ void level_drift(Tasks kind) {
   }
 }
 
+Tape::Measured take_measurement(Tape& tape, const std::string& name, const std::string& model,
+                                const TimeEstimate& estimate) {
+  std::deque<Tape::Measured>& alike = tape.tasks[name];
+  if (alike.empty()) {
+    // One rank loads the weights once, and needs no copies of images that lie in its memory.
+    if (model == "load resource" || model == "collect" || model.starts_with("read, "))
+      return {.seconds = estimate.microseconds(0) / 1e6};
+    throw Error("the tape lacks the task " + name);
+  }
+  Tape::Measured first = std::move(alike.front());
+  alike.pop_front();
+  return first;
+}
+
 }  // namespace
 
 void add_measurements(Notes& notes, Tape& tape, Index table_bytes) {
@@ -40,28 +54,20 @@ void add_measurements(Notes& notes, Tape& tape, Index table_bytes) {
   double all_rows = 0;
   for (auto& [line, name, model, estimate, operands, turn] : notes) {
     if (line.action != script::Action::task) continue;
-    std::deque<Tape::Measured>& alike = tape.tasks[name];
-    if (alike.empty()) {
-      // One rank loads the weights once, and needs no copies of images that lie in its memory.
-      const bool is_spared =
-          model == "load resource" || model == "collect" || model.starts_with("read, ");
-      if (!is_spared) throw Error("the tape lacks the task " + name);
-      alike.push_back({.seconds = estimate.microseconds(0) / 1e6});
-    }
-    line.seconds = alike.front().seconds;
-    turn = alike.front().turn;
+    const Tape::Measured measured = take_measurement(tape, name, model, estimate);
+    line.seconds = measured.seconds;
+    turn = measured.turn;
     std::size_t output = 0;
     Index read = 0;
     for (script::Operand& operand : operands) {
       if (operand.bytes != Datum::variable_size) continue;
-      if (operand.is_written) sizes[operand.tag] = alike.front().written.at(output++);
+      if (operand.is_written) sizes[operand.tag] = measured.written.at(output++);
       operand.bytes = sizes.at(operand.tag);
       if (!operand.is_written) read += operand.bytes;
     }
     line.expected_seconds = estimate.microseconds(static_cast<double>(read)) / 1e6;
     if (model == "write: rows") line.bytes = read;
     all_rows += static_cast<double>(line.bytes);
-    alike.pop_front();
   }
   for (Note& note : notes) {
     if (note.line.action != script::Action::task || note.line.bytes == 0) continue;
