@@ -1,4 +1,5 @@
 #include <map>
+#include <numbers>
 #include <numeric>
 
 #include "tilewave/workflows/cores/steps.hpp"
@@ -146,8 +147,12 @@ double typical_radius(const Raster& depths, const Raster& pieces) {
   }
   std::vector<double> radii;
   for (const auto& [label, piece] : depth_and_area) {
-    const bool is_band = piece.second > 40 * piece.first * piece.first;
-    if (piece.first >= 3 && std::isfinite(piece.first) && !is_band) radii.push_back(piece.first);
+    const auto [depth, area] = piece;
+    const bool is_band = area > 40 * depth * depth;
+    if (depth < 3 || !std::isfinite(depth) || is_band) continue;
+    // An oval or notched core is wider than the disc within it. Two that touch have twice its area.
+    const double discs = area / (std::numbers::pi * depth * depth);
+    radii.push_back(discs < 1.8 ? depth * std::sqrt(discs) : depth);
   }
   std::sort(radii.begin(), radii.end());
   // Many cores are not whole, and specks must count for little.

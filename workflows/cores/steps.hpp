@@ -4,8 +4,8 @@
 
 namespace tilewave::detail {
 
-/// The radius of the largest disc within a typical piece of tissue; 0 if there is none. `depths`
-/// has each pixel's distance to the glass, and `pieces` its piece's label.
+/// The radius of a typical core; 0 if there is none. `depths` has each pixel's distance to the
+/// glass, and `pieces` the label of its piece of tissue.
 double typical_radius(const Raster& depths, const Raster& pieces);
 
 /// Covers the mask with discs, where it looks like cores. Places count in the mask's pixels.
