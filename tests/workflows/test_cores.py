@@ -58,12 +58,16 @@ def test_a_turned_and_uneven_grid_with_gaps(tilewave, degrees, radius, pitch):
 @pytest.mark.parametrize(("width", "pitch"), [(0.7, 150), (0.6, 210)])
 def test_cores_that_the_blade_has_pressed_oval(tilewave, width, pitch):
     image = np.full((900, 1200, 3), 240, np.uint8)
-    drawn = [(140 + column * pitch, 120 + row * pitch) for row, column in np.ndindex(4, 5)]
-    for x, y in drawn:
-        image[draw.ellipse(y, x, 70, 70 * width)] = 190, 120, 170
+    ovals = [
+        draw.ellipse(120 + row * pitch, 140 + column * pitch, 70, 70 * width)
+        for row, column in np.ndindex(4, 5)
+    ]
+    for oval in ovals:
+        image[oval] = 190, 120, 170
     tifffile.imwrite("in.tif", image)
     tilewave("cores", "in.tif", "-o", "cores.csv")
-    assert centres(table("cores.csv")) == pytest.approx(np.array(drawn), abs=10)
+    for core, (y, x) in zip(table("cores.csv"), ovals, strict=True):
+        assert np.mean(np.hypot(x - core["x"], y - core["y"]) < core["radius"]) > 0.98
 
 
 def test_bare_glass_has_no_cores(tilewave):
