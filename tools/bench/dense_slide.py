@@ -89,21 +89,17 @@ def write_slide(
     size: tuple[int, int],
     images: Path,
     thumbnail: Path | None = None,
-    finest_scale: int = 1,
 ) -> float:
-    """Returns the share of tissue. Levels finer than `finest_scale` get no pixels."""
+    """Returns the share of tissue."""
     sheet = make_sheet(images)
     tissue = tissue_layout(thumbnail, *size)
     with tifffile.TiffWriter(path, bigtiff=True) as slide:
         for scale in (1, 4, 16, 32):
             width, height = size[0] // scale, size[1] // scale
             header = f"Aperio Image Library\n{width}x{height} JPEG/RGB Q={QUALITY}"
-            absent = iter([b""] * (-(-width // TILE) * -(-height // TILE)))
             write_level(
                 slide,
-                absent
-                if scale < finest_scale
-                else encoded_tiles(sheet, tissue, scale, width, height),
+                encoded_tiles(sheet, tissue, scale, width, height),
                 (width, height),
                 TILE,
                 f"{header}|AppMag = 20|MPP = 0.5",

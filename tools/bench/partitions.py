@@ -94,10 +94,9 @@ def scaled(thumbnail: Path, width: int) -> tuple[int, int]:
 def plan_thumbnails(programs: Programs, data: Path) -> None:
     print(f"Each thumbnail as a slide {WIDTH} pixels wide, with auto\n")
     print("| Layout | Tissue tiles | Estimated balance of 32 parts | ms to plan 1024 parts |")
-    slide = programs.scratch / "coarse.svs"
+    slide = programs.scratch / "layout.svs"
     for thumbnail in sorted((data / "thumbnails").iterdir()):
-        # The planner reads only the lowest levels.
-        write_slide(slide, scaled(thumbnail, WIDTH), data / "nuclei/monuseg", thumbnail, 16)
+        write_slide(slide, scaled(thumbnail, WIDTH), data / "nuclei/monuseg", thumbnail)
         few, many = programs.plan(slide, 32), programs.plan(slide, 1024)
         tiles = sum(len(part["tiles"]) for part in few["parts"])
         if tiles == 0:
