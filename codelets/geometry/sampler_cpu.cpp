@@ -1,3 +1,4 @@
+#include "tilewave/codelets/functors/loop_hints.hpp"
 #include "tilewave/codelets/functors/vectorised.hpp"
 #include "tilewave/codelets/geometry/picker.hpp"
 #include "tilewave/codelets/geometry/sampler.hpp"
@@ -35,7 +36,7 @@ class RowSampler {
     if constexpr (Count == 1) {
       std::copy_n(rows[0], length, result);
     } else {
-#pragma GCC ivdep
+      TILEWAVE_INDEPENDENT_STEPS
       for (Index x = 0; x < length; ++x) {
         result[x] = rounded_sample<T>(weigh_taps<Real, Slices>(zs.weights, [&](int slice) {
           return weigh_taps<Real, Count>(ys.weights,
@@ -97,7 +98,7 @@ class RowSampler {
     const T* picked = picked_;
     const Real* all_weights = weights_;
     const auto weigh = [&](Index first, Index count) {
-#pragma GCC ivdep
+      TILEWAVE_INDEPENDENT_STEPS
       for (Index x = first; x < first + count; ++x) {
         std::array<Real, Count> weights;
         for (int tap = 0; tap < Count; ++tap) weights[tap] = all_weights[tap * length + x];

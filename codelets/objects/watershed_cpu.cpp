@@ -1,6 +1,7 @@
 #include <array>
 #include <numeric>
 
+#include "tilewave/codelets/functors/loop_hints.hpp"
 #include "tilewave/codelets/functors/vectorised.hpp"
 #include "tilewave/codelets/objects/kernels.hpp"
 
@@ -133,7 +134,7 @@ class Watershed {
     const Level* corner = from.data();
     Level* result = &to[stride + 1];
     const auto of_row = [](const Level* row) { return std::max({row[0], row[1], row[2]}); };
-#pragma GCC ivdep
+    TILEWAVE_INDEPENDENT_STEPS
     for (Index at = 0; at < count; ++at) {
       const Level around = std::max(
           {of_row(corner + at), of_row(corner + at + stride), of_row(corner + at + 2 * stride)});

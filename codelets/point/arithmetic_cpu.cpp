@@ -1,3 +1,4 @@
+#include "tilewave/codelets/functors/loop_hints.hpp"
 #include "tilewave/codelets/functors/vectorised.hpp"
 #include "tilewave/codelets/point/kernels.hpp"
 
@@ -18,7 +19,7 @@ void map_samples(const KernelCall& call, const Function& given) {
       const T* b = call.inputs.back().row<T>(y, z);
       T* result = call.output.row<T>(y, z);
       const auto map = [&](Index first, Index length) {
-#pragma GCC ivdep
+        TILEWAVE_INDEPENDENT_STEPS
         for (Index x = first; x < first + length; ++x) result[x] = function(a[x], b[x]);
       };
       // A chain would else wait for memory in its first and last steps, and leave it idle between.

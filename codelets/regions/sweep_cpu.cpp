@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "tilewave/codelets/functors/loop_hints.hpp"
 #include "tilewave/codelets/functors/vectorised.hpp"
 #include "tilewave/codelets/regions/forest.hpp"
 
@@ -72,7 +73,7 @@ class BlockSweep {
     const Square quarter_limit = limit_for(quarter);
     const Square half_limit = limit_for(2 * quarter);
     for (Index y = 0; y < side; ++y) {
-#pragma GCC ivdep
+      TILEWAVE_INDEPENDENT_STEPS
       for (Index x = 0; x < side; ++x) {
         const Index cell = start_of(Level) + y * side + x;
         const Index upper = start_of(Level - 1) + 4 * y * side + 2 * x;

@@ -1,3 +1,4 @@
+#include "tilewave/codelets/functors/loop_hints.hpp"
 #include "tilewave/codelets/functors/vectorised.hpp"
 #include "tilewave/codelets/relations/length.hpp"
 #include "tilewave/codelets/relations/relations.hpp"
@@ -74,7 +75,7 @@ class Expander {
           const float across = squared(y - first.y, 1) + squared(z - first.z, 2);
           float* row = field + ((z - box.begin.z) * box.height() + y - box.begin.y) * box.width() +
                        near.begin.x - box.begin.x;
-#pragma GCC ivdep
+          TILEWAVE_INDEPENDENT_STEPS
           for (Index x = 0; x < width; ++x) row[x] = std::min(row[x], along[x] + across);
         }
       }
