@@ -27,7 +27,7 @@ ExitStatus run(const CoresCommand& command, const CommonOptions& common, Runtime
     save_cores(command.output, found.cores);
     if (!common.report.empty()) save_text(common.report, found.report.to_json());
     if (!common.quiet)
-      fmt::print("{} cores in {} rows\n", found.cores.size(),
+      fmt::print("{} core(s) in {} row(s)\n", found.cores.size(),
                  found.cores.empty() ? 0 : found.cores.back().row);
   });
   return done;
