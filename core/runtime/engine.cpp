@@ -199,6 +199,7 @@ Engine::Engine(const RuntimeOptions& options, Scheduler& scheduler)
   } else {
     keep_malloc_within_budget();
   }
+  overdraft_ = std::make_unique<Overdraft>(info_.memory_bytes, std::ssize(info_.workers));
   gpu_workers_.resize(info_.workers.size());
   accelerator_room_ = room_on_accelerators();
   for (int gpu = 0; gpu < info_.gpus; ++gpu) gpu_models_.insert(hardware.gpus.usable.at(gpu).model);
@@ -213,6 +214,7 @@ void Engine::leave_out_gpus(const std::string& reason) {
 Engine::~Engine() {
   ranks_.leave();
   gpu_workers_.clear();
+  overdraft_.reset();
   scheduler_.stop();
   starpu_mpi_shutdown();
   starpu_shutdown();

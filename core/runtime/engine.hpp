@@ -6,6 +6,7 @@
 #include <set>
 #include "tilewave/core/runtime/gpu_worker.hpp"
 #include "tilewave/core/runtime/link.hpp"
+#include "tilewave/core/runtime/memory/overdraft.hpp"
 #include "tilewave/core/runtime/memory/spill.hpp"
 #include "tilewave/core/runtime/mpi_ranks.hpp"
 #include "tilewave/core/runtime/options.hpp"
@@ -38,6 +39,7 @@ class Engine {
   /// Held while a task is handed to StarPU, which may add a codelet and a model.
   std::mutex& submitting() { return submitting_; }
   Spill& spill() { return spill_; }
+  Overdraft& overdraft() { return *overdraft_; }
   Scheduler& scheduler() { return scheduler_; }
   const RuntimeInfo& info() const { return info_; }
 
@@ -73,6 +75,7 @@ class Engine {
   Scheduler& scheduler_;
   MpiRanks ranks_;
   Spill spill_;
+  std::unique_ptr<Overdraft> overdraft_;
   RuntimeInfo info_;
   std::vector<std::unique_ptr<GpuWorker>> gpu_workers_;
   std::atomic<Index> accelerator_room_ = 0;

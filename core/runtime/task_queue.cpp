@@ -54,6 +54,7 @@ void TaskQueue::submit(Task task) {
   }
   // StarPU waits for ever if the tasks that are fetching their data cannot all hold it.
   if (read + written > limits_.largest_task) refuse(task, read + written);
+  engine_.overdraft().expect_task(read + written);
   const bool runs_alone = read + written > limits_.largest_shared_task;
   if (runs_alone) barrier();
   insert(task, read + written);
@@ -125,6 +126,7 @@ void TaskQueue::insert(Task& task, Index bytes) {
 
 void TaskQueue::cut_batch() {
   ranks().pause(Ranks::Pause::batch_end);
+  if (engine_.spill().is_enabled()) engine_.overdraft().settle(bytes_beside_tiles());
   batch_loads_.assign(batch_loads_.size(), {});
   // A slow rank that has been given little must not hold up the others.
   if (2 * own_load_.tasks >= limits_.batch_tasks || 2 * own_load_.bytes >= limits_.batch_bytes) {

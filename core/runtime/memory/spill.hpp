@@ -16,6 +16,7 @@ class Spill {
   /// Hands the disk to StarPU, once, while no task runs. StarPU then times the disk for about a
   /// second, so runs that fit in memory do without.
   void enable();
+  bool is_enabled() const { return directory_.has_value(); }
 
   /// Since the process started.
   static Index bytes_written();

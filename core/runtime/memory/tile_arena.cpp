@@ -51,6 +51,16 @@ void TileArena::release(void* part) {
   blocks_.deallocate(part);
 }
 
+Index TileArena::resident_bytes() {
+  const std::lock_guard lock(mutex_);
+  return used_bytes_ + idle_pages_ * page_bytes_;
+}
+
+void TileArena::limit_to(Index most_resident) {
+  const std::lock_guard lock(mutex_);
+  most_resident_ = most_resident;
+}
+
 void TileArena::give_back_idle_pages() {
   for (Index first = 0; idle_pages_ > 0;) {
     while (!bits::test(idle_.data(), first)) ++first;

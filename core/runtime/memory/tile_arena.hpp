@@ -24,6 +24,10 @@ class TileArena {
   void release(void* part);
   bool holds(const void* part) const { return blocks_.belongs_to_segment(part); }
 
+  Index resident_bytes();
+  /// Replaces `most_resident`, from the next allocation on.
+  void limit_to(Index most_resident);
+
  private:
   /// Aligns every block. `allocate_aligned` needs a larger hole than its block leaves, so no tile
   /// could replace its like.

@@ -3,7 +3,9 @@
 #include <malloc.h>
 #include <starpu.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
+#include <fstream>
 #include <optional>
 
 #include "tilewave/core/runtime/memory/tile_arena.hpp"
@@ -50,10 +52,23 @@ void allocate_tiles_from_arena(Index budget) {
   if (pages == MAP_FAILED) return keep_malloc_within_budget();
   madvise(pages, bytes, MADV_HUGEPAGE);  // Page faults would take a tenth of a run.
 
-  arena.emplace(std::span(static_cast<std::byte*>(pages), bytes), room_for_tiles(budget) / 8 * 9);
+  arena.emplace(std::span(static_cast<std::byte*>(pages), bytes),
+                with_gaps(room_for_tiles(budget)));
   starpu_malloc_set_hooks(allocate, release);
   // Else StarPU keeps all the room that tiles have had on the disk, until it ends.
   starpu_interface_vector_ops.dontcache = 1;
+}
+
+void fit_arena_to(Index room) {
+  if (arena) arena->limit_to(with_gaps(room));
+}
+
+Index bytes_beside_tiles() {
+  if (!arena) return 0;
+  Index mapped_pages = 0;
+  Index resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE) - arena->resident_bytes();
 }
 
 void keep_malloc_within_budget() { mallopt(M_MMAP_THRESHOLD, 128 * 1024); }
